@@ -1,0 +1,56 @@
+package io.deltaberg.config;
+
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings in force for one table, after the warehouse's have been filled in.
+ *
+ * @param excludeColumns logical names; nested ones are joined with dots
+ * @param formatVersion 2 or 3, or null to keep the published version
+ * @param maxCopySize bytes of live data files that may be served from repaired copies
+ */
+public record TableSettings(
+    List<String> excludeColumns,
+    @Nullable Integer formatVersion,
+    Copy copy,
+    long maxCopySize,
+    ZoneId partitionTimeZone,
+    Duration maxStaleness,
+    History history,
+    Duration gracePeriod) {
+
+  public static final TableSettings DEFAULTS =
+      new TableSettings(
+          List.of(),
+          null,
+          Copy.NEVER,
+          Long.MAX_VALUE,
+          ZoneOffset.UTC,
+          Duration.ZERO,
+          new History(100, 1000, false),
+          Duration.ofHours(24));
+
+  public TableSettings {
+    excludeColumns = List.copyOf(excludeColumns);
+  }
+
+  /** Which data files are served from repaired copies. */
+  public enum Copy {
+    NEVER,
+    WHEN_NEEDED,
+    FOR_FIELD_IDS
+  }
+
+  /**
+   * How much of Delta's history is offered.
+   *
+   * @param backfill versions before the latest that a first load offers; 0 or more
+   * @param keep snapshots retained; 1 or more
+   * @param merge whether all commits between two loads become one snapshot
+   */
+  public record History(int backfill, int keep, boolean merge) {}
+}

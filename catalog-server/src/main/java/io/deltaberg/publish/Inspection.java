@@ -1,0 +1,20 @@
+package io.deltaberg.publish;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a table holds and whether it can be served. Figures are -1 if its log cannot be read.
+ *
+ * @param features the table features that Delta's protocol names or implies
+ * @param copyBytes the size of the live files that need repaired copies
+ * @param refusal null if the table is served under its settings
+ */
+public record Inspection(
+    long deltaVersion,
+    long files,
+    long bytes,
+    List<String> features,
+    int formatVersion,
+    long copyBytes,
+    @Nullable TableRefusedException refusal) {}
