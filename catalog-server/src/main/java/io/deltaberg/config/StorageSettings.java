@@ -1,0 +1,65 @@
+package io.deltaberg.config;
+
+import java.net.URI;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to reach a warehouse's object store. Without an identity here, the SDK's default chain
+ * supplies one.
+ *
+ * @param region S3
+ * @param endpoint replaces the cloud's own address
+ * @param pathStyle S3: puts the bucket in the path instead of the host name
+ * @param accessKeyId S3, with {@code secretAccessKey}
+ * @param roleArn S3: a role that the server assumes for its own access
+ * @param accountKey Azure: the storage account's shared key
+ * @param clientId Azure: a user-assigned managed identity or workload identity
+ * @param credentialsFile GCS: a service account's key file
+ * @param timeout how long a connection may stay silent
+ */
+public record StorageSettings(
+    @Nullable String region,
+    @Nullable URI endpoint,
+    @Nullable Boolean pathStyle,
+    @Nullable String accessKeyId,
+    @Nullable String secretAccessKey,
+    @Nullable String roleArn,
+    @Nullable String accountKey,
+    @Nullable String clientId,
+    @Nullable String credentialsFile,
+    @Nullable Duration timeout) {
+
+  public static final StorageSettings DEFAULTS =
+      new StorageSettings(null, null, null, null, null, null, null, null, null, null);
+
+  public StorageSettings {
+    if (endpoint != null && !endpoint.toString().matches("https?://[^/@?#]+(/[^?#]*)?")) {
+      throw new IllegalArgumentException(
+          "endpoint must be an http:// or https:// URL without a user name or query");
+    }
+    if ((accessKeyId == null) != (secretAccessKey == null)) {
+      throw new IllegalArgumentException("access-key-id and secret-access-key go together");
+    }
+    if (accountKey != null && clientId != null) {
+      throw new IllegalArgumentException("give account-key or client-id, not both");
+    }
+    if (timeout != null && (timeout.toSeconds() < 1 || timeout.toSeconds() > 3600)) {
+      throw new IllegalArgumentException("timeout must be from 1s to 1h");
+    }
+  }
+
+  public boolean usesPathStyle() {
+    return Boolean.TRUE.equals(pathStyle);
+  }
+
+  public Duration timeoutOrDefault() {
+    return Objects.requireNonNullElse(timeout, Duration.ofSeconds(10));
+  }
+
+  @Override
+  public String toString() {
+    return "StorageSettings[region=%s, endpoint=%s]".formatted(region, endpoint);
+  }
+}
