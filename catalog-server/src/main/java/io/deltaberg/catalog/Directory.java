@@ -1,0 +1,330 @@
+package io.deltaberg.catalog;
+
+import static io.deltaberg.catalog.Names.DEFAULT_NAMESPACE;
+
+import io.deltaberg.catalog.Discovery.Skipped;
+import io.deltaberg.storage.Locations;
+import io.deltaberg.storage.Storage;
+import io.deltaberg.storage.StorageException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+
+/**
+ * Turns a warehouse's names into locations and back. Folders are namespaces, a folder with a Delta
+ * log is a table, and nothing inside a table is either. A table that the settings place is served
+ * under that name alone, whatever is excluded.
+ */
+final class Directory {
+  private static final List<String> TOP = List.of();
+  private static final List<String> DEFAULT = Names.path(DEFAULT_NAMESPACE);
+  private static final Comparator<TableIdentifier> BY_NAME =
+      Comparator.comparing((TableIdentifier table) -> String.join("\0", Names.path(table)));
+
+  private final Layout layout;
+  private final Exclusions exclusions;
+  private final Storage storage;
+  private final Folders folders;
+  private final Probes probes;
+
+  Directory(Layout layout, Exclusions exclusions, Storage storage, Folders folders, Probes probes) {
+    this.layout = layout;
+    this.exclusions = exclusions;
+    this.storage = storage;
+    this.folders = folders;
+    this.probes = probes;
+  }
+
+  /** What one folder holds. */
+  private record Children(
+      List<List<String>> namespaces, List<TableIdentifier> tables, List<Skipped> skipped) {
+    static Children none() {
+      return new Children(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    }
+  }
+
+  /** The location of a table, if the store has a log there now. */
+  Optional<String> locate(TableIdentifier table) {
+    String placed = layout.explicit().get(table);
+    Optional<String> found =
+        placed != null ? Optional.of(placed).filter(folders::isTable) : locateByName(table);
+    if (found.isEmpty()) {
+      requireMounted();
+    }
+    return found;
+  }
+
+  private Optional<String> locateByName(TableIdentifier table) {
+    if (!table.hasNamespace() || exclusions.hide(Names.path(table))) {
+      return Optional.empty();
+    }
+    if (folders.isTable(layout.location())) {
+      return loneTable().filter(table::equals).map(lone -> layout.location());
+    }
+    List<List<String>> candidates =
+        table.namespace().equals(DEFAULT_NAMESPACE)
+            ? List.of(List.of(table.name()), Names.path(table))
+            : List.of(Names.path(table));
+    return candidates.stream()
+        .filter(path -> isReachable(path) && folders.isTable(layout.locationOf(path)))
+        .filter(path -> !passesThroughTable(path.subList(0, path.size() - 1)))
+        .map(layout::locationOf)
+        .findFirst();
+  }
+
+  /** The table that holds a location. */
+  Optional<TableIdentifier> tableAt(String location) {
+    for (Map.Entry<TableIdentifier, String> placed : layout.explicit().entrySet()) {
+      if (location.equals(placed.getValue()) || Locations.isInside(location, placed.getValue())) {
+        return Optional.of(placed.getKey());
+      }
+    }
+    String root = layout.location();
+    if (!location.equals(root) && !Locations.isInside(location, root)) {
+      return Optional.empty();
+    }
+    if (folders.isTable(root)) {
+      return loneTable();
+    }
+    List<String> levels = List.of(location.substring(root.length()).split("/"));
+    for (int end = 2; end <= levels.size(); end++) {
+      List<String> path = levels.subList(1, end);
+      if (!isReachable(path)) {
+        break;
+      }
+      String folder = layout.locationOf(path);
+      if (folders.isTable(folder)) {
+        return Optional.of(Names.table(path))
+            .filter(table -> locate(table).equals(Optional.of(folder)));
+      }
+    }
+    return Optional.empty();
+  }
+
+  boolean namespaceExists(Namespace namespace) {
+    List<String> path = Names.path(namespace);
+    if (path.isEmpty()) {
+      return false;
+    }
+    if (!placedBelow(path).isEmpty()
+        || (isPlainFolder(path) && storage.isFolder(layout.locationOf(path)))
+        || (path.equals(DEFAULT) && !top().tables().isEmpty())) {
+      return true;
+    }
+    requireMounted();
+    return false;
+  }
+
+  List<Namespace> listNamespaces(Namespace parent) {
+    List<String> path = Names.path(parent);
+    Children children = path.isEmpty() ? top() : children(path);
+    SortedSet<String> names = new TreeSet<>();
+    children.namespaces().forEach(child -> names.add(child.get(path.size())));
+    if (path.isEmpty() && !children.tables().isEmpty()) {
+      names.addAll(DEFAULT);
+    }
+    placedBelow(path).stream()
+        .filter(table -> table.namespace().length() > path.size())
+        .forEach(table -> names.add(table.namespace().level(path.size())));
+    if (names.isEmpty() && children.tables().isEmpty()) {
+      requireNamespace(parent);
+    }
+    return names.stream().map(name -> Names.namespace(Names.child(path, name))).toList();
+  }
+
+  List<TableIdentifier> listTables(Namespace namespace) {
+    List<String> path = Names.path(namespace);
+    if (path.isEmpty()) {
+      return List.of();
+    }
+    SortedSet<TableIdentifier> tables = new TreeSet<>(BY_NAME);
+    tables.addAll(children(path).tables());
+    if (path.equals(DEFAULT)) {
+      tables.addAll(top().tables());
+    }
+    tables.addAll(
+        present(placedBelow(path).stream().filter(t -> t.namespace().equals(namespace)).toList()));
+    if (tables.isEmpty()) {
+      requireNamespace(namespace);
+    }
+    return List.copyOf(tables);
+  }
+
+  Discovery discover() {
+    SortedSet<TableIdentifier> tables = new TreeSet<>(BY_NAME);
+    List<Skipped> skipped = new ArrayList<>();
+    List<Children> level = List.of(top());
+    while (!level.isEmpty()) {
+      List<List<String>> below = new ArrayList<>();
+      for (Children children : level) {
+        for (TableIdentifier table : children.tables()) {
+          if (!tables.add(table)) {
+            skipped.add(
+                new Skipped(layout.locationOf(Names.path(table)), "another table has its name"));
+          }
+        }
+        skipped.addAll(children.skipped());
+        below.addAll(children.namespaces());
+      }
+      level = probes.map(below, this::list);
+    }
+    tables.addAll(present(placedBelow(TOP)));
+    layout
+        .explicit()
+        .forEach(
+            (table, location) -> {
+              if (!tables.contains(table)) {
+                skipped.add(new Skipped(location, "table %s has no log there".formatted(table)));
+              }
+            });
+    if (tables.isEmpty()) {
+      requireMounted();
+    }
+    return new Discovery(List.copyOf(tables), List.copyOf(skipped));
+  }
+
+  /** Notes that a load found no log at a location. */
+  void dropped(String location) {
+    folders.forget(location);
+    requireMounted();
+  }
+
+  /**
+   * A disk that is not mounted looks like a lake whose tables were all dropped, and clients would
+   * drop them too. In an object store, an empty lake has no folder.
+   */
+  void requireMounted() {
+    if (layout.location().startsWith("file:") && !storage.isFolder(layout.location())) {
+      throw new StorageException("No such folder: " + layout.location(), null);
+    }
+  }
+
+  private void requireNamespace(Namespace namespace) {
+    if (namespace.isEmpty()) {
+      requireMounted();
+    } else if (!namespaceExists(namespace)) {
+      throw new NoSuchNamespaceException("Namespace does not exist: %s", namespace);
+    }
+  }
+
+  private Children top() {
+    if (!folders.isTable(layout.location())) {
+      return list(TOP);
+    }
+    Children children = Children.none();
+    loneTable().ifPresent(children.tables()::add);
+    return children;
+  }
+
+  private Children children(List<String> path) {
+    return isPlainFolder(path) ? list(path) : Children.none();
+  }
+
+  private Children list(List<String> parent) {
+    Children children = Children.none();
+    List<List<String>> paths = new ArrayList<>();
+    List<String> names = storage.list(layout.locationOf(parent), null).folders();
+    if (names.contains(Folders.DELTA_LOG)) {
+      // It has become a table since it was last probed.
+      folders.forget(layout.locationOf(parent));
+      return children;
+    }
+    for (String name : names) {
+      List<String> path = Names.child(parent, name);
+      whySkipped(path)
+          .ifPresentOrElse(
+              reason -> children.skipped().add(new Skipped(layout.locationOf(path), reason)),
+              () -> paths.add(path));
+    }
+    Set<String> tables = folders.tablesAmong(paths.stream().map(layout::locationOf).toList());
+    for (List<String> path : paths) {
+      String folder = layout.locationOf(path);
+      boolean isTable = tables.contains(folder);
+      TableIdentifier table = Names.table(path);
+      if (isTable ? exclusions.hide(Names.path(table)) : exclusions.hideNamespace(path)) {
+        children.skipped().add(new Skipped(folder, "it is excluded"));
+      } else if (!isTable) {
+        children.namespaces().add(path);
+      } else if (layout.explicit().containsKey(table)) {
+        children.skipped().add(new Skipped(folder, "another table has its name"));
+      } else {
+        children.tables().add(table);
+      }
+    }
+    return children;
+  }
+
+  private Optional<String> whySkipped(List<String> path) {
+    Optional<String> fault = Names.fault(path);
+    if (fault.isPresent()) {
+      return fault;
+    }
+    String folder = layout.locationOf(path);
+    if (exclusions.hide(path)) {
+      return Optional.of("it is excluded");
+    }
+    if (layout.isMetadataFolder(folder)) {
+      return Optional.of("it is the metadata root");
+    }
+    return layout.explicit().containsValue(folder)
+        ? Optional.of("the settings give its table a name")
+        : Optional.empty();
+  }
+
+  /** Whether a walk from the top would skip no folder of this path. */
+  private boolean isReachable(List<String> path) {
+    return Names.fault(path).isEmpty()
+        && prefixes(path).stream().allMatch(prefix -> whySkipped(prefix).isEmpty());
+  }
+
+  /** Whether a folder at this path, if there is one, is a namespace. */
+  private boolean isPlainFolder(List<String> path) {
+    return isReachable(path)
+        && !exclusions.hideNamespace(path)
+        && !folders.isTable(layout.location())
+        && !passesThroughTable(path);
+  }
+
+  private boolean passesThroughTable(List<String> path) {
+    return prefixes(path).stream().map(layout::locationOf).anyMatch(folders::isTable);
+  }
+
+  private static List<List<String>> prefixes(List<String> path) {
+    List<List<String>> prefixes = new ArrayList<>();
+    for (int end = 1; end <= path.size(); end++) {
+      prefixes.add(path.subList(0, end));
+    }
+    return prefixes;
+  }
+
+  /** The name of a warehouse's location when that is itself a table. */
+  private Optional<TableIdentifier> loneTable() {
+    String root = layout.location();
+    return Optional.of(Names.table(List.of(root.substring(root.lastIndexOf('/') + 1))))
+        .filter(table -> !exclusions.hide(Names.path(table)))
+        .filter(table -> !layout.explicit().containsKey(table))
+        .filter(table -> !layout.explicit().containsValue(root));
+  }
+
+  /** The tables with explicit locations in a namespace or below it. */
+  private List<TableIdentifier> placedBelow(List<String> path) {
+    return layout.explicit().keySet().stream()
+        .filter(table -> table.namespace().length() >= path.size())
+        .filter(table -> Names.path(table).subList(0, path.size()).equals(path))
+        .toList();
+  }
+
+  private List<TableIdentifier> present(List<TableIdentifier> placed) {
+    Map<TableIdentifier, String> locations = layout.explicit();
+    Set<String> tables = folders.tablesAmong(placed.stream().map(locations::get).toList());
+    return placed.stream().filter(table -> tables.contains(locations.get(table))).toList();
+  }
+}

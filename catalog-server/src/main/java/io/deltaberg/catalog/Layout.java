@@ -1,0 +1,129 @@
+package io.deltaberg.catalog;
+
+import io.deltaberg.config.WarehouseSettings;
+import io.deltaberg.storage.Locations;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
+
+/** Where a warehouse's settings put things. It never asks the store. Locations are canonical. */
+public final class Layout {
+  /** The last part of every folder that we write to. Delta's VACUUM leaves such names alone. */
+  public static final String OWN_FOLDER = "_deltaberg";
+
+  private final String location;
+  private final @Nullable String metadataRoot;
+  private final Map<TableIdentifier, String> explicit = new LinkedHashMap<>();
+
+  /**
+   * @throws IllegalArgumentException if a location is malformed, or two tables overlap
+   */
+  public Layout(WarehouseSettings settings) {
+    location = Locations.canonical(settings.location());
+    String root = settings.metadataRoot();
+    metadataRoot = root == null ? null : Locations.canonical(root);
+    settings
+        .tables()
+        .forEach(
+            (name, table) -> {
+              if (table.location() != null) {
+                addExplicit(name, Locations.canonical(table.location()));
+              }
+            });
+  }
+
+  private void addExplicit(String name, String tableLocation) {
+    List<String> path = List.of(name.split("\\.", -1));
+    Optional<String> fault = Names.fault(path);
+    if (fault.isPresent()) {
+      throw new IllegalArgumentException(
+          "'%s' cannot be a table's name: %s".formatted(name, fault.get()));
+    }
+    if (Locations.isInside(location, tableLocation)
+        || (tableLocation + "/").contains("/" + OWN_FOLDER + "/")) {
+      throw new IllegalArgumentException(
+          "table %s can neither hold its warehouse nor lie in a %s folder"
+              .formatted(name, OWN_FOLDER));
+    }
+    explicit.forEach(
+        (other, otherLocation) -> {
+          if (overlap(tableLocation, otherLocation)) {
+            throw new IllegalArgumentException(
+                "tables %s and %s have the same location, or one lies inside the other"
+                    .formatted(other, name));
+          }
+        });
+    explicit.put(Names.table(path), tableLocation);
+  }
+
+  public String location() {
+    return location;
+  }
+
+  public @Nullable String metadataRoot() {
+    return metadataRoot;
+  }
+
+  /** The warehouse's location, and those of its tables that have their own. */
+  public List<String> tableRoots() {
+    List<String> roots = new ArrayList<>(List.of(location));
+    roots.addAll(explicit.values());
+    return roots;
+  }
+
+  /** The table roots and the metadata root: all that the warehouse may touch. */
+  public List<String> roots() {
+    List<String> roots = tableRoots();
+    if (metadataRoot != null) {
+      roots.add(metadataRoot);
+    }
+    return roots;
+  }
+
+  /** The folder for our files about the table at a location. */
+  public String ownFolder(String tableLocation) {
+    return mirror(tableLocation) + "/" + OWN_FOLDER;
+  }
+
+  /**
+   * A location's counterpart under the metadata root, or itself if there is none. The whole
+   * location is spelled out, so lakes and servers can share a root without colliding, and a table
+   * keeps its metadata whatever it or its warehouse is called.
+   */
+  public String mirror(String sourceLocation) {
+    if (metadataRoot == null) {
+      return sourceLocation;
+    }
+    // Azure's container@account would look like a user name to some URL parsers.
+    return metadataRoot
+        + "/"
+        + sourceLocation.replaceFirst("^(\\w+://[^/@]+)@", "$1/").replaceFirst(":/+", "/");
+  }
+
+  /** Whether a folder exists only to hold our files. */
+  boolean isMetadataFolder(String folder) {
+    if (metadataRoot == null) {
+      return false;
+    }
+    return metadataRoot.equals(location)
+        ? tableRoots().stream().anyMatch(root -> Locations.isInside(mirror(root), folder))
+        : metadataRoot.equals(folder);
+  }
+
+  Map<TableIdentifier, String> explicit() {
+    return Collections.unmodifiableMap(explicit);
+  }
+
+  String locationOf(List<String> path) {
+    return path.isEmpty() ? location : location + "/" + String.join("/", path);
+  }
+
+  static boolean overlap(String one, String other) {
+    return one.equals(other) || Locations.isInside(one, other) || Locations.isInside(other, one);
+  }
+}

@@ -1,0 +1,305 @@
+package io.deltaberg.catalog;
+
+import io.deltaberg.catalog.WarehouseMeters.Load;
+import io.deltaberg.catalog.WarehouseMeters.Work;
+import io.deltaberg.config.TableSettings;
+import io.deltaberg.config.WarehouseSettings;
+import io.deltaberg.publish.NoDeltaTableException;
+import io.deltaberg.publish.TableRefusedException;
+import io.deltaberg.publish.TableSource;
+import io.deltaberg.storage.Locations;
+import io.deltaberg.storage.Storage;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The Delta tables of one lake. Thread-safe.
+ *
+ * <p>Missing names throw Iceberg's {@code NoSuchNamespaceException} and {@code
+ * NoSuchTableException}. A store that fails throws {@code StorageException}, and never makes a name
+ * look missing. Loads also throw {@link TableRefusedException} and {@link TableBusyException}.
+ */
+public final class Warehouse {
+  private static final Logger LOG = LoggerFactory.getLogger(Warehouse.class);
+
+  private final WarehouseSettings settings;
+  private final Layout layout;
+  private final Storage storage;
+  private final Workshop workshop;
+  private final Directory directory;
+  private final WarehouseMeters meters;
+
+  /** The tables that have been loaded and not since found missing. */
+  private final Map<TableIdentifier, ServedTable> served = new ConcurrentHashMap<>();
+
+  Warehouse(
+      WarehouseSettings settings, Storage storage, Workshop workshop, MeterRegistry registry) {
+    this.settings = settings;
+    this.layout = new Layout(settings);
+    this.storage = storage;
+    this.workshop = workshop;
+    this.directory =
+        new Directory(
+            layout,
+            new Exclusions(settings.exclude()),
+            storage,
+            new Folders(storage, workshop.probes(), workshop.clock()),
+            workshop.probes());
+    this.meters = new WarehouseMeters(registry, settings.name(), served.values(), workshop.clock());
+  }
+
+  public String name() {
+    return settings.name();
+  }
+
+  public WarehouseSettings settings() {
+    return settings;
+  }
+
+  /** Canonical. */
+  public String location() {
+    return layout.location();
+  }
+
+  public Layout layout() {
+    return layout;
+  }
+
+  public Storage storage() {
+    return storage;
+  }
+
+  /** The namespaces directly below one, or below the empty namespace, in name order. */
+  public List<Namespace> listNamespaces(Namespace parent) {
+    return directory.listNamespaces(parent);
+  }
+
+  /** In name order. */
+  public List<TableIdentifier> listTables(Namespace namespace) {
+    return directory.listTables(namespace);
+  }
+
+  public boolean namespaceExists(Namespace namespace) {
+    return directory.namespaceExists(namespace);
+  }
+
+  /** Translates nothing; a refused table exists. */
+  public boolean tableExists(TableIdentifier table) {
+    return directory.locate(table).isPresent();
+  }
+
+  /** Every table, in name order. It lists each namespace. */
+  public List<TableIdentifier> allTables() {
+    return discover().tables();
+  }
+
+  /** Every table, and the folders that were skipped. */
+  public Discovery discover() {
+    return directory.discover();
+  }
+
+  /** The table whose folder is, or holds, a canonical location. */
+  public Optional<TableIdentifier> tableAt(String location) {
+    return served.entrySet().stream()
+        .filter(entry -> Locations.isInside(location, entry.getValue().source().location()))
+        .map(Map.Entry::getKey)
+        .findAny()
+        .or(() -> directory.tableAt(location));
+  }
+
+  /** Where a table and our folder for it are, and its settings. Translates nothing. */
+  public TableSource source(TableIdentifier table) {
+    String location = directory.locate(table).orElseThrow(() -> noSuchTable(table));
+    return new TableSource(
+        table.toString(),
+        location,
+        layout.ownFolder(location),
+        layout.location(),
+        storage,
+        settings.settingsOf(table.toString()),
+        /* reuseSettings= */ false);
+  }
+
+  /**
+   * The table with every commit that finished before this call, or within its {@code
+   * max-staleness}.
+   */
+  public LoadedTable load(TableIdentifier table) {
+    Load outcome = Load.FAILED;
+    try {
+      ServedTable entry = entry(table);
+      entry.upkeep().noteUse();
+      LoadedTable loaded = entry.current(entry.source().settings().maxStaleness());
+      if (loaded != null) {
+        outcome = Load.CACHED;
+        return loaded;
+      }
+      loaded = unlessDropped(table, entry, () -> await(table, entry.translate()));
+      outcome = Load.TRANSLATED;
+      return loaded;
+    } catch (TableRefusedException e) {
+      outcome = Load.REFUSED;
+      throw e;
+    } catch (NoSuchTableException e) {
+      outcome = Load.MISSING;
+      throw e;
+    } catch (TableBusyException e) {
+      outcome = Load.BUSY;
+      throw e;
+    } finally {
+      meters.count(outcome);
+    }
+  }
+
+  /**
+   * For a person who asks: like a load, but it trusts neither the cache nor a remembered refusal.
+   */
+  public LoadedTable refresh(TableIdentifier table) {
+    ServedTable entry = entry(table);
+    return unlessDropped(table, entry, () -> await(table, entry.translateThoroughly()));
+  }
+
+  /**
+   * For background work: as cheap as a load when nothing has changed, but it ignores {@code
+   * max-staleness}, waits as long as the translation takes, and does not count as a load.
+   */
+  public LoadedTable catchUp(TableIdentifier table) {
+    ServedTable entry = entry(table);
+    LoadedTable loaded = entry.current(Duration.ZERO);
+    return loaded != null
+        ? loaded
+        : unlessDropped(table, entry, () -> Tasks.join(entry.translate()));
+  }
+
+  /** From memory, with no storage call. An unknown name is "not loaded". */
+  public TableStatus status(TableIdentifier table) {
+    ServedTable entry = served.get(table);
+    return entry == null ? TableStatus.NOT_LOADED : entry.status();
+  }
+
+  /** Like status, after comparing a cached table with its log. Translates nothing. */
+  public TableStatus check(TableIdentifier table) {
+    ServedTable entry = served.get(table);
+    if (entry != null) {
+      entry.check();
+    }
+    return status(table);
+  }
+
+  /** From memory, with no storage call; it may be behind. */
+  public Optional<LoadedTable> cached(TableIdentifier table) {
+    return Optional.ofNullable(served.get(table)).map(ServedTable::cached);
+  }
+
+  /** Queues the rechecks and clean-ups that are due. */
+  void startUpkeep() {
+    long now = workshop.clock().millis();
+    served.forEach(
+        (table, entry) ->
+            entry
+                .upkeep()
+                .claim(now)
+                .ifPresent(
+                    work -> entry.execute(workshop.upkeep(), () -> keepUp(table, entry, work))));
+  }
+
+  /**
+   * Puts published tables with copies on the clean-up timer even if nobody loads them, so that data
+   * erased from Delta does not live on in a copy.
+   */
+  void adoptTablesWithCopies() {
+    boolean anyCopies =
+        Stream.concat(
+                Stream.of(settings.defaults()),
+                settings.tables().values().stream().map(WarehouseSettings.Table::settings))
+            .anyMatch(table -> table.copy() != TableSettings.Copy.NEVER);
+    if (!anyCopies) {
+      return;
+    }
+    for (TableIdentifier table : allTables()) {
+      if (!served.containsKey(table)
+          && settings.settingsOf(table.toString()).copy() != TableSettings.Copy.NEVER
+          && storage.isFolder(source(table).folder() + "/copies")) {
+        entry(table);
+      }
+    }
+  }
+
+  private void keepUp(TableIdentifier table, ServedTable entry, Work work) {
+    boolean attempted = true;
+    try {
+      if (!directory.locate(table).equals(Optional.of(entry.source().location()))) {
+        forget(table, entry);
+      } else if (entry.wantsUpkeep(work)) {
+        attempted = entry.tryUpkeep(work);
+      }
+    } catch (RuntimeException e) {
+      // The table's status has it, and the next load that it affects will report it.
+      LOG.debug("The {} of {} failed", work.description(), table, e);
+    } finally {
+      if (attempted) {
+        entry.upkeep().noteDone(work, workshop.clock().millis());
+      }
+      entry.upkeep().release();
+    }
+  }
+
+  private ServedTable entry(TableIdentifier table) {
+    ServedTable known = served.get(table);
+    if (known != null) {
+      return known;
+    }
+    TableSource source = source(table);
+    boolean published = storage.stat(source.folder() + "/metadata/version-hint.text").isPresent();
+    return served.computeIfAbsent(
+        table, name -> new ServedTable(source, published, workshop, meters));
+  }
+
+  private LoadedTable unlessDropped(
+      TableIdentifier table, ServedTable entry, Supplier<LoadedTable> translation) {
+    try {
+      return translation.get();
+    } catch (NoDeltaTableException e) {
+      forget(table, entry);
+      directory.dropped(entry.source().location());
+      throw noSuchTable(table);
+    }
+  }
+
+  private void forget(TableIdentifier table, ServedTable entry) {
+    served.remove(table, entry);
+    workshop.cache().invalidate(entry);
+  }
+
+  private LoadedTable await(TableIdentifier table, CompletableFuture<LoadedTable> translation) {
+    try {
+      return translation.get(workshop.limits().loadWait().toMillis(), TimeUnit.MILLISECONDS);
+    } catch (ExecutionException e) {
+      return Tasks.join(translation);
+    } catch (TimeoutException e) {
+      throw new TableBusyException(table.toString());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new TableBusyException(table.toString());
+    }
+  }
+
+  private static NoSuchTableException noSuchTable(TableIdentifier table) {
+    return new NoSuchTableException("Table does not exist: %s", table);
+  }
+}

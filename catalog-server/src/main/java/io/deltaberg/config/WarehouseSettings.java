@@ -1,0 +1,81 @@
+package io.deltaberg.config;
+
+import io.deltaberg.auth.vending.VendingSettings;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One lake. Locations are spelled as the user wrote them.
+ *
+ * @param exclude patterns over dotted names, in which {@code *} and {@code ?} are wildcards
+ * @param defaults in force for the tables that {@code tables} does not name
+ * @param tables by dotted name, which always includes the namespace
+ */
+public record WarehouseSettings(
+    String name,
+    String location,
+    @Nullable String metadataRoot,
+    List<String> exclude,
+    StorageSettings storage,
+    @Nullable VendingSettings vending,
+    RefreshSettings refresh,
+    TableSettings defaults,
+    Map<String, Table> tables) {
+
+  /** The name of the warehouse that a location on the command line makes. */
+  public static final String DEFAULT_NAME = "lake";
+
+  /** A name is a URL prefix, which clients send unescaped, and the first part of a grant. */
+  private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,63}");
+
+  /** As a prefix, these would be mistaken for the start of a path that has none. */
+  private static final List<String> RESERVED_NAMES =
+      List.of("config", "namespaces", "oauth", "tables", "transactions", "views");
+
+  public WarehouseSettings {
+    if (!NAME.matcher(name).matches()) {
+      throw new IllegalArgumentException(
+          "a warehouse's name must be up to 64 letters, digits, _ and -, but is '%s'"
+              .formatted(name));
+    }
+    if (RESERVED_NAMES.contains(name)) {
+      throw new IllegalArgumentException(
+          "a warehouse cannot be named '%s', which is a word in the REST paths".formatted(name));
+    }
+    if (location.isBlank() || (metadataRoot != null && metadataRoot.isBlank())) {
+      throw new IllegalArgumentException("a location must not be empty");
+    }
+    exclude = List.copyOf(exclude);
+    tables = Collections.unmodifiableMap(new TreeMap<>(tables));
+  }
+
+  /** The defaults, for a lake at this location. */
+  public static WarehouseSettings of(String name, String location, @Nullable String metadataRoot) {
+    return new WarehouseSettings(
+        name,
+        location,
+        metadataRoot,
+        List.of(),
+        StorageSettings.DEFAULTS,
+        null,
+        RefreshSettings.NONE,
+        TableSettings.DEFAULTS,
+        Map.of());
+  }
+
+  public TableSettings settingsOf(String dottedName) {
+    Table table = tables.get(dottedName);
+    return table == null ? defaults : table.settings();
+  }
+
+  /**
+   * A table that the settings name.
+   *
+   * @param location null if the table is where its name says
+   */
+  public record Table(@Nullable String location, TableSettings settings) {}
+}
