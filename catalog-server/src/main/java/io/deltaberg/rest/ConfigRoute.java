@@ -1,0 +1,32 @@
+package io.deltaberg.rest;
+
+import java.util.List;
+import org.apache.iceberg.rest.Endpoint;
+import org.apache.iceberg.rest.responses.ConfigResponse;
+
+/** A client's first request, which tells it its prefix and which operations there are. */
+final class ConfigRoute {
+  private final Gate gate;
+
+  ConfigRoute(Gate gate) {
+    this.gate = gate;
+  }
+
+  void addTo(RouteTable routes) {
+    routes.add("GET", "/v1/config", Access.SIGNED_IN, call -> config(call, routes));
+  }
+
+  private void config(Call call, RouteTable routes) {
+    List<Endpoint> endpoints =
+        routes.all().stream()
+            .filter(Route::isIcebergEndpoint)
+            .map(route -> Endpoint.create(route.method(), route.path()))
+            .toList();
+    ConfigResponse.Builder config = ConfigResponse.builder().withEndpoints(endpoints);
+    String name = call.query("warehouse");
+    if (name != null && !name.isEmpty()) {
+      config.withOverride("prefix", Names.encode(gate.warehouse(call.caller(), name).name()));
+    }
+    call.json(config.build());
+  }
+}

@@ -1,0 +1,176 @@
+package io.deltaberg.rest;
+
+import io.deltaberg.auth.Authenticator;
+import io.deltaberg.auth.vending.CredentialVendor;
+import io.deltaberg.catalog.Catalog;
+import io.deltaberg.config.Settings;
+import io.javalin.Javalin;
+import io.javalin.config.JavalinConfig;
+import io.javalin.util.JavalinException;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.URI;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Map;
+import org.eclipse.jetty.http.UriCompliance;
+import org.eclipse.jetty.http.UriCompliance.Violation;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.GracefulHandler;
+import org.eclipse.jetty.util.HostPort;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The running HTTP server. */
+public final class RestServer implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(RestServer.class);
+
+  /** Under the 30 seconds that Kubernetes allows by default between SIGTERM and SIGKILL. */
+  private static final Duration DRAIN_LIMIT = Duration.ofSeconds(25);
+
+  /** Longer than a load waits for a translation, and than load balancers keep a connection. */
+  private static final Duration IDLE_LIMIT = Duration.ofSeconds(120);
+
+  private static final int MAX_THREADS = 250;
+  private static final int ACCEPT_QUEUE = 1024;
+
+  // Names may hold any character. Paths are split while still encoded and never mapped to files
+  // here, so what Jetty calls ambiguous is not.
+  private static final UriCompliance ENCODED_NAMES =
+      UriCompliance.DEFAULT.with(
+          "ENCODED_NAMES",
+          Violation.AMBIGUOUS_PATH_SEGMENT,
+          Violation.AMBIGUOUS_PATH_SEPARATOR,
+          Violation.AMBIGUOUS_PATH_ENCODING,
+          Violation.SUSPICIOUS_PATH_CHARACTERS);
+
+  private final Javalin javalin;
+  private final URI uri;
+
+  private RestServer(Javalin javalin, URI uri) {
+    this.javalin = javalin;
+    this.uri = uri;
+  }
+
+  /**
+   * Starts to listen.
+   *
+   * @param vendors by warehouse name, for the warehouses that vend credentials
+   * @param routes the routes of other packages, to which this adds its own
+   * @throws IOException with a message for the user, if the address or the TLS files will not do
+   */
+  public static RestServer start(
+      Settings settings,
+      Catalog catalog,
+      NativeObjects natives,
+      Map<String, CredentialVendor> vendors,
+      RouteTable routes,
+      PrometheusMeterRegistry meters)
+      throws IOException {
+    if (settings.auth() == null && !InetAddress.getByName(settings.host()).isLoopbackAddress()) {
+      throw new IOException(
+          ("Will not listen on %s without 'auth' in the settings, because anyone there could read"
+                  + " every table. Add 'auth', or use --host 127.0.0.1")
+              .formatted(settings.host()));
+    }
+    Authenticator authenticator =
+        settings.auth() == null ? null : new Authenticator(settings.auth(), InstantSource.system());
+    Gate gate = new Gate(catalog, authenticator);
+
+    new TokenRoute(authenticator).addTo(routes);
+    new ConfigRoute(gate).addTo(routes);
+    new NamespaceRoutes(natives).addTo(routes);
+    new TableRoutes(natives, vendors).addTo(routes);
+    ReadOnlyRoutes.addMissingTo(routes);
+    ServiceRoutes.addTo(routes, meters);
+
+    PemCertificate certificate = settings.tls() == null ? null : new PemCertificate(settings.tls());
+    QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS);
+    threads.setName("http");
+    Javalin javalin =
+        Javalin.create(
+            config -> {
+              configure(config);
+              config.jetty.threadPool = threads;
+              config.jetty.addConnector(
+                  (server, http) -> connector(server, http, settings, certificate));
+              new Dispatcher(gate, threads, meters).bind(routes, config.routes);
+            });
+    String host = HostPort.normalizeHost(settings.host());
+    try {
+      javalin.start();
+    } catch (JavalinException e) {
+      throw new IOException(
+          "Cannot listen on %s:%d: %s. Choose another --port or --host"
+              .formatted(host, settings.port(), rootCause(e).getMessage()),
+          e);
+    }
+    String scheme = certificate == null ? "http" : "https";
+    return new RestServer(javalin, URI.create(scheme + "://" + host + ":" + javalin.port()));
+  }
+
+  /** Where the server listens, with no trailing slash. */
+  public URI uri() {
+    return uri;
+  }
+
+  /** Stops accepting connections, and lets the requests in progress finish. */
+  @Override
+  public void close() {
+    try {
+      javalin.stop();
+    } catch (JavalinException e) {
+      LOG.warn("Stopped before every request had finished: {}", rootCause(e).toString());
+    }
+  }
+
+  private static void configure(JavalinConfig config) {
+    config.startup.showJavalinBanner = false;
+    config.startup.showOldJavalinVersionWarning = false;
+    config.startup.startupWatcherEnabled = false;
+    config.http.prefer405over404 = true;
+    config.jetty.modifyServer(
+        server -> {
+          server.setHandler(new GracefulHandler());
+          server.setStopTimeout(DRAIN_LIMIT.toMillis());
+          server.setErrorHandler(new JettyErrors());
+        });
+    config.jetty.modifyServletContextHandler(
+        context -> {
+          context.setErrorHandler(new JettyErrors());
+          context.getServletHandler().setDecodeAmbiguousURIs(true);
+        });
+  }
+
+  private static ServerConnector connector(
+      Server server,
+      HttpConfiguration http,
+      Settings settings,
+      @Nullable PemCertificate certificate) {
+    http.setUriCompliance(ENCODED_NAMES);
+    http.setRequestHeaderSize(Limits.HEAD_BYTES);
+    http.setSendServerVersion(false);
+    // Jetty reuses header values seen earlier on a connection, by default whatever their case.
+    http.setHeaderCacheCaseSensitive(true);
+    HttpConnectionFactory plain = new HttpConnectionFactory(http);
+    ServerConnector connector =
+        certificate == null
+            ? new ServerConnector(server, plain)
+            : certificate.connector(server, plain);
+    connector.setHost(settings.host());
+    connector.setPort(settings.port());
+    connector.setIdleTimeout(IDLE_LIMIT.toMillis());
+    connector.setAcceptQueueSize(ACCEPT_QUEUE);
+    return connector;
+  }
+
+  private static Throwable rootCause(Throwable error) {
+    return error.getCause() == null ? error : rootCause(error.getCause());
+  }
+}
