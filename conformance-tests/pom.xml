@@ -14,6 +14,8 @@
   <!-- One module per client classpath: Spark, the kit and the server cannot share one. -->
   <modules>
     <module>harness</module>
+    <module>kit</module>
+    <module>clients</module>
   </modules>
 
   <build>

@@ -3,6 +3,7 @@ package io.deltaberg.overlay;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
@@ -12,6 +13,7 @@ import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
 import org.apache.iceberg.rest.requests.UpdateNamespacePropertiesRequest;
 import org.apache.iceberg.rest.responses.CreateNamespaceResponse;
 import org.apache.iceberg.rest.responses.UpdateNamespacePropertiesResponse;
+import org.jspecify.annotations.Nullable;
 
 /** The overlay's namespaces. A folder of the lake is one too, once the overlay uses it. */
 public final class NativeNamespaces {
@@ -26,10 +28,6 @@ public final class NativeNamespaces {
     this.overlay = overlay;
   }
 
-  public boolean exists(Namespace namespace) {
-    return overlay.read(session -> session.isNative(namespace));
-  }
-
   /** The children of a namespace; none if the overlay does not know it. */
   public List<Namespace> list(Namespace parent) {
     return overlay.read(
@@ -39,11 +37,13 @@ public final class NativeNamespaces {
                 : List.of());
   }
 
-  /** The properties of a namespace; none if the overlay does not know it. */
-  public Map<String, String> properties(Namespace namespace) {
+  /** The properties of a namespace, if the overlay knows it. */
+  public Optional<Map<String, String>> properties(Namespace namespace) {
     return overlay.read(
         session ->
-            session.isNative(namespace) ? session.loadNamespaceMetadata(namespace) : Map.of());
+            session.isNative(namespace)
+                ? Optional.of(session.loadNamespaceMetadata(namespace))
+                : Optional.empty());
   }
 
   public CreateNamespaceResponse create(CreateNamespaceRequest request) {
@@ -90,7 +90,10 @@ public final class NativeNamespaces {
     properties.forEach(NativeNamespaces::checkProperty);
   }
 
-  private static void checkProperty(String key, String value) {
+  private static void checkProperty(@Nullable String key, @Nullable String value) {
+    if (key == null || value == null) {
+      throw new IllegalArgumentException("A namespace property cannot be null");
+    }
     // JdbcCatalog records an empty namespace as this property.
     if (key.equals("exists")) {
       throw new IllegalArgumentException("The namespace property 'exists' is reserved");

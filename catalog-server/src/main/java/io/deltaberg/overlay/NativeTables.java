@@ -20,12 +20,8 @@ import org.apache.iceberg.rest.responses.LoadTableResponse;
 
 /** The overlay's tables. Each keeps the folder that it was created or registered in. */
 public final class NativeTables {
-  /**
-   * A table's metadata.
-   *
-   * @param folder all that a credential for the table may reach
-   */
-  public record Loaded(TableMetadata metadata, String folder) {}
+  /** Other writers wait for a transaction, which stores a file for each table. */
+  private static final int MAX_TRANSACTION_TABLES = 100;
 
   private final Overlay overlay;
 
@@ -43,13 +39,15 @@ public final class NativeTables {
         session -> session.isNative(namespace) ? session.listTables(namespace) : List.of());
   }
 
-  public Loaded load(TableIdentifier name, SnapshotMode snapshots) {
+  /** The reply's location is always a spelling of the folder that the table was given. */
+  public Optional<LoadTableResponse> load(TableIdentifier name, SnapshotMode snapshots) {
     return overlay.read(
         session -> {
+          if (!session.tableExists(name)) {
+            return Optional.empty();
+          }
           session.openTable(name);
-          return new Loaded(
-              CatalogHandlers.loadTable(session, name, snapshots).tableMetadata(),
-              session.folderOf(name));
+          return Optional.of(CatalogHandlers.loadTable(session, name, snapshots));
         });
   }
 
@@ -60,18 +58,11 @@ public final class NativeTables {
           session.checkFreeForTable(name);
           String folder = session.placement().choose(name, request.location());
           StoredMetadata.checkProperties(folder, request.properties());
-          CreateTableRequest placed =
-              CreateTableRequest.builder()
-                  .withName(request.name())
-                  .withSchema(request.schema())
-                  .withPartitionSpec(request.spec())
-                  .withWriteOrder(request.writeOrder())
-                  .setProperties(request.properties())
-                  .withLocation(folder)
-                  .build();
+          CreateTableRequest placed = Updates.apply(() -> Updates.at(folder, request));
           if (request.stageCreate()) {
             session.claims().put(folder, name, Claims.State.STAGED);
-            return Updates.apply(() -> CatalogHandlers.stageTableCreate(session, namespace, placed));
+            return Updates.apply(
+                () -> CatalogHandlers.stageTableCreate(session, namespace, placed));
           }
           session.occupy(folder, name);
           return Updates.apply(() -> CatalogHandlers.createTable(session, namespace, placed));
@@ -109,6 +100,10 @@ public final class NativeTables {
 
   /** Commits to several tables, each named in its request: to all of them, or to none. */
   public void commitAll(List<UpdateTableRequest> requests) {
+    if (requests.size() > MAX_TRANSACTION_TABLES) {
+      throw new IllegalArgumentException(
+          "A transaction may change at most %d tables".formatted(MAX_TRANSACTION_TABLES));
+    }
     overlay.change(
         session -> requests.forEach(request -> commit(session, request.identifier(), request)));
   }
@@ -145,7 +140,8 @@ public final class NativeTables {
       }
     }
     LoadTableResponse response =
-        Updates.apply(() -> CatalogHandlers.updateTable(session, name, Updates.at(folder, request)));
+        Updates.apply(
+            () -> CatalogHandlers.updateTable(session, name, Updates.at(folder, request)));
     StoredMetadata.checkProperties(folder, response.tableMetadata().properties());
     return response;
   }

@@ -48,7 +48,8 @@ public final class NativeViews {
           String folder = session.placement().choose(name, request.location());
           StoredMetadata.checkProperties(folder, request.properties());
           session.occupy(folder, name);
-          CreateViewRequest placed = ImmutableCreateViewRequest.copyOf(request).withLocation(folder);
+          CreateViewRequest placed =
+              ImmutableCreateViewRequest.copyOf(request).withLocation(folder);
           return Updates.apply(() -> CatalogHandlers.createView(session, namespace, placed));
         });
   }

@@ -45,7 +45,9 @@ public final class Overlay {
         sql -> work.apply(new Session(warehouse, folder, delta, sql, new ConfinedFileIO(folder))));
   }
 
-  /** New files are stored before the commit and old ones deleted after it, so a crash loses none. */
+  /**
+   * New files are stored before the commit and old ones deleted after it, so a crash loses none.
+   */
   <T> T write(Function<Session, T> work) {
     ConfinedFileIO io = new ConfinedFileIO(folder);
     T result =

@@ -156,7 +156,9 @@ final class OverlayDatabase implements AutoCloseable {
   }
 
   private static RuntimeException failure(Exception e) {
-    LOG.warn("The overlay's database failed: {}", String.valueOf(e.getCause() == null ? e : e.getCause()));
+    LOG.warn(
+        "The overlay's database failed: {}",
+        String.valueOf(e.getCause() == null ? e : e.getCause()));
     return new ServiceUnavailableException(e, "The overlay's database is unavailable. Try again");
   }
 

@@ -34,7 +34,9 @@ final class Placement {
         .filter(folder -> overlay.filesIn(folder).isEmpty());
   }
 
-  /** The folder for the commit that ends a staged create. Its data is written, so it cannot move. */
+  /**
+   * The folder for the commit that ends a staged create. Its data is written, so it cannot move.
+   */
   String staged(TableIdentifier name, String location) {
     Predicate<Claim> stagedForName =
         claim ->

@@ -47,9 +47,12 @@ final class Session extends JdbcCatalog {
 
   private static Map<String, String> settings(String root) {
     return Map.of(
-        CatalogProperties.URI, "",
-        CatalogProperties.WAREHOUSE_LOCATION, root,
-        "jdbc.schema-version", "V1");
+        CatalogProperties.URI,
+        "",
+        CatalogProperties.WAREHOUSE_LOCATION,
+        root,
+        "jdbc.schema-version",
+        "V1");
   }
 
   ConfinedFileIO io() {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 
 /** A client's changes to the metadata of a table or view. */
@@ -25,6 +26,17 @@ final class Updates {
     updates.removeIf(MetadataUpdate.SetLocation.class::isInstance);
     updates.add(new MetadataUpdate.SetLocation(folder));
     return new UpdateTableRequest(request.requirements(), updates);
+  }
+
+  static CreateTableRequest at(String folder, CreateTableRequest request) {
+    return CreateTableRequest.builder()
+        .withName(request.name())
+        .withSchema(request.schema())
+        .withPartitionSpec(request.spec())
+        .withWriteOrder(request.writeOrder())
+        .setProperties(request.properties())
+        .withLocation(folder)
+        .build();
   }
 
   /** Runs one of Iceberg's handlers, whose builders reject nonsense with several exceptions. */

@@ -5,6 +5,7 @@ import io.deltaberg.auth.Privilege;
 import io.deltaberg.auth.vending.CredentialVendor;
 import io.deltaberg.auth.vending.VendedCredential;
 import io.deltaberg.catalog.Warehouse;
+import io.deltaberg.storage.Locations;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -56,7 +57,9 @@ final class Delegation {
                 Names.encode(table.name()));
     return Optional.of(
         new Credential(
-            vended.prefix(), vended.configWithRefreshEndpoint(refreshEndpoint), vended.expiresAt()));
+            vended.prefix(),
+            vended.configWithRefreshEndpoint(refreshEndpoint),
+            vended.expiresAt()));
   }
 
   /**
@@ -64,8 +67,9 @@ final class Delegation {
    * use it in place of its own, which can write.
    */
   Optional<Credential> forNative(Call call, String location) {
+    String folder = Locations.canonical(location);
     return call.caller().may(Privilege.WRITE, call.warehouse(), call.table())
         ? Optional.empty()
-        : forDelta(call, location, location);
+        : forDelta(call, folder, folder);
   }
 }

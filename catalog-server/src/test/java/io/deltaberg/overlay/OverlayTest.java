@@ -155,7 +155,8 @@ class OverlayTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> tables.commit(name("t"), set("t", properties)));
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> tables.create(SALES, request("u", null).setProperties(properties).build()));
+        .isThrownBy(
+            () -> tables.create(SALES, request("u", null).setProperties(properties).build()));
     assertThat(load("t").properties()).doesNotContainKey(key);
     assertThat(files(lake.resolve("_iceberg/t"))).hasSize(1);
     assertThat(tables.list(SALES)).containsExactly(name("t"));
@@ -168,7 +169,8 @@ class OverlayTest {
     MetadataUpdate other = new MetadataUpdate.SetProperties(Map.of("k", "v"));
 
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> tables.commit(name("t"), new UpdateTableRequest(List.of(), List.of(move))));
+        .isThrownBy(
+            () -> tables.commit(name("t"), new UpdateTableRequest(List.of(), List.of(move))));
     tables.commit(name("t"), new UpdateTableRequest(List.of(), List.of(move, other)));
     assertThat(load("t").location()).isEqualTo(folder);
   }
@@ -285,16 +287,17 @@ class OverlayTest {
   void namespaceHasOneNameOnly() {
     createNamespace("a", "b");
 
-    assertThat(overlay.namespaces().exists(Namespace.of("a"))).isTrue();
-    assertThat(overlay.namespaces().exists(Namespace.of("A"))).isFalse();
-    assertThat(overlay.namespaces().exists(Namespace.of("a.b"))).isFalse();
+    assertThat(overlay.namespaces().properties(Namespace.of("a"))).isPresent();
+    assertThat(overlay.namespaces().properties(Namespace.of("A"))).isEmpty();
+    assertThat(overlay.namespaces().properties(Namespace.of("a.b"))).isEmpty();
     assertThatIllegalArgumentException().isThrownBy(() -> createNamespace("a.c"));
   }
 
   @Test
   void overlayNeverOverlapsDeltaFolders() {
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> overlays.open("one", location + "/sales/orders", List.of(), storage, DELTA))
+        .isThrownBy(
+            () -> overlays.open("one", location + "/sales/orders", List.of(), storage, DELTA))
         .withMessageContaining("is a Delta table");
     assertThatIllegalArgumentException()
         .isThrownBy(
@@ -315,7 +318,7 @@ class OverlayTest {
   }
 
   private TableMetadata load(String table) {
-    return tables.load(name(table), SnapshotMode.ALL).metadata();
+    return tables.load(name(table), SnapshotMode.ALL).orElseThrow().tableMetadata();
   }
 
   private void register(String table, String file, boolean mayWriteFormerOwner) {

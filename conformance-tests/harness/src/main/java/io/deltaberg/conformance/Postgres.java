@@ -1,0 +1,69 @@
+package io.deltaberg.conformance;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A PostgreSQL server of the test's own, on loopback. */
+public final class Postgres implements AutoCloseable {
+  public static final String USER = "deltaberg";
+  public static final String PASSWORD = "postgres-test-password";
+
+  /** PostgreSQL does not run as root, so a root test hands it to an unprivileged user. */
+  private static final boolean AS_NOBODY = System.getProperty("user.name").equals("root");
+
+  private final Path folder;
+  private final Path bin;
+  private final int port;
+
+  public Postgres() throws IOException, InterruptedException {
+    Path installed = Programs.tool("postgres/bin/pg_ctl").getParent().getParent();
+    folder = Files.createTempDirectory("postgres");
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      port = free.getLocalPort();
+    }
+    Path password = Files.writeString(folder.resolve("password"), PASSWORD);
+    if (AS_NOBODY) {
+      // That user cannot see into root's home, where the programs are.
+      Command.output(new ProcessBuilder("cp", "-a", installed.toString(), folder + "/programs"));
+      Command.output(new ProcessBuilder("chown", "-R", "nobody", folder.toString()));
+      installed = folder.resolve("programs");
+    }
+    bin = installed.resolve("bin");
+    run("initdb", "--no-sync", "-EUTF8", "-Ascram-sha-256", "-U" + USER, "--pwfile=" + password);
+    start();
+  }
+
+  public String url() {
+    return "jdbc:postgresql://127.0.0.1:" + port + "/postgres";
+  }
+
+  public void start() throws IOException, InterruptedException {
+    String options = "-p %d -h 127.0.0.1 -k '' -F".formatted(port);
+    run("pg_ctl", "start", "--wait", "--log", folder + "/log", "-o", options);
+  }
+
+  public void stop() throws IOException, InterruptedException {
+    run("pg_ctl", "stop", "--wait", "--mode", "fast");
+  }
+
+  private void run(String program, String... arguments) throws IOException, InterruptedException {
+    ProcessBuilder builder = new ProcessBuilder().directory(folder.toFile());
+    if (AS_NOBODY) {
+      builder.command().addAll(List.of("runuser", "-u", "nobody", "--"));
+    }
+    builder.command().add(bin.resolve(program).toString());
+    builder.command().addAll(List.of(arguments));
+    builder.environment().put("PGDATA", folder + "/data");
+    Command.output(builder);
+  }
+
+  @Override
+  public void close() throws IOException, InterruptedException {
+    stop();
+    Command.output(new ProcessBuilder("rm", "-rf", folder.toString()));
+  }
+}
