@@ -19,6 +19,12 @@ final class Tasks {
     };
   }
 
+  /** A failure without the wrapper that a dependent stage puts around it. */
+  static Throwable cause(Throwable failure) {
+    Throwable cause = failure.getCause();
+    return failure instanceof CompletionException && cause != null ? cause : failure;
+  }
+
   /** Waits for a result, and throws a failure as the work itself threw it. */
   static <T> T join(CompletableFuture<T> result) {
     try {

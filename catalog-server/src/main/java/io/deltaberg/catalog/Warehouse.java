@@ -16,14 +16,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -140,30 +139,43 @@ public final class Warehouse {
    * max-staleness}.
    */
   public LoadedTable load(TableIdentifier table) {
-    Load outcome = Load.FAILED;
+    return Tasks.join(loadAsync(table));
+  }
+
+  /**
+   * Like load, but it holds no thread while a translation runs. The freshness check is made on the
+   * caller's thread, so the result of a warm load is complete on return. Failures are reported
+   * through the result.
+   */
+  public CompletableFuture<LoadedTable> loadAsync(TableIdentifier table) {
+    CompletableFuture<LoadedTable> result;
     try {
       ServedTable entry = entry(table);
       entry.upkeep().noteUse();
       LoadedTable loaded = entry.current(entry.source().settings().maxStaleness());
       if (loaded != null) {
-        outcome = Load.CACHED;
-        return loaded;
+        meters.count(Load.CACHED);
+        return CompletableFuture.completedFuture(loaded);
       }
-      loaded = unlessDropped(table, entry, () -> await(table, entry.translate()));
-      outcome = Load.TRANSLATED;
-      return loaded;
-    } catch (TableRefusedException e) {
-      outcome = Load.REFUSED;
-      throw e;
-    } catch (NoSuchTableException e) {
-      outcome = Load.MISSING;
-      throw e;
-    } catch (TableBusyException e) {
-      outcome = Load.BUSY;
-      throw e;
-    } finally {
-      meters.count(outcome);
+      result = outcome(table, entry, withinLoadWait(entry.translate()));
+    } catch (RuntimeException e) {
+      result = CompletableFuture.failedFuture(e);
     }
+    return result.whenComplete((loaded, failure) -> meters.count(classify(failure)));
+  }
+
+  private static Load classify(@Nullable Throwable failure) {
+    if (failure == null) {
+      return Load.TRANSLATED;
+    }
+    Throwable cause = Tasks.cause(failure);
+    if (cause instanceof TableRefusedException) {
+      return Load.REFUSED;
+    }
+    if (cause instanceof NoSuchTableException) {
+      return Load.MISSING;
+    }
+    return cause instanceof TableBusyException ? Load.BUSY : Load.FAILED;
   }
 
   /**
@@ -171,7 +183,7 @@ public final class Warehouse {
    */
   public LoadedTable refresh(TableIdentifier table) {
     ServedTable entry = entry(table);
-    return unlessDropped(table, entry, () -> await(table, entry.translateThoroughly()));
+    return Tasks.join(outcome(table, entry, withinLoadWait(entry.translateThoroughly())));
   }
 
   /**
@@ -181,9 +193,7 @@ public final class Warehouse {
   public LoadedTable catchUp(TableIdentifier table) {
     ServedTable entry = entry(table);
     LoadedTable loaded = entry.current(Duration.ZERO);
-    return loaded != null
-        ? loaded
-        : unlessDropped(table, entry, () -> Tasks.join(entry.translate()));
+    return loaded != null ? loaded : Tasks.join(outcome(table, entry, entry.translate()));
   }
 
   /** From memory, with no storage call. An unknown name is "not loaded". */
@@ -270,33 +280,32 @@ public final class Warehouse {
         table, name -> new ServedTable(source, published, workshop, meters));
   }
 
-  private LoadedTable unlessDropped(
-      TableIdentifier table, ServedTable entry, Supplier<LoadedTable> translation) {
-    try {
-      return translation.get();
-    } catch (NoDeltaTableException e) {
-      forget(table, entry);
-      directory.dropped(entry.source().location());
-      throw noSuchTable(table);
-    }
+  /** A copy, because the time limit is this caller's and the translation is shared. */
+  private CompletableFuture<LoadedTable> withinLoadWait(CompletableFuture<LoadedTable> shared) {
+    return shared.copy().orTimeout(workshop.limits().loadWait().toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  /** Puts a translation's failure in the terms that callers know. */
+  private CompletableFuture<LoadedTable> outcome(
+      TableIdentifier table, ServedTable entry, CompletableFuture<LoadedTable> translation) {
+    return translation.exceptionallyCompose(
+        failure -> {
+          Throwable cause = Tasks.cause(failure);
+          if (cause instanceof TimeoutException) {
+            throw new TableBusyException(table.toString());
+          }
+          if (cause instanceof NoDeltaTableException) {
+            forget(table, entry);
+            directory.dropped(entry.source().location());
+            throw noSuchTable(table);
+          }
+          return translation;
+        });
   }
 
   private void forget(TableIdentifier table, ServedTable entry) {
     served.remove(table, entry);
     workshop.cache().invalidate(entry);
-  }
-
-  private LoadedTable await(TableIdentifier table, CompletableFuture<LoadedTable> translation) {
-    try {
-      return translation.get(workshop.limits().loadWait().toMillis(), TimeUnit.MILLISECONDS);
-    } catch (ExecutionException e) {
-      return Tasks.join(translation);
-    } catch (TimeoutException e) {
-      throw new TableBusyException(table.toString());
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new TableBusyException(table.toString());
-    }
   }
 
   private static NoSuchTableException noSuchTable(TableIdentifier table) {

@@ -1,0 +1,51 @@
+package io.deltaberg.cli;
+
+import io.deltaberg.config.Overrides;
+import io.deltaberg.config.Settings;
+import io.deltaberg.config.SettingsFile;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The arguments that say which tables a command is about. */
+final class LakeOptions {
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "LOCATION",
+      description = "A folder of Delta tables, or one table: a path, or an S3, Azure or GCS URL.")
+  private @Nullable String location;
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "A YAML settings file, in place of LOCATION.")
+  private @Nullable Path config;
+
+  @Option(
+      names = "--metadata-root",
+      paramLabel = "LOCATION",
+      description = "Where Iceberg metadata is kept, for a lake that must stay read-only.")
+  private @Nullable String metadataRoot;
+
+  @Nullable String metadataRoot() {
+    return metadataRoot;
+  }
+
+  boolean hasSettingsFile() {
+    return config != null;
+  }
+
+  Settings settings(Overrides flags) {
+    if (config != null && location == null) {
+      return SettingsFile.read(config, System.getenv(), flags);
+    }
+    if (config == null && location != null) {
+      return SettingsFile.forLocation(location, flags);
+    }
+    throw new CannotRunException(
+        config == null
+            ? "give the LOCATION of a lake or table, or --config FILE"
+            : "give either a LOCATION or --config FILE, not both");
+  }
+}

@@ -1,0 +1,50 @@
+package io.deltaberg.cli;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Words and figures for a terminal or a log. */
+final class Text {
+  /** Controls, line separators, and the marks that reorder text on screen. */
+  private static final Pattern UNPRINTABLE =
+      Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\u202A-\\u202E\\u2066-\\u2069]");
+
+  private static final List<String> UNITS = List.of("kB", "MB", "GB", "TB", "PB", "EB");
+
+  private Text() {}
+
+  /** Escapes whatever could forge another line or drive the terminal. */
+  static String oneLine(String text) {
+    return UNPRINTABLE
+        .matcher(text)
+        .replaceAll(
+            match ->
+                Matcher.quoteReplacement(
+                    match.group().equals("\n")
+                        ? "\\n"
+                        : "\\u%04x".formatted((int) match.group().charAt(0))));
+  }
+
+  static String bytes(long bytes) {
+    if (bytes < 1000) {
+      return bytes + " B";
+    }
+    double value = bytes / 1000.0;
+    int unit = 0;
+    for (; value >= 999.95; unit++) {
+      value /= 1000;
+    }
+    return String.format(Locale.ROOT, "%.1f %s", value, UNITS.get(unit));
+  }
+
+  static String number(long value) {
+    return String.format(Locale.ROOT, "%,d", value);
+  }
+
+  /** Such as "1 table" or "3,000 tables". */
+  static String count(long value, String noun) {
+    return number(value) + " " + noun + (value == 1 ? "" : "s");
+  }
+}

@@ -1,0 +1,14 @@
+package io.deltaberg.config;
+
+import org.jspecify.annotations.Nullable;
+
+/** Command-line flags, which win over a settings file. Null means that the flag was not given. */
+public record Overrides(
+    @Nullable String host,
+    @Nullable Integer port,
+    @Nullable String metadataRoot,
+    Settings.@Nullable LogFormat logFormat,
+    boolean writable) {
+
+  public static final Overrides NONE = new Overrides(null, null, null, null, false);
+}
