@@ -7,6 +7,7 @@ import io.deltaberg.catalog.Layout;
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.config.Settings;
 import io.deltaberg.rest.NativeObjects;
+import io.deltaberg.rest.OverlayRoutes;
 import io.deltaberg.rest.RestServer;
 import io.deltaberg.rest.RouteTable;
 import io.deltaberg.storage.Vendors;
@@ -68,7 +69,10 @@ public final class Server implements AutoCloseable {
     }
 
     RouteTable routes = new RouteTable();
-    NativeObjects natives = NativeObjects.NONE;
+    NativeObjects natives =
+        settings.overlay() == null
+            ? NativeObjects.NONE
+            : OverlayRoutes.addTo(routes, own(WritableOverlay.open(settings.overlay(), catalog)));
 
     RestServer rest = own(RestServer.start(settings, catalog, natives, vendors, routes, meters));
     catalog.startUpkeep();
