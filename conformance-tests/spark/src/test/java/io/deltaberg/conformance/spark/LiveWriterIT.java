@@ -1,0 +1,92 @@
+package io.deltaberg.conformance.spark;
+
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import io.deltaberg.conformance.spark.RandomWriter.Operation;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Follows Delta's writer through every operation in a random order, with two replicas and restarts.
+ *
+ * <p>For a long run, set {@code -Dmodel.seeds=20 -Dmodel.extra-steps=40}. To repeat a failure, set
+ * {@code -Dmodel.seed} to the seed that it names.
+ */
+@Execution(CONCURRENT)
+class LiveWriterIT {
+  private static final long FIRST_SEED = Long.getLong("model.seed", 1);
+  private static final int SEEDS = Integer.getInteger("model.seeds", 1);
+  private static final int EXTRA_STEPS = Integer.getInteger("model.extra-steps", 0);
+
+  enum Variant {
+    VERSION_2(""),
+    VERSION_3("format-version: 3"),
+    MAPPED_COLLECTIONS("copy: when-needed");
+
+    private final String settings;
+
+    Variant(String settings) {
+      this.settings = settings;
+    }
+  }
+
+  static Stream<Arguments> runs() {
+    return LongStream.range(FIRST_SEED, FIRST_SEED + SEEDS)
+        .boxed()
+        .flatMap(seed -> Stream.of(Variant.values()).map(variant -> arguments(variant, seed)));
+  }
+
+  @ParameterizedTest(name = "{0}, seed {1}")
+  @MethodSource("runs")
+  void icebergShowsWhatDeltaShows(Variant variant, long seed) throws Exception {
+    Random random = new Random((variant.name() + seed).hashCode() * 0x9E3779B97F4A7C15L);
+    Lake lake = Lake.create("model");
+    RandomWriter writer =
+        new RandomWriter(lake.table("t"), random, variant == Variant.MAPPED_COLLECTIONS);
+    Model model = new Model(writer.table(), random);
+    List<Operation> plan = plan(random);
+    Server[] replicas = new Server[2];
+    try {
+      replicas[0] = lake.serve(variant.settings);
+      replicas[1] = lake.serve(variant.settings);
+      for (int step = 0; step < plan.size(); step++) {
+        Operation operation = plan.get(step);
+        RandomWriter.Effect effect = writer.apply(operation);
+        model.record(writer.table(), operation, effect);
+        if (step % 12 == 11) {
+          int replica = random.nextInt(2);
+          replicas[replica] = replicas[replica].restart();
+        }
+        // Once the last loaded commit is cleaned away, only Delta's id tells a replaced table from
+        // a new one, so a replacement is always loaded. Other steps may pile up as a backlog.
+        if (random.nextInt(4) > 0 || operation == Operation.REPLACE || step == plan.size() - 1) {
+          String description =
+              "%s, seed %d, %s after %s"
+                  .formatted(variant, seed, writer.table().path(), plan.subList(0, step + 1));
+          model.check(replicas[random.nextInt(2)], description);
+        }
+      }
+    } finally {
+      Server.closeAll(replicas);
+    }
+  }
+
+  /** Each operation once, and extra ones that keep it the same table. */
+  private static List<Operation> plan(Random random) {
+    List<Operation> plan = new ArrayList<>(List.of(Operation.values()));
+    List<Operation> extras = List.copyOf(EnumSet.range(Operation.APPEND, Operation.REPARTITION));
+    random.ints(EXTRA_STEPS, 0, extras.size()).mapToObj(extras::get).forEach(plan::add);
+    Collections.shuffle(plan, random);
+    return plan;
+  }
+}
