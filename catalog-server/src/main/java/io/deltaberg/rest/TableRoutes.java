@@ -51,11 +51,14 @@ final class TableRoutes {
 
   private static CompletableFuture<Optional<LoadedTable>> loadDelta(
       Warehouse warehouse, TableIdentifier table) {
-    try {
-      return CompletableFuture.completedFuture(Optional.of(warehouse.load(table)));
-    } catch (NoSuchTableException e) {
-      return CompletableFuture.completedFuture(Optional.empty());
-    }
+    return warehouse
+        .loadAsync(table)
+        .thenApply(Optional::of)
+        .exceptionallyCompose(
+            error ->
+                error.getCause() instanceof NoSuchTableException
+                    ? CompletableFuture.completedFuture(Optional.empty())
+                    : CompletableFuture.failedFuture(error));
   }
 
   private void replyWithDelta(Call call, LoadedTable loaded, SnapshotMode snapshots)
