@@ -33,6 +33,7 @@ public final class Server implements AutoCloseable {
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 
   private final CountDownLatch closed = new CountDownLatch(1);
+  private final RouteTable routes = new RouteTable();
   private final URI uri;
 
   private Server(Settings settings) {
@@ -68,7 +69,6 @@ public final class Server implements AutoCloseable {
       }
     }
 
-    RouteTable routes = new RouteTable();
     NativeObjects natives =
         settings.overlay() == null
             ? NativeObjects.NONE
@@ -93,6 +93,10 @@ public final class Server implements AutoCloseable {
   /** Where the server listens, with no trailing slash. */
   public URI uri() {
     return uri;
+  }
+
+  RouteTable routes() {
+    return routes;
   }
 
   void awaitClose() throws InterruptedException {
