@@ -33,6 +33,13 @@
     <jackson.version>2.23.0</jackson.version>
     <slf4j.version>2.0.20</slf4j.version>
     <aws.version>2.59.7</aws.version>
+    <azure.version>1.3.8</azure.version>
+    <google-auth.version>1.58.0</google-auth.version>
+    <google-http.version>2.2.0</google-http.version>
+    <guava.version>33.8.0-jre</guava.version>
+    <gson.version>2.14.0</gson.version>
+    <!-- Google's HTTP client uses its Context class; no gRPC transport is shipped. -->
+    <grpc-context.version>1.83.0</grpc-context.version>
     <!-- jqwik and the REST Compatibility Kit both need JUnit Platform 1.x. -->
     <junit.version>5.13.4</junit.version>
     <errorprone.flags>-XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF -Xep:StringSplitter:OFF -Xep:ArrayRecordComponent:OFF</errorprone.flags>

@@ -2,7 +2,10 @@ package io.deltaberg.storage;
 
 import io.deltaberg.config.StorageSettings;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the storage of a warehouse. */
@@ -21,6 +24,25 @@ public final class Storages {
       List<String> roots,
       @Nullable StorageSettings settings,
       MeterRegistry meters) {
-    return new LocalStorage();
+    StorageSettings given = settings == null ? StorageSettings.DEFAULTS : settings;
+    List<String> folders = roots.stream().map(Locations::canonical).toList();
+    Map<String, Storage> byStore = new HashMap<>();
+    Map<String, Storage> byRoot = new LinkedHashMap<>();
+    for (String root : folders) {
+      byRoot.put(
+          root, byStore.computeIfAbsent(Locations.store(root), s -> open(s, folders, given)));
+    }
+    return new MeteredStorage(new WarehouseStorage(byRoot), warehouse, meters);
+  }
+
+  /** No SDK type appears here, so the JVM loads an SDK only when its case runs. */
+  private static Storage open(String store, List<String> roots, StorageSettings settings) {
+    String name = store.substring(store.indexOf("://") + "://".length());
+    return switch (Cloud.of(store)) {
+      case LOCAL -> new LocalStorage(roots.stream().filter(r -> r.startsWith(store)).toList());
+      case S3 -> new ObjectStorage(store, new Aws(settings).bucket(name));
+      case AZURE -> new ObjectStorage(store, new Azure(store, settings).bucket());
+      case GCS -> new ObjectStorage(store, new Gcp(settings).bucket(name));
+    };
   }
 }

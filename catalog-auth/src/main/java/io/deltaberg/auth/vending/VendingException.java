@@ -7,4 +7,9 @@ public final class VendingException extends RuntimeException {
   public VendingException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }
+
+  static VendingException of(String tableLocation, String reason, @Nullable Throwable cause) {
+    return new VendingException(
+        "Cannot vend a credential for %s: %s".formatted(tableLocation, reason), cause);
+  }
 }

@@ -7,12 +7,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns on credential vending for a warehouse. All keys but {@code lifetime} are for S3.
+ * Turns on credential vending for a warehouse.
  *
- * @param roleArn the role that is assumed, narrowed to one table
- * @param externalId what the role's trust policy demands, if anything
- * @param kmsKeys ARNs of the KMS keys that encrypt the tables
- * @param stsEndpoint defaults to the storage endpoint if there is one, else to AWS's own
+ * @param roleArn S3: the role that is assumed, narrowed to one table
+ * @param externalId S3: what the role's trust policy demands, if anything
+ * @param kmsKeys S3: ARNs of the KMS keys that encrypt the tables
+ * @param stsEndpoint S3 and GCS: replaces the address of the token service
  * @param clientEndpoint the store's address for clients, if it differs from the server's
  */
 public record VendingSettings(
@@ -43,6 +43,10 @@ public record VendingSettings(
       throw new IllegalArgumentException(
           key + " must be an http:// or https:// URL without a user name or query");
     }
+  }
+
+  public boolean hasS3Keys() {
+    return roleArn != null || externalId != null || kmsKeys != null;
   }
 
   public Duration lifetimeOrDefault() {

@@ -1,0 +1,138 @@
+package io.deltaberg.auth.vending;
+
+import static java.time.ZoneOffset.UTC;
+
+import com.azure.core.util.Context;
+import com.azure.storage.blob.BlobServiceClient;
+import com.azure.storage.blob.models.BlobStorageException;
+import com.azure.storage.common.sas.SasProtocol;
+import com.azure.storage.file.datalake.DataLakePathClientBuilder;
+import com.azure.storage.file.datalake.models.UserDelegationKey;
+import com.azure.storage.file.datalake.sas.DataLakeServiceSasSignatureValues;
+import com.azure.storage.file.datalake.sas.PathSasPermission;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Signs a user-delegation SAS for one directory. Only fetching the key calls Azure. */
+public final class AzureVendor implements CredentialVendor {
+  private static final Logger LOG = LoggerFactory.getLogger(AzureVendor.class);
+  private static final Duration CLOCK_SKEW = Duration.ofMinutes(15);
+  private static final Duration KEY_REUSE = Duration.ofHours(1);
+
+  private final BlobServiceClient account;
+  private final Duration lifetime;
+  private final Clock clock;
+  private @Nullable UserDelegationKey key;
+
+  private AzureVendor(BlobServiceClient account, Duration lifetime, Clock clock) {
+    this.account = account;
+    this.lifetime = lifetime;
+    this.clock = clock;
+  }
+
+  /**
+   * @throws IllegalArgumentException if the account has no directories to limit a SAS to
+   */
+  public static AzureVendor open(
+      BlobServiceClient account, String container, Duration lifetime, Clock clock) {
+    if (isKnownToBeFlat(account, container)) {
+      throw new IllegalArgumentException(
+          "vending on Azure needs a storage account with a hierarchical namespace: without one, a"
+              + " SAS opens the whole container");
+    }
+    return new AzureVendor(account, lifetime, clock);
+  }
+
+  /** An outage must not stop the start-up. A flat account rejects our SAS, so nothing can leak. */
+  private static boolean isKnownToBeFlat(BlobServiceClient account, String container) {
+    try {
+      return !account
+          .getBlobContainerClient(container)
+          .getAccountInfo(null)
+          .isHierarchicalNamespaceEnabled();
+    } catch (RuntimeException e) {
+      LOG.warn(
+          "Cannot check that {} has the hierarchical namespace that vending needs: {}",
+          account.getAccountName(),
+          reason(e));
+      return false;
+    }
+  }
+
+  @Override
+  public VendedCredential vend(String tableLocation, String metadataFolder) {
+    List<Folder> folders = Folder.of(tableLocation, metadataFolder);
+    Folder table = folders.get(0);
+    if (folders.size() > 1 || table.prefix().contains("\\")) {
+      throw VendingException.of(tableLocation, "its files are not all in one directory", null);
+    }
+    String host = table.authority().substring(table.authority().indexOf('@') + 1);
+    String accountName = host.substring(0, host.indexOf('.'));
+    Instant expiry = clock.instant().plus(lifetime).truncatedTo(ChronoUnit.SECONDS);
+    String sas;
+    try {
+      sas = sign(table, host, accountName, expiry);
+    } catch (RuntimeException e) {
+      throw VendingException.of(tableLocation, "no user delegation key: " + reason(e), e);
+    }
+    String expiresAt = Long.toString(expiry.toEpochMilli());
+    // Java reads the keys that end in the host; PyArrow and Snowflake read the bare ones.
+    Map<String, String> config =
+        Map.ofEntries(
+            Map.entry("adls.sas-token." + host, sas),
+            Map.entry("adls.sas-token-expires-at-ms." + host, expiresAt),
+            Map.entry("adls.sas-token", sas),
+            Map.entry("adls.sas-token-expires-at-ms", expiresAt),
+            Map.entry("adls.account-name", accountName));
+    return new VendedCredential(tableLocation, config, expiry, "adls.refresh-credentials-endpoint");
+  }
+
+  private String sign(Folder table, String host, String accountName, Instant expiry) {
+    PathSasPermission read =
+        new PathSasPermission().setReadPermission(true).setListPermission(true);
+    DataLakeServiceSasSignatureValues values =
+        new DataLakeServiceSasSignatureValues(expiry.atOffset(UTC), read)
+            .setProtocol(SasProtocol.HTTPS_ONLY);
+    String prefix = table.prefix();
+    return new DataLakePathClientBuilder()
+        .endpoint("https://" + host)
+        .pipeline(account.getHttpPipeline())
+        .fileSystemName(table.authority().substring(0, table.authority().indexOf('@')))
+        .pathName(prefix.isEmpty() ? "/" : prefix.substring(0, prefix.length() - 1))
+        .buildDirectoryClient()
+        .generateUserDelegationSas(values, keyValidAt(expiry), accountName, Context.NONE);
+  }
+
+  private synchronized UserDelegationKey keyValidAt(Instant expiry) {
+    if (key == null || key.getSignedExpiry().toInstant().isBefore(expiry)) {
+      var issued =
+          account.getUserDelegationKey(
+              clock.instant().minus(CLOCK_SKEW).atOffset(UTC),
+              expiry.plus(KEY_REUSE).atOffset(UTC));
+      // The Blob and Data Lake SDKs each have a class of their own for the same key.
+      key =
+          new UserDelegationKey()
+              .setSignedObjectId(issued.getSignedObjectId())
+              .setSignedTenantId(issued.getSignedTenantId())
+              .setSignedStart(issued.getSignedStart())
+              .setSignedExpiry(issued.getSignedExpiry())
+              .setSignedService(issued.getSignedService())
+              .setSignedVersion(issued.getSignedVersion())
+              .setValue(issued.getValue());
+    }
+    return key;
+  }
+
+  private static String reason(RuntimeException failure) {
+    return failure instanceof BlobStorageException answer
+        ? "Azure answered %d %s".formatted(answer.getStatusCode(), answer.getErrorCode())
+        : "Azure could not be called (%s)".formatted(failure.getClass().getSimpleName());
+  }
+}

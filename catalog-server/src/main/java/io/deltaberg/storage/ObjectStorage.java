@@ -1,0 +1,244 @@
+package io.deltaberg.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Files and folders on top of one {@link Bucket}'s flat keys: all that the clouds share. */
+final class ObjectStorage implements Storage {
+  private static final int MAX_KEY_BYTES = 1024;
+  private static final int PART_UNIT = 8 << 20;
+  private static final int MAX_PARTS = 10_000;
+
+  /** Some stores, proxies and HTTP clients resolve these, and would reach another key. */
+  private static final Pattern UNSAFE_KEY =
+      Pattern.compile("(^|[/\\\\])\\.\\.?([/\\\\]|$)|^/|//|\\p{Cntrl}");
+
+  private final String root;
+  private final Bucket bucket;
+
+  /**
+   * @param root the bucket's canonical location
+   */
+  ObjectStorage(String root, Bucket bucket) {
+    this.root = root;
+    this.bucket = bucket;
+  }
+
+  @Override
+  public Optional<FileInfo> stat(String location) {
+    return fileKey(location)
+        .flatMap(key -> attempt("read", location, () -> bucket.head(key)))
+        .map(this::describe);
+  }
+
+  @Override
+  public InputStream open(String location, long offset, long length) {
+    if (length == 0) {
+      // HTTP has no empty range.
+      stat(location).orElseThrow(() -> new MissingFileException(location));
+      return InputStream.nullInputStream();
+    }
+    Bucket.Range range = new Bucket.Range(offset, length);
+    Bucket.Body body =
+        fileKey(location)
+            .flatMap(key -> attempt("read", location, () -> bucket.get(key, range)))
+            .orElseThrow(() -> new MissingFileException(location));
+    return new Download(
+        body.stream(), body.length(), body.abort(), e -> failure("read", location, e));
+  }
+
+  @Override
+  public Listing list(String folder, @Nullable String startAfter) {
+    List<FileInfo> files = new ArrayList<>();
+    SortedSet<String> folders = new TreeSet<>();
+    String after = startAfter == null ? "" : startAfter;
+    prefix(folder)
+        .ifPresent(
+            prefix ->
+                eachPage(
+                    folder,
+                    new Bucket.Query(prefix, Bucket.Depth.CHILDREN, prefix + after, 1000),
+                    page -> {
+                      files(page).filter(f -> f.name().compareTo(after) > 0).forEach(files::add);
+                      page.prefixes().stream()
+                          .map(key -> key.substring(prefix.length(), key.length() - 1))
+                          .filter(name -> name.compareTo(after) > 0)
+                          .forEach(folders::add);
+                      return true;
+                    }));
+    files.sort(Comparator.comparing(FileInfo::location));
+    return new Listing(files, List.copyOf(folders));
+  }
+
+  @Override
+  public boolean isFolder(String folder) {
+    Optional<String> prefix = prefix(folder);
+    if (prefix.isEmpty()) {
+      return false;
+    }
+    // A page can be empty and still have a successor, as after many deletes in a versioned bucket.
+    Bucket.Query query = new Bucket.Query(prefix.get(), Bucket.Depth.CHILDREN, prefix.get(), 1);
+    boolean allEmpty =
+        eachPage(folder, query, page -> page.objects().isEmpty() && page.prefixes().isEmpty());
+    return !allEmpty || prefix.get().isEmpty();
+  }
+
+  @Override
+  public void walk(String folder, Consumer<FileInfo> visitor) {
+    prefix(folder)
+        .ifPresent(
+            prefix ->
+                eachPage(
+                    folder,
+                    new Bucket.Query(prefix, Bucket.Depth.ALL, prefix, 1000),
+                    page -> {
+                      files(page).forEach(visitor);
+                      return true;
+                    }));
+  }
+
+  /** Visits pages while the visitor returns true, and says whether it always did. */
+  private boolean eachPage(String folder, Bucket.Query query, Predicate<Bucket.Page> visitor) {
+    String token = null;
+    do {
+      String current = token;
+      Bucket.Page page = attempt("list", folder, () -> bucket.list(query, current));
+      if (!visitor.test(page)) {
+        return false;
+      }
+      token = page.nextToken();
+    } while (token != null && !token.isEmpty());
+    return true;
+  }
+
+  /** Consoles and Hadoop mark folders with empty objects whose keys end in a slash. */
+  private Stream<FileInfo> files(Bucket.Page page) {
+    return page.objects().stream().filter(entry -> !entry.key().endsWith("/")).map(this::describe);
+  }
+
+  @Override
+  public boolean create(String location, Content content) {
+    return write(location, content, WriteMode.CREATE);
+  }
+
+  @Override
+  public void put(String location, Content content) {
+    write(location, content, WriteMode.REPLACE);
+  }
+
+  private boolean write(String location, Content content, WriteMode mode) {
+    String key =
+        fileKey(location)
+            .orElseThrow(
+                () ->
+                    new StorageException(
+                        "Cannot write %s: the store allows no such name".formatted(location),
+                        null));
+    long length = content.length();
+    try (ContentStream in = new ContentStream(location, content)) {
+      if (length <= PART_UNIT) {
+        byte[] bytes = in.next(PART_UNIT);
+        return attempt("write", location, () -> bucket.put(key, bytes, mode));
+      }
+      int partSize = Math.toIntExact(PART_UNIT * (1 + length / ((long) PART_UNIT * MAX_PARTS)));
+      return attempt("write", location, () -> bucket.putInParts(key, in, length, partSize, mode));
+    }
+  }
+
+  @Override
+  public void delete(String location) {
+    fileKey(location)
+        .ifPresent(
+            key ->
+                attempt(
+                    "delete",
+                    location,
+                    () -> {
+                      bucket.delete(key);
+                      return true;
+                    }));
+  }
+
+  @Override
+  public void close() {
+    bucket.close();
+  }
+
+  private FileInfo describe(Bucket.Entry entry) {
+    return new FileInfo(
+        root + "/" + entry.key(),
+        entry.size(),
+        entry.modifiedMillis(),
+        entry.tag().replace("\"", ""));
+  }
+
+  /** The key for a location, unless no object can have it. */
+  private Optional<String> fileKey(String location) {
+    return Locations.isInside(location, root) && !location.endsWith("/")
+        ? allowed(location.substring(root.length() + 1))
+        : Optional.empty();
+  }
+
+  private Optional<String> prefix(String folder) {
+    return folder.equals(root) ? Optional.of("") : fileKey(folder).flatMap(k -> allowed(k + "/"));
+  }
+
+  private Optional<String> allowed(String key) {
+    boolean allowed =
+        key.getBytes(UTF_8).length <= MAX_KEY_BYTES
+            && !UNSAFE_KEY.matcher(key).find()
+            && bucket.allows(key);
+    return allowed ? Optional.of(key) : Optional.empty();
+  }
+
+  private <T> T attempt(String action, String location, Call<T> call) {
+    try {
+      return call.run();
+    } catch (IOException | RuntimeException e) {
+      throw failure(action, location, e);
+    }
+  }
+
+  /** Leaves out the text of a store's reply, which may quote the signed request. */
+  private StorageException failure(String action, String location, Exception cause) {
+    if (cause instanceof StorageException fromContent) {
+      return fromContent;
+    }
+    Optional<Bucket.Refusal> refusal = bucket.refusal(cause);
+    String reason =
+        refusal
+            .map(r -> "the store answered %d %s".formatted(r.status(), r.code()).strip())
+            .orElseGet(() -> firstLineOfRootCause(cause));
+    String message = "Cannot %s %s: %s".formatted(action, location, reason);
+    return refusal.filter(r -> r.status() == 401 || r.status() == 403).isPresent()
+        ? new StorageDeniedException(message, cause)
+        : new StorageException(message, cause);
+  }
+
+  private static String firstLineOfRootCause(Throwable failure) {
+    Throwable root = failure;
+    while (root.getCause() != null) {
+      root = root.getCause();
+    }
+    String message = root.getMessage() == null ? "" : root.getMessage();
+    String line = message.lines().findFirst().orElse(root.getClass().getSimpleName());
+    return line.length() > 200 ? line.substring(0, 200) + "..." : line;
+  }
+
+  private interface Call<T> {
+    T run() throws IOException;
+  }
+}

@@ -1,0 +1,7 @@
+package io.deltaberg.storage;
+
+/** What a write does when its file exists. */
+enum WriteMode {
+  CREATE,
+  REPLACE
+}
