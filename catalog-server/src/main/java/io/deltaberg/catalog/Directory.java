@@ -274,9 +274,12 @@ final class Directory {
     if (layout.isMetadataFolder(folder)) {
       return Optional.of("it is the metadata root");
     }
-    return layout.explicit().containsValue(folder)
-        ? Optional.of("the settings give its table a name")
-        : Optional.empty();
+    if (layout.explicit().containsValue(folder)) {
+      return Optional.of("the settings give its table a name");
+    }
+    // A publication belongs to one location. Under two, a table would look like a fresh copy to each
+    // in turn, and get a new UUID at every load.
+    return layout.linkTarget(folder).filter(target -> Names.fault(target).isEmpty()).map(target -> "it is a link to " + String.join(".", target));
   }
 
   /** Whether a walk from the top would skip no folder of this path. */

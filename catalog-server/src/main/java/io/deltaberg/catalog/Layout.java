@@ -2,6 +2,9 @@ package io.deltaberg.catalog;
 
 import io.deltaberg.config.WarehouseSettings;
 import io.deltaberg.storage.Locations;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -11,10 +14,12 @@ import java.util.Optional;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
 
-/** Where a warehouse's settings put things. It never asks the store. Locations are canonical. */
+/** Where a warehouse's settings put things. Locations are canonical. */
 public final class Layout {
   /** The last part of every folder that we write to. Delta's VACUUM leaves such names alone. */
   public static final String OWN_FOLDER = "_deltaberg";
+
+  private static final String LOCAL = "file://";
 
   private final String location;
   private final @Nullable String metadataRoot;
@@ -113,6 +118,27 @@ public final class Layout {
     return metadataRoot.equals(location)
         ? tableRoots().stream().anyMatch(root -> Locations.isInside(mirror(root), folder))
         : metadataRoot.equals(folder);
+  }
+
+  /** Where a folder leads, relative to the warehouse, if it is a symbolic link on a local disk. */
+  Optional<List<String>> linkTarget(String folder) {
+    Optional<Path> link = localPath(folder).filter(Files::isSymbolicLink);
+    if (link.isEmpty()) {
+      return Optional.empty();
+    }
+    try {
+      Path root = localPath(location).orElseThrow().toRealPath();
+      return Optional.of(List.of(root.relativize(link.get().toRealPath()).toString().split("/")));
+    } catch (IOException leadsNowhere) {
+      return Optional.empty();
+    }
+  }
+
+  /** Empty for a location in an object store. */
+  public static Optional<Path> localPath(String location) {
+    return location.startsWith(LOCAL)
+        ? Optional.of(Path.of(location.substring(LOCAL.length())))
+        : Optional.empty();
   }
 
   Map<TableIdentifier, String> explicit() {

@@ -24,7 +24,12 @@ import picocli.CommandLine.UnmatchedArgumentException;
     scope = ScopeType.INHERIT,
     usageHelpAutoWidth = true,
     subcommands = {
+      DemoCommand.class,
       ServeCommand.class,
+      InspectCommand.class,
+      VerifyCommand.class,
+      SyncCommand.class,
+      PurgeCommand.class
     })
 public final class Main {
   /** The command ran, and found something wrong with a table or with access to it. */

@@ -1,12 +1,13 @@
 package io.deltaberg.cli;
 
+import static io.deltaberg.catalog.Layout.localPath;
+
 import io.deltaberg.catalog.Layout;
 import io.deltaberg.catalog.Warehouse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /**
@@ -14,15 +15,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
  * server should start during an outage and answer 503 until it ends.
  */
 final class Preflight {
-  private static final String LOCAL = "file://";
-
   private Preflight() {}
-
-  static Optional<Path> localPath(String location) {
-    return location.startsWith(LOCAL)
-        ? Optional.of(Path.of(location.substring(LOCAL.length())))
-        : Optional.empty();
-  }
 
   static void checkReadable(Layout layout) {
     localPath(layout.location())

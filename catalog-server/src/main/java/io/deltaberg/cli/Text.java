@@ -1,7 +1,12 @@
 package io.deltaberg.cli;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
 import java.util.Locale;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -41,6 +46,19 @@ final class Text {
 
   static String number(long value) {
     return String.format(Locale.ROOT, "%,d", value);
+  }
+
+  /** Such as "3 tables: 1 refused, 2 served." */
+  static String tally(List<String> statuses) {
+    if (statuses.isEmpty()) {
+      return "No Delta tables were found.";
+    }
+    return statuses.stream()
+        .collect(groupingBy(status -> status, TreeMap::new, counting()))
+        .entrySet()
+        .stream()
+        .map(group -> number(group.getValue()) + " " + group.getKey())
+        .collect(joining(", ", count(statuses.size(), "table") + ": ", "."));
   }
 
   /** Such as "1 table" or "3,000 tables". */

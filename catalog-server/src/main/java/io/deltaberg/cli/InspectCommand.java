@@ -1,0 +1,114 @@
+package io.deltaberg.cli;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.deltaberg.catalog.Discovery.Skipped;
+import io.deltaberg.cli.Survey.Target;
+import io.deltaberg.publish.Inspection;
+import io.deltaberg.publish.TableRefusedException;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "inspect",
+    description = "Say which tables can be served, and why not the others. Writes nothing.")
+final class InspectCommand extends TablesCommand {
+  @Override
+  Report run(Survey survey) {
+    List<Row> rows =
+        survey.run(
+            "Inspecting",
+            survey.targets(),
+            target -> Row.of(target, survey.publisher().inspect(target.source())),
+            Row::failed);
+    List<Skipped> skipped =
+        survey.warehouses().stream()
+            .filter(warehouse -> survey.isWholeLake())
+            .flatMap(warehouse -> survey.discovery(warehouse).skipped().stream())
+            .toList();
+    return new Result(rows, skipped);
+  }
+
+  /** Figures are null if the log cannot be read. */
+  record Row(
+      @JsonUnwrapped TableName name,
+      String status,
+      @Nullable Long deltaVersion,
+      @Nullable Long files,
+      @Nullable Long bytes,
+      List<String> features,
+      @Nullable Long formatVersion,
+      long copyBytes,
+      @JsonUnwrapped @Nullable Problem problem) {
+
+    static Row of(Target target, Inspection found) {
+      TableRefusedException refusal = found.refusal();
+      Problem problem = refusal == null ? null : Problem.of(refusal);
+      return new Row(
+          target.name(),
+          problem == null ? "served" : problem.status(),
+          known(found.deltaVersion()),
+          known(found.files()),
+          known(found.bytes()),
+          found.features(),
+          known(found.formatVersion()),
+          Math.max(found.copyBytes(), refusal == null ? 0 : refusal.copyBytes()),
+          problem);
+    }
+
+    static Row failed(Target target, Problem problem) {
+      return new Row(
+          target.name(), problem.status(), null, null, null, List.of(), null, 0, problem);
+    }
+
+    private static @Nullable Long known(long figure) {
+      return figure < 0 ? null : figure;
+    }
+
+    String verdict() {
+      return copyBytes <= 0 ? status : status + ", needs " + Text.bytes(copyBytes) + " copied";
+    }
+  }
+
+  record Result(List<Row> tables, List<Skipped> skipped) implements Report {
+    @Override
+    public boolean ok() {
+      return !tables.isEmpty() && tables.stream().allMatch(row -> row.problem() == null);
+    }
+
+    @Override
+    public void print(PrintWriter out) {
+      Function<TableName, String> label = TableName.labels(tables, Row::name);
+      Grid grid = new Grid("TABLE", "VERSION", "FILES", "SIZE", "STATUS", "FEATURES");
+      for (Row row : tables) {
+        grid.add(
+            label.apply(row.name()),
+            figure(row.deltaVersion(), Long::toString),
+            figure(row.files(), Text::number),
+            figure(row.bytes(), Text::bytes),
+            row.verdict(),
+            String.join(", ", row.features()));
+        if (row.problem() != null) {
+          row.problem().addTo(grid);
+        }
+      }
+      grid.print(out);
+
+      Grid folders = new Grid("SKIPPED", "BECAUSE");
+      skipped.forEach(folder -> folders.add(folder.location(), folder.reason()));
+      folders.print(out);
+
+      long copyBytes = tables.stream().mapToLong(Row::copyBytes).sum();
+      out.println(
+          Text.tally(tables.stream().map(Row::status).toList())
+              + (copyBytes > 0 ? " Copies take " + Text.bytes(copyBytes) + "." : ""));
+    }
+
+    private static String figure(@Nullable Long value, LongFunction<String> format) {
+      return value == null ? "-" : format.apply(value);
+    }
+  }
+}

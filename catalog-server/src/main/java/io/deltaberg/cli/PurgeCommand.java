@@ -1,0 +1,158 @@
+package io.deltaberg.cli;
+
+import io.deltaberg.catalog.Warehouse;
+import io.deltaberg.cli.Survey.Target;
+import io.deltaberg.publish.TableSource;
+import io.deltaberg.storage.FileInfo;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Collectors;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "purge",
+    description = "List the metadata and copies that deltaberg wrote; with --yes, delete them.")
+final class PurgeCommand extends TablesCommand {
+  private static final int DELETES_AT_A_TIME = 32;
+
+  @Option(names = "--yes", description = "Delete. Without this, nothing is changed.")
+  private boolean yes;
+
+  @Option(
+      names = "--history",
+      description = "Keep each table's current snapshot, and delete only what older ones need.")
+  private boolean history;
+
+  @Override
+  Report run(Survey survey) {
+    ExecutorService deleter = Executors.newFixedThreadPool(DELETES_AT_A_TIME);
+    try {
+      String activity = yes ? "Purging" : "Listing";
+      List<Row> rows =
+          new ArrayList<>(
+              survey.run(
+                  activity,
+                  survey.targets(),
+                  target -> purgeTable(target, survey, deleter),
+                  (target, problem) ->
+                      new Row(
+                          target.warehouse().name(), target.table().toString(), null, 0, 0, problem)));
+      for (Warehouse warehouse : survey.isWholeLake() ? survey.warehouses() : List.<Warehouse>of()) {
+        rows.addAll(
+            survey.run(
+                activity,
+                OwnFolder.orphans(warehouse, survey.discovery(warehouse)),
+                folder -> Row.of(warehouse, null, folder, purge(folder, deleter)),
+                (folder, problem) ->
+                    new Row(warehouse.name(), null, folder.location(), 0, 0, problem)));
+      }
+      rows.removeIf(row -> row.files() == 0 && row.problem() == null);
+      return new Result(yes, history, rows);
+    } finally {
+      deleter.shutdownNow();
+    }
+  }
+
+  private Row purgeTable(Target target, Survey survey, ExecutorService deleter) {
+    TableSource source = target.source();
+    OwnFolder folder = new OwnFolder(source.storage(), source.folder());
+    List<FileInfo> files;
+    if (history && yes && folder.isPublished()) {
+      List<FileInfo> before = folder.files();
+      survey.publisher().forgetHistory(source);
+      Set<String> kept = folder.files().stream().map(FileInfo::location).collect(Collectors.toSet());
+      files = before.stream().filter(file -> !kept.contains(file.location())).toList();
+    } else {
+      files = purge(folder, deleter);
+    }
+    return Row.of(target.warehouse(), source.name(), folder, files);
+  }
+
+  private List<FileInfo> purge(OwnFolder folder, ExecutorService deleter) {
+    List<FileInfo> files = folder.files();
+    if (yes) {
+      try {
+        CompletableFuture.allOf(
+                files.stream()
+                    .map(
+                        file ->
+                            CompletableFuture.runAsync(
+                                () -> folder.storage().delete(file.location()), deleter))
+                    .toArray(CompletableFuture<?>[]::new))
+            .join();
+      } catch (CompletionException e) {
+        throw e.getCause() instanceof RuntimeException cause ? cause : e;
+      }
+    }
+    return files;
+  }
+
+  /**
+   * @param table null if the folder's table is gone
+   */
+  record Row(
+      String warehouse,
+      @Nullable String table,
+      @Nullable String folder,
+      long files,
+      long bytes,
+      @JsonUnwrapped @Nullable Problem problem) {
+
+    static Row of(
+        Warehouse warehouse, @Nullable String table, OwnFolder folder, List<FileInfo> files) {
+      long bytes = files.stream().mapToLong(FileInfo::size).sum();
+      return new Row(warehouse.name(), table, folder.location(), files.size(), bytes, null);
+    }
+  }
+
+  record Result(boolean deleted, boolean historyOnly, List<Row> folders) implements Report {
+    @Override
+    public boolean ok() {
+      return folders.stream().allMatch(row -> row.problem() == null);
+    }
+
+    @Override
+    public void print(PrintWriter out) {
+      Grid grid = new Grid("TABLE", "FILES", "SIZE", "FOLDER");
+      for (Row row : folders) {
+        grid.add(
+            Objects.toString(row.table(), "(orphan)"),
+            Text.number(row.files()),
+            Text.bytes(row.bytes()),
+            Objects.toString(row.folder(), "-"));
+        if (row.problem() != null) {
+          row.problem().addTo(grid);
+        }
+      }
+      grid.print(out);
+      out.println(summary());
+    }
+
+    private String summary() {
+      if (folders.isEmpty()) {
+        return "Nothing to delete.";
+      }
+      String amount =
+          "%s (%s)"
+              .formatted(
+                  Text.count(folders.stream().mapToLong(Row::files).sum(), "file"),
+                  Text.bytes(folders.stream().mapToLong(Row::bytes).sum()));
+      if (deleted) {
+        return "Deleted %s.%s".formatted(amount, ok() ? "" : " Some folders failed; see above.");
+      }
+      return historyOnly
+          ? "With --yes, this deletes those of %s that no current snapshot needs.".formatted(amount)
+          : "With --yes, this deletes %s.".formatted(amount);
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package io.deltaberg.cli;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.deltaberg.catalog.Warehouse;
+import io.deltaberg.cli.AccessCheck.Outcome;
+import io.deltaberg.cli.Survey.Target;
+import io.deltaberg.publish.Publisher;
+import io.deltaberg.publish.TableSource;
+import io.deltaberg.publish.Verification;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "verify",
+    description = "Check access to the store, then the published metadata against every file.")
+final class VerifyCommand extends TablesCommand {
+  @Override
+  Report run(Survey survey) {
+    List<Outcome> access = new ArrayList<>();
+    List<Warehouse> usable = new ArrayList<>();
+    for (Warehouse warehouse : survey.warehouses()) {
+      List<Outcome> outcomes = AccessCheck.run(warehouse, () -> survey.in(warehouse));
+      access.addAll(outcomes);
+      // A fault after the listing may be the first table's alone, so the others are still tried.
+      if (outcomes.get(0).fault() == null) {
+        usable.add(warehouse);
+      }
+    }
+    List<Row> rows =
+        survey.run(
+            "Verifying",
+            survey.targets(usable),
+            target -> verify(target, survey.publisher()),
+            (target, problem) ->
+                new Row(target.name(), problem.status(), null, null, null, List.of(), null, problem));
+    return new Result(access, rows);
+  }
+
+  private static Row verify(Target target, Publisher publisher) {
+    TableSource source = target.source();
+    Verification found = publisher.verify(source);
+    boolean sound = found.faults().isEmpty();
+    return new Row(
+        target.name(),
+        sound ? "verified" : "faulty",
+        found.deltaVersion(),
+        found.files(),
+        sound ? found.rows() : null,
+        found.faults(),
+        sound
+            ? CountQueries.of(
+                target.warehouse().name(), target.table(), source.location(), found.deltaVersion())
+            : null,
+        null);
+  }
+
+  record Row(
+      @JsonUnwrapped TableName name,
+      String status,
+      @Nullable Long deltaVersion,
+      @Nullable Long files,
+      @Nullable Long rows,
+      List<String> faults,
+      @Nullable CountQueries countQueries,
+      @JsonUnwrapped @Nullable Problem problem) {}
+
+  record Result(List<Outcome> access, List<Row> tables) implements Report {
+    @Override
+    public boolean ok() {
+      return access.stream().allMatch(outcome -> outcome.fault() == null)
+          && !tables.isEmpty()
+          && tables.stream().allMatch(row -> row.problem() == null && row.faults().isEmpty());
+    }
+
+    @Override
+    public void print(PrintWriter out) {
+      printAccess(out);
+      printTables(out);
+      long failed = access.stream().filter(outcome -> outcome.fault() != null).count();
+      if (failed > 0) {
+        out.println(Text.count(failed, "access check") + " failed.");
+      }
+      if (failed == 0 || !tables.isEmpty()) {
+        out.println(Text.tally(tables.stream().map(Row::status).toList()));
+      }
+    }
+
+    private void printAccess(PrintWriter out) {
+      Grid grid = new Grid("ACCESS", "RESULT", "LOCATION");
+      for (Outcome outcome : access) {
+        grid.add(outcome.check(), outcome.fault() == null ? "ok" : "failed", outcome.location());
+        if (outcome.fault() != null) {
+          grid.note("Cause: " + outcome.fault());
+        }
+        if (outcome.needs() != null) {
+          grid.note("Needs: " + outcome.needs());
+        }
+      }
+      grid.print(out);
+    }
+
+    private void printTables(PrintWriter out) {
+      Function<TableName, String> label = TableName.labels(tables, Row::name);
+      Grid grid = new Grid("TABLE", "VERSION", "FILES", "ROWS", "STATUS");
+      for (Row row : tables) {
+        grid.add(
+            label.apply(row.name()),
+            Objects.toString(row.deltaVersion(), "-"),
+            Objects.toString(row.files(), "-"),
+            Objects.toString(row.rows(), "-"),
+            row.status());
+        row.faults().forEach(fault -> grid.note("Fault: " + fault));
+        if (row.problem() != null) {
+          row.problem().addTo(grid);
+        }
+        CountQueries queries = row.countQueries();
+        if (queries != null) {
+          grid.note("Delta:                    " + queries.delta());
+          grid.note("Spark:                    " + queries.spark());
+          grid.note("Snowflake, Trino, DuckDB: " + queries.ansi());
+        }
+      }
+      grid.print(out);
+    }
+  }
+}
