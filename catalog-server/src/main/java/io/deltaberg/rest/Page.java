@@ -26,7 +26,8 @@ record Page<T>(List<T> items, @Nullable String nextToken) {
     NavigableMap<String, T> byName = new TreeMap<>();
     listing.forEach(item -> byName.putIfAbsent(name.apply(item), item));
     if (token == null) {
-      return new Page<>(List.copyOf(byName.values()), null);
+      // Not List.copyOf, which throws when the reply builders ask whether it contains null.
+      return new Page<>(byName.values().stream().toList(), null);
     }
     NavigableMap<String, T> rest = byName.tailMap(parseToken(token), false);
     List<T> items = rest.values().stream().limit(limit).toList();
