@@ -26,8 +26,9 @@ public final class Logging extends ContextAwareBase implements Configurator {
   private static final List<String> ERRORS_ONLY =
       List.of("org.eclipse.jetty", "org.apache.hadoop", "org.apache.parquet", "org.apache.iceberg");
 
-  /** These log, at any level, exceptions that they also throw. */
-  private static final List<String> SILENT = List.of("io.javalin", "io.delta", "com.azure");
+  /** These log, at any level, exceptions that they also throw; some log credentials. */
+  private static final List<String> SILENT =
+      List.of("io.javalin", "io.delta", "com.azure", "com.google", "software.amazon.awssdk", "org.apache.hc", "org.apache.http");
 
   @Override
   public ExecutionStatus configure(LoggerContext context) {
