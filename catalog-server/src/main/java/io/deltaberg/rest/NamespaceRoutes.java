@@ -2,8 +2,11 @@ package io.deltaberg.rest;
 
 import io.deltaberg.auth.Privilege;
 import io.deltaberg.catalog.Warehouse;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Namespace;
@@ -14,7 +17,10 @@ import org.apache.iceberg.rest.responses.GetNamespaceResponse;
 import org.apache.iceberg.rest.responses.ListNamespacesResponse;
 import org.apache.iceberg.rest.responses.ListTablesResponse;
 
-/** Namespaces and what they hold, Delta and native together, as far as the caller may see. */
+/**
+ * Namespaces and what they hold, Delta and native together, as far as the caller may see. Iceberg's
+ * builders get mutable copies, because they search for null, and immutable collections throw at that.
+ */
 final class NamespaceRoutes {
   private final NativeObjects natives;
 
@@ -42,7 +48,7 @@ final class NamespaceRoutes {
             .filter(child -> call.caller().sees(warehouse, child));
     Page<Namespace> page = page(call, visible, child -> child.level(child.length() - 1));
     call.json(
-        ListNamespacesResponse.builder().addAll(page.items()).nextPageToken(page.nextToken()).build());
+        ListNamespacesResponse.builder().addAll(new ArrayList<>(page.items())).nextPageToken(page.nextToken()).build());
   }
 
   private void load(Call call) {
@@ -54,7 +60,7 @@ final class NamespaceRoutes {
     call.json(
         GetNamespaceResponse.builder()
             .withNamespace(namespace)
-            .setProperties(readable ? properties : Map.of())
+            .setProperties(new LinkedHashMap<>(readable ? properties : Map.of()))
             .build());
   }
 
@@ -112,7 +118,7 @@ final class NamespaceRoutes {
             names.filter(name -> call.caller().may(Privilege.READ, warehouse, name)),
             TableIdentifier::name);
     call.json(
-        ListTablesResponse.builder().addAll(page.items()).nextPageToken(page.nextToken()).build());
+        ListTablesResponse.builder().addAll(new ArrayList<>(page.items())).nextPageToken(page.nextToken()).build());
   }
 
   private static <T> Page<T> page(Call call, Stream<T> listing, Function<T, String> name) {
