@@ -84,7 +84,8 @@ public record AuthSettings(
       this.secrets = AuthSettings.secrets("secrets", secrets, MIN_SECRET_LENGTH);
       this.tokens = AuthSettings.secrets("tokens", tokens, MIN_KEY_LENGTH);
       require(
-          !this.secrets.isEmpty() || !this.tokens.isEmpty(), "a client needs 'secrets' or 'tokens'");
+          !this.secrets.isEmpty() || !this.tokens.isEmpty(),
+          "a client needs 'secrets' or 'tokens'");
     }
 
     @Override

@@ -132,6 +132,7 @@ public final class Authenticator {
 
   private static boolean isAmong(String sent, List<String> secrets) {
     byte[] bytes = sent.getBytes(UTF_8);
-    return secrets.stream().anyMatch(secret -> MessageDigest.isEqual(bytes, secret.getBytes(UTF_8)));
+    return secrets.stream()
+        .anyMatch(secret -> MessageDigest.isEqual(bytes, secret.getBytes(UTF_8)));
   }
 }

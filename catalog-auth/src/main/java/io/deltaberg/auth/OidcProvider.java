@@ -108,7 +108,8 @@ final class OidcProvider {
 
   private Set<String> groups(JWTClaimsSet claims) {
     Object claim = claims.getClaim(settings.groupsClaim());
-    Stream<?> values = claim instanceof Collection<?> many ? many.stream() : Stream.ofNullable(claim);
+    Stream<?> values =
+        claim instanceof Collection<?> many ? many.stream() : Stream.ofNullable(claim);
     return values
         .filter(String.class::isInstance)
         .map(group -> settings.group((String) group))

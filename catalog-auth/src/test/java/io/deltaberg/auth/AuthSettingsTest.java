@@ -50,13 +50,19 @@ class AuthSettingsTest {
         fault("listed twice", () -> settings(null, Map.of("a", bearer, "b", bearer), null, null)),
         fault("only letters", () -> settings(null, Map.of("group:a", bearer), null, null)),
         fault("https", () -> oidc("http://login.example.com")),
-        fault("'audience' is required", () -> new Oidc("https://a.test", null, null, null, null, null)),
+        fault(
+            "'audience' is required",
+            () -> new Oidc("https://a.test", null, null, null, null, null)),
         fault(
             "different values of 'name'",
-            () -> settings(null, null, List.of(oidc("https://a.test"), oidc("https://b.test")), null)),
+            () ->
+                settings(
+                    null, null, List.of(oidc("https://a.test"), oidc("https://b.test")), null)),
         fault(
             "a grant is to 'elt'",
-            () -> settings(KEYS, CLIENTS, null, List.of(new Grant("elt", List.of("*"), null, null)))));
+            () ->
+                settings(
+                    KEYS, CLIENTS, null, List.of(new Grant("elt", List.of("*"), null, null)))));
   }
 
   private static Arguments fault(String message, ThrowingCallable settings) {

@@ -32,7 +32,8 @@ class SecurableTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", ".", "lake.", ".lake", "a..b", "lake.*", "lake.t*", "`a", "`a`b", "``"})
+  @ValueSource(
+      strings = {"", ".", "lake.", ".lake", "a..b", "lake.*", "lake.t*", "`a", "`a`b", "``"})
   void refusesMalformedNames(String text) {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> Securable.parse(text))

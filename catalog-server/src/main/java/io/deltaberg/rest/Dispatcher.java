@@ -63,7 +63,9 @@ final class Dispatcher {
   }
 
   private static void unrouted(HttpResponseException error, Context http) {
-    error.getDetails().values().stream().findFirst().ifPresent(allow -> http.header("Allow", allow));
+    error.getDetails().values().stream()
+        .findFirst()
+        .ifPresent(allow -> http.header("Allow", allow));
     String request = http.req().getMethod() + " " + http.path();
     send(http, Failure.of(error.getStatus(), "This server has no route for " + request));
   }
@@ -131,7 +133,7 @@ final class Dispatcher {
         if (step.run()) {
           finish();
         }
-      } catch (IOException | RuntimeException e) {
+      } catch (IOException | RuntimeException | VirtualMachineError e) {
         fail(e instanceof CompletionException && e.getCause() != null ? e.getCause() : e);
         finish();
       } finally {

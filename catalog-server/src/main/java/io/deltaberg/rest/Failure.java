@@ -74,11 +74,13 @@ record Failure(int status, String type, String message, Map<String, String> head
     }
     if (error instanceof AuthenticationException.Rejected) {
       return Optional.of(
-          new Failure(401, "NotAuthorizedException", message, Map.of("WWW-Authenticate", "Bearer")));
+          new Failure(
+              401, "NotAuthorizedException", message, Map.of("WWW-Authenticate", "Bearer")));
     }
     if (error instanceof AuthenticationException.Throttled throttled) {
       return Optional.of(
-          new Failure(429, typeOf(429), message, retryAfter(throttled.retryAfter().plusSeconds(1))));
+          new Failure(
+              429, typeOf(429), message, retryAfter(throttled.retryAfter().plusSeconds(1))));
     }
     if (error instanceof AuthenticationException.ProviderUnavailable) {
       return Optional.of(of(503, message));

@@ -42,7 +42,9 @@ final class Json {
     } catch (IOException | RuntimeException e) {
       // Iceberg's parsers report a malformed document with unchecked exceptions of many types.
       String reason =
-          e instanceof JsonProcessingException syntax ? syntax.getOriginalMessage() : e.getMessage();
+          e instanceof JsonProcessingException syntax
+              ? syntax.getOriginalMessage()
+              : e.getMessage();
       throw new BadRequestException(e, "Cannot read the request's JSON: %s", reason);
     }
     if (value == null) {

@@ -36,7 +36,8 @@ final class Names {
   static Namespace namespace(String decoded) {
     String[] levels = decoded.split(LEVEL_SEPARATOR, -1);
     if (levels.length > Limits.NAMESPACE_DEPTH) {
-      throw new BadRequestException("A namespace may have at most %d levels", Limits.NAMESPACE_DEPTH);
+      throw new BadRequestException(
+          "A namespace may have at most %d levels", Limits.NAMESPACE_DEPTH);
     }
     for (String level : levels) {
       checked(level);

@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Namespace;
@@ -19,7 +18,8 @@ import org.apache.iceberg.rest.responses.ListTablesResponse;
 
 /**
  * Namespaces and what they hold, Delta and native together, as far as the caller may see. Iceberg's
- * builders get mutable copies, because they search for null, and immutable collections throw at that.
+ * builders get mutable copies, because they search for null, and immutable collections throw at
+ * that.
  */
 final class NamespaceRoutes {
   private final NativeObjects natives;
@@ -39,7 +39,8 @@ final class NamespaceRoutes {
   private void listNamespaces(Call call) {
     Warehouse warehouse = call.warehouse();
     String named = call.query("parent");
-    Namespace parent = named == null || named.isEmpty() ? Namespace.empty() : Names.namespace(named);
+    Namespace parent =
+        named == null || named.isEmpty() ? Namespace.empty() : Names.namespace(named);
     call.caller().requireVisible(warehouse, parent);
     Stream<Namespace> visible =
         Stream.concat(
@@ -48,7 +49,10 @@ final class NamespaceRoutes {
             .filter(child -> call.caller().sees(warehouse, child));
     Page<Namespace> page = page(call, visible, child -> child.level(child.length() - 1));
     call.json(
-        ListNamespacesResponse.builder().addAll(new ArrayList<>(page.items())).nextPageToken(page.nextToken()).build());
+        ListNamespacesResponse.builder()
+            .addAll(new ArrayList<>(page.items()))
+            .nextPageToken(page.nextToken())
+            .build());
   }
 
   private void load(Call call) {
@@ -118,7 +122,10 @@ final class NamespaceRoutes {
             names.filter(name -> call.caller().may(Privilege.READ, warehouse, name)),
             TableIdentifier::name);
     call.json(
-        ListTablesResponse.builder().addAll(new ArrayList<>(page.items())).nextPageToken(page.nextToken()).build());
+        ListTablesResponse.builder()
+            .addAll(new ArrayList<>(page.items()))
+            .nextPageToken(page.nextToken())
+            .build());
   }
 
   private static <T> Page<T> page(Call call, Stream<T> listing, Function<T, String> name) {

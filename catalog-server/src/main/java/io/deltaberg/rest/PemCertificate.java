@@ -97,7 +97,8 @@ final class PemCertificate {
     try {
       return Files.readString(file, ISO_8859_1);
     } catch (IOException e) {
-      throw new IOException("Cannot read the TLS file %s: it is missing or unreadable".formatted(file), e);
+      throw new IOException(
+          "Cannot read the TLS file %s: it is missing or unreadable".formatted(file), e);
     }
   }
 

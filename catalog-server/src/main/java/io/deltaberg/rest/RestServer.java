@@ -7,6 +7,7 @@ import io.deltaberg.config.Settings;
 import io.javalin.Javalin;
 import io.javalin.config.JavalinConfig;
 import io.javalin.util.JavalinException;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -14,8 +15,12 @@ import java.net.URI;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.http.UriCompliance.Violation;
+import org.eclipse.jetty.server.Connector;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.Server;
@@ -51,10 +56,12 @@ public final class RestServer implements AutoCloseable {
           Violation.SUSPICIOUS_PATH_CHARACTERS);
 
   private final Javalin javalin;
+  private final GracefulHandler requests;
   private final URI uri;
 
-  private RestServer(Javalin javalin, URI uri) {
+  private RestServer(Javalin javalin, GracefulHandler requests, URI uri) {
     this.javalin = javalin;
+    this.requests = requests;
     this.uri = uri;
   }
 
@@ -93,10 +100,14 @@ public final class RestServer implements AutoCloseable {
     PemCertificate certificate = settings.tls() == null ? null : new PemCertificate(settings.tls());
     QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS);
     threads.setName("http");
+    GracefulHandler requests = new GracefulHandler();
+    Gauge.builder("deltaberg.http.requests.active", requests::getCurrentRequestCount)
+        .description("Requests in progress, those that wait for a translation included")
+        .register(meters);
     Javalin javalin =
         Javalin.create(
             config -> {
-              configure(config);
+              configure(config, requests);
               config.jetty.threadPool = threads;
               config.jetty.addConnector(
                   (server, http) -> connector(server, http, settings, certificate));
@@ -112,7 +123,8 @@ public final class RestServer implements AutoCloseable {
           e);
     }
     String scheme = certificate == null ? "http" : "https";
-    return new RestServer(javalin, URI.create(scheme + "://" + host + ":" + javalin.port()));
+    return new RestServer(
+        javalin, requests, URI.create(scheme + "://" + host + ":" + javalin.port()));
   }
 
   /** Where the server listens, with no trailing slash. */
@@ -120,25 +132,35 @@ public final class RestServer implements AutoCloseable {
     return uri;
   }
 
-  /** Stops accepting connections, and lets the requests in progress finish. */
+  /**
+   * Stops accepting connections, and lets the requests in progress finish. Jetty's own graceful
+   * stop waits for idle connections too, and so cuts off any transfer that pauses for a second.
+   */
   @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // A connector's future waits for idle connections.
   public void close() {
+    for (Connector connector : javalin.jettyServer().server().getConnectors()) {
+      connector.shutdown();
+    }
     try {
+      requests.shutdown().get(DRAIN_LIMIT.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      LOG.warn("Stopping with {} requests unfinished", requests.getCurrentRequestCount());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
       javalin.stop();
-    } catch (JavalinException e) {
-      LOG.warn("Stopped before every request had finished: {}", rootCause(e).toString());
     }
   }
 
-  private static void configure(JavalinConfig config) {
+  private static void configure(JavalinConfig config, GracefulHandler requests) {
     config.startup.showJavalinBanner = false;
     config.startup.showOldJavalinVersionWarning = false;
     config.startup.startupWatcherEnabled = false;
     config.http.prefer405over404 = true;
     config.jetty.modifyServer(
         server -> {
-          server.setHandler(new GracefulHandler());
-          server.setStopTimeout(DRAIN_LIMIT.toMillis());
+          server.setHandler(requests);
           server.setErrorHandler(new JettyErrors());
         });
     config.jetty.modifyServletContextHandler(
@@ -166,6 +188,7 @@ public final class RestServer implements AutoCloseable {
     connector.setHost(settings.host());
     connector.setPort(settings.port());
     connector.setIdleTimeout(IDLE_LIMIT.toMillis());
+    connector.setShutdownIdleTimeout(IDLE_LIMIT.toMillis());
     connector.setAcceptQueueSize(ACCEPT_QUEUE);
     return connector;
   }

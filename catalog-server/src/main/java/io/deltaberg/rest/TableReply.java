@@ -39,7 +39,8 @@ final class TableReply {
     String etag = reply.etag();
     return credential == null
         ? etag
-        : "%s-%s\"".formatted(etag.substring(0, etag.length() - 1), credential.expiresAt().toEpochMilli());
+        : "%s-%s\""
+            .formatted(etag.substring(0, etag.length() - 1), credential.expiresAt().toEpochMilli());
   }
 
   /** A proxy that compresses replies hands our tag back as a weak one. */

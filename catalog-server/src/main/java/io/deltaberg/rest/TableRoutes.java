@@ -30,8 +30,7 @@ final class TableRoutes {
     routes.add(Endpoint.V1_LOAD_TABLE, Access.READ, this::load);
     routes.add(Endpoint.V1_TABLE_EXISTS, Access.READ, this::exists);
     routes.add(Endpoint.V1_TABLE_CREDENTIALS, Access.READ, this::credentials);
-    // Java clients report on every scan. Nothing here has a use for the report.
-    routes.add(Endpoint.V1_REPORT_METRICS, Access.READ, this::exists);
+    routes.add(Endpoint.V1_REPORT_METRICS, Access.READ, this::discardReport);
   }
 
   private void load(Call call) throws IOException {
@@ -82,7 +81,8 @@ final class TableRoutes {
     if (Delegation.isRequested(call)) {
       delegation
           .forNative(call, loaded.tableMetadata().location())
-          .ifPresent(vended -> reply.addAllConfig(vended.config()).addCredential(vended.toIceberg()));
+          .ifPresent(
+              vended -> reply.addAllConfig(vended.config()).addCredential(vended.toIceberg()));
     }
     auditLoad(call, null);
     call.json(reply.build());
@@ -97,6 +97,17 @@ final class TableRoutes {
     call.noContent();
   }
 
+  /** Java clients report on every scan, so a report on a loaded table costs no storage call. */
+  private void discardReport(Call call) {
+    // An unread body would make Jetty close the connection.
+    call.body();
+    if (call.warehouse().cached(call.table()).isPresent()) {
+      call.noContent();
+    } else {
+      exists(call);
+    }
+  }
+
   private void credentials(Call call) {
     Optional<Delegation.Credential> credential;
     try {
@@ -104,7 +115,8 @@ final class TableRoutes {
       credential = delegation.forDelta(call, delta.location(), delta.folder());
     } catch (NoSuchTableException e) {
       credential =
-          delegation.forNative(call, loadNative(call, SnapshotMode.REFS).tableMetadata().location());
+          delegation.forNative(
+              call, loadNative(call, SnapshotMode.REFS).tableMetadata().location());
     }
     call.json(Map.of("storage-credentials", credential.stream().toList()));
   }

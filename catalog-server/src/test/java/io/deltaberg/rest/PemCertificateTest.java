@@ -57,7 +57,9 @@ class PemCertificateTest {
   }
 
   private void assertRefused(String message) {
-    assertThatIOException().isThrownBy(() -> new PemCertificate(files)).withMessageContaining(message);
+    assertThatIOException()
+        .isThrownBy(() -> new PemCertificate(files))
+        .withMessageContaining(message);
   }
 
   private KeyPair writeCertificate() throws Exception {
