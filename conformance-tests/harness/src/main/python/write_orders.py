@@ -12,9 +12,7 @@ def append(location: str, first_id: int) -> None:
         {
             "id": [first_id, first_id + 1, first_id + 2],
             "region": ["east", "west", "west"],
-            "amount": pa.array(
-                [Decimal("1.50"), Decimal("2.50"), None], pa.decimal128(9, 2)
-            ),
+            "amount": pa.array([Decimal("1.50"), Decimal("2.50"), None], pa.decimal128(9, 2)),
         }
     )
     write_deltalake(

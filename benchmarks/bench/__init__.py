@@ -1,0 +1,1 @@
+"""Times the packaged server beside its peers."""

@@ -1,0 +1,1 @@
+"""Each scenario is a function that yields figures."""

@@ -1,0 +1,110 @@
+"""One large table: first loads, catch-ups, and what a reader must open."""
+
+import datetime
+import struct
+from collections.abc import Iterator
+from typing import Any, cast
+
+import fastavro
+
+from bench.context import Context
+from bench.logs import FIRST_DAY, PARTITIONS, Log, commit_path
+from bench.peers import converter_takes, delta_rs_opens
+from bench.report import Figure, at_least, at_most, figure
+from bench.scenarios.loads import catch_ups, first_load, settled, warm_first_load
+from bench.server import current_snapshot, local_path
+
+# The time that Apache XTable (commit 54b58df) took for a first load, 10 added files, and 10 added
+# and 10 removed, over the time that delta-rs 1.5.0 took to open the table, at 100,000 files.
+_XTABLE_OVER_DELTA_RS = (1.4, 0.027, 0.43)
+_CATCH_UPS = 40
+
+
+def translation(context: Context) -> Iterator[Figure]:
+    """A first load of 100,000 files and catch-ups there, against delta-rs and XTable."""
+    log = Log(context.size(100_000, least=2000))
+    source, lake = context.input(log), context.folder_lake()
+    appends = range(log.versions, log.versions + _CATCH_UPS)
+    merges = range(appends.stop, appends.stop + _CATCH_UPS)
+    with context.serve(lake) as server:
+        table, first = warm_first_load(server, lake, source, log.versions - 1, runs=3)
+        added = settled(catch_ups(server, lake, table, log, appends))
+        merged = settled(catch_ups(server, lake, table, log, merges, removes=10))
+
+    opening = delta_rs_opens(source)
+    if context.converter:
+        peer, theirs = "the converter", _converter_times(context, context.converter, log)
+    else:
+        peer = "XTable, derived from delta-rs"
+        theirs = [opening * factor for factor in _XTABLE_OVER_DELTA_RS]
+    load = figure(f"First load, {log.files:,} files, {log.versions} versions", first)
+    yield load.against("delta-rs opening it", opening, at_least(4.3))
+    yield load.against(peer, theirs[0], at_least(6))
+    yield figure("Catch-up there, 10 files added", added).against(peer, theirs[1], at_least(5))
+    yield figure("Catch-up there, 10 added and 10 removed", merged).against(
+        peer, theirs[2], at_least(10)
+    )
+
+
+def million(context: Context) -> Iterator[Figure]:
+    """1,000,000 files in a 1 GB heap, against a tenth and a hundredth of them."""
+    small, medium, large = (Log(context.size(1_000_000, least=10_000) // n) for n in (100, 10, 1))
+    sources = {log: context.input(log) for log in (small, medium, large)}
+    lake, latest = context.folder_lake(), large.versions - 1
+    with context.serve(lake) as server:
+        _, medium_load = warm_first_load(server, lake, sources[medium], latest, runs=3)
+        large_table, large_load = first_load(server, lake, sources[large], latest)
+        yield figure(f"First load, {large.files:,} files, in -Xmx1g", large_load).against(
+            f"{medium.files:,} files", medium_load, at_most(12)
+        )
+        yield figure("Peak resident memory there", server.peak_megabytes(), "MB")
+        yield _planning(current_snapshot(server.load(large_table))["manifest-list"])
+
+        # The two tables take turns, so that neither has the warmer JVM.
+        small_table, _ = first_load(server, lake, sources[small], latest)
+        small_times, large_times = [], []
+        for version in range(latest + 1, latest + 1 + _CATCH_UPS):
+            versions = range(version, version + 1)
+            small_times += catch_ups(server, lake, small_table, small, versions)
+            large_times += catch_ups(server, lake, large_table, large, versions)
+        yield figure(f"10 files added, at {large.files:,} files", settled(large_times)).against(
+            f"at {small.files:,}", settled(small_times), at_most(2)
+        )
+
+
+def small_heap(context: Context) -> Iterator[Figure]:
+    """1,000,000 files in a 512 MB heap."""
+    log = Log(context.size(1_000_000, least=10_000))
+    source, lake = context.input(log), context.folder_lake()
+    with context.serve(lake, heap="512m") as server:
+        _, seconds = first_load(server, lake, source, log.versions - 1)
+    yield figure(f"First load, {log.files:,} files, in -Xmx512m and a cold JVM", seconds)
+
+
+def _converter_times(context: Context, command: str, log: Log) -> list[float]:
+    lake = context.folder_lake()
+    lake.add(context.input(log), "t")
+    times = [converter_takes(command, lake.path("t"))]
+    for version, removes in enumerate((0, 10), start=log.versions):
+        for _, text in log.commits(range(version, version + 1), removes):
+            lake.put("t", commit_path(version), text)
+        times.append(converter_takes(command, lake.path("t")))
+    return times
+
+
+def _planning(manifest_list: str) -> Figure:
+    """Readers open each manifest whose partition summary admits the day that they ask for."""
+    with local_path(manifest_list).open("rb") as file:
+        manifests = cast("list[dict[str, Any]]", list(fastavro.reader(file)))
+    first = (FIRST_DAY - datetime.date(1970, 1, 1)).days
+    opened = dict.fromkeys(range(first, first + PARTITIONS), 0)
+    for manifest in manifests:
+        summary = manifest["partitions"][0]
+        low, high = struct.unpack("<ii", summary["lower_bound"] + summary["upper_bound"])
+        for day in range(low, high + 1):
+            opened[day] += manifest["manifest_length"]
+    total = sum(manifest["manifest_length"] for manifest in manifests)
+    work = f"Manifests that a reader opens for the worst partition of {PARTITIONS}"
+    return figure(work, max(opened.values()) / 2**20, "MB").against(
+        "all manifests", total / 2**20, at_most(0.05)
+    )

@@ -1,0 +1,40 @@
+"""Timed loads that several scenarios share."""
+
+import uuid
+from pathlib import Path
+from statistics import median
+
+from bench.lakes import Lake
+from bench.logs import Log, commit_path
+from bench.server import Server
+
+
+def first_load(server: Server, lake: Lake, source: Path, version: int) -> tuple[str, float]:
+    """Loads a new copy of a table, and returns its name and the seconds taken."""
+    table = f"t{uuid.uuid4().hex}"
+    lake.add(source, table)
+    return table, server.time_load(table, version)
+
+
+def warm_first_load(
+    server: Server, lake: Lake, source: Path, version: int, runs: int
+) -> tuple[str, float]:
+    """The median of several first loads, after one that warms the JVM."""
+    loads = [first_load(server, lake, source, version) for _ in range(1 + runs)]
+    return loads[-1][0], median(seconds for _, seconds in loads[1:])
+
+
+def catch_ups(
+    server: Server, lake: Lake, table: str, log: Log, versions: range, removes: int = 0
+) -> list[float]:
+    """Commits each version and times the load that follows."""
+    times = []
+    for version, text in log.commits(versions, removes):
+        lake.put(table, commit_path(version), text)
+        times.append(server.time_load(table, version))
+    return times
+
+
+def settled(times: list[float]) -> float:
+    """The median of the later half, by when the JVM is warm."""
+    return median(times[len(times) // 2 :])
