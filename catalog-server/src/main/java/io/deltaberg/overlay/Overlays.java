@@ -76,7 +76,7 @@ public final class Overlays implements AutoCloseable {
   private static String embedded(String warehouse, String root) {
     if (!root.startsWith("file://")) {
       throw cannotOpen(
-          warehouse, "SQLite cannot live in an object store. Set overlay.database to a JDBC URL");
+          warehouse, "SQLite cannot live in an object store. Set writable.database to a JDBC URL");
     }
     Path folder = Path.of(root.substring("file://".length()), ".catalog");
     try {

@@ -23,7 +23,7 @@ final class Servers {
         """
         warehouses:
           lake: {location: "%s"}
-        overlay: {%s}
+        writable: {%s}
         auth:
           signing-keys: [a-signing-key-of-at-least-32-characters]
           token-lifetime: %s
