@@ -57,6 +57,19 @@
       <version>${iceberg.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- After Spark, because it bundles another Avro. -->
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-iceberg_2.13</artifactId>
+      <version>${delta.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>

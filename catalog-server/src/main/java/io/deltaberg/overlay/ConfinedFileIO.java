@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.inmemory.InMemoryInputFile;
 import org.apache.iceberg.io.FileIO;
@@ -32,6 +33,8 @@ final class ConfinedFileIO implements FileIO {
   private final List<String> writes = new ArrayList<>();
   private final List<String> deletions = new ArrayList<>();
 
+  private Consumer<String> writeCheck = file -> {};
+
   ConfinedFileIO(OverlayFolder overlay) {
     this.overlay = overlay;
   }
@@ -40,6 +43,11 @@ final class ConfinedFileIO implements FileIO {
   synchronized void confineTo(List<String> allowed) {
     folders.clear();
     folders.addAll(allowed);
+  }
+
+  /** Sets what is called with each file just written, and may throw to refuse it. */
+  synchronized void checkWritesWith(Consumer<String> check) {
+    writeCheck = check;
   }
 
   private Optional<String> reachable(String location) {
@@ -132,6 +140,7 @@ final class ConfinedFileIO implements FileIO {
 
   private synchronized void written(String file, byte[] bytes) {
     contents.put(file, bytes);
+    writeCheck.accept(file);
     writes.add(file);
   }
 

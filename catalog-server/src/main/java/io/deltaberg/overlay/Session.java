@@ -7,6 +7,7 @@ import java.util.function.Function;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
@@ -18,6 +19,7 @@ import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.view.ViewMetadata;
 import org.apache.iceberg.view.ViewMetadataParser;
+import org.apache.iceberg.view.ViewOperations;
 
 /**
  * Iceberg's JDBC catalog for the span of one request: bound to its transaction and its files, and
@@ -74,6 +76,19 @@ final class Session extends JdbcCatalog {
 
   boolean isNative(Namespace namespace) {
     return Names.fits(namespace) && super.namespaceExists(namespace);
+  }
+
+  /** Iceberg reads back what it has written, and would retry an invalid file for a minute. */
+  @Override
+  protected TableOperations newTableOps(TableIdentifier name) {
+    io.checkWritesWith(file -> parse(file, TableMetadataParser::read));
+    return super.newTableOps(name);
+  }
+
+  @Override
+  protected ViewOperations newViewOps(TableIdentifier name) {
+    io.checkWritesWith(file -> parse(file, ViewMetadataParser::read));
+    return super.newViewOps(name);
   }
 
   /** Asks the database alone, so that a damaged table can still be renamed and dropped. */

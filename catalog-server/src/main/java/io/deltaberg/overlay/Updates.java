@@ -43,11 +43,10 @@ final class Updates {
   static <T> T apply(Supplier<T> handler) {
     try {
       return handler.get();
-    } catch (IllegalStateException
-        | UnsupportedOperationException
-        | NullPointerException
-        | IndexOutOfBoundsException
-        | ClassCastException e) {
+    } catch (NullPointerException | IndexOutOfBoundsException | ClassCastException e) {
+      throw new IllegalArgumentException(
+          "Invalid metadata: a schema, partition spec, sort order or version is missing", e);
+    } catch (IllegalStateException | UnsupportedOperationException e) {
       throw new IllegalArgumentException("Invalid metadata: " + e.getMessage(), e);
     }
   }

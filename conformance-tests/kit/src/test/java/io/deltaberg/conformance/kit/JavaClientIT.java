@@ -25,6 +25,7 @@ import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NoSuchViewException;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
@@ -113,6 +114,22 @@ class JavaClientIT {
     assertThat(analyst.loadTable(totals).location()).contains("/_iceberg/");
     assertThatThrownBy(() -> analyst.loadTable(totals).updateProperties().set("k", "v").commit())
         .isInstanceOf(ForbiddenException.class);
+  }
+
+  /** The kit skips its own tests of this. */
+  @Test
+  void namespacesNest() {
+    Namespace parent = Namespace.of("sales", "emea");
+    Namespace child = Namespace.of("sales", "emea", "north 100%");
+    engineer.createNamespace(parent);
+    engineer.createNamespace(child);
+
+    assertThat(analyst.listNamespaces(SALES)).containsExactly(parent);
+    assertThat(analyst.listNamespaces(parent)).containsExactly(child);
+    assertThatThrownBy(() -> engineer.dropNamespace(parent))
+        .isInstanceOf(NamespaceNotEmptyException.class);
+    assertThat(engineer.dropNamespace(child)).isTrue();
+    assertThat(engineer.dropNamespace(parent)).isTrue();
   }
 
   @Test
