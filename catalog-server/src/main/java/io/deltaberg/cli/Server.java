@@ -6,11 +6,15 @@ import io.deltaberg.catalog.Catalog;
 import io.deltaberg.catalog.Layout;
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.config.Settings;
+import io.deltaberg.refresh.Refresher;
 import io.deltaberg.rest.NativeObjects;
 import io.deltaberg.rest.OverlayRoutes;
 import io.deltaberg.rest.RestServer;
 import io.deltaberg.rest.RouteTable;
 import io.deltaberg.storage.Vendors;
+import io.deltaberg.web.AdminRoutes;
+import io.deltaberg.web.EventRoutes;
+import io.deltaberg.web.PageRoutes;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -69,6 +73,11 @@ public final class Server implements AutoCloseable {
       }
     }
 
+    Refresher refresher = own(new Refresher(catalog, meters));
+
+    AdminRoutes.addTo(routes, catalog);
+    EventRoutes.addTo(routes, refresher);
+    PageRoutes.addTo(routes);
     NativeObjects natives =
         settings.overlay() == null
             ? NativeObjects.NONE
@@ -76,6 +85,7 @@ public final class Server implements AutoCloseable {
 
     RestServer rest = own(RestServer.start(settings, catalog, natives, vendors, routes, meters));
     catalog.startUpkeep();
+    refresher.start();
     return rest.uri();
   }
 

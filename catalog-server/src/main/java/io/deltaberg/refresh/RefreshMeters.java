@@ -1,0 +1,54 @@
+package io.deltaberg.refresh;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+
+/** The meters of one warehouse's timed or event-driven refresh. Counters start out at zero. */
+final class RefreshMeters {
+  private final MeterRegistry registry;
+  private final Tags tags;
+  private final Counter runs;
+  private final Counter failures;
+
+  /**
+   * @param trigger {@code timer} or {@code event}
+   */
+  RefreshMeters(MeterRegistry registry, String warehouse, String trigger) {
+    this.registry = registry;
+    this.tags = Tags.of("warehouse", warehouse, "trigger", trigger);
+    this.runs =
+        Counter.builder("deltaberg.refresh.checks")
+            .description("Tables that background refresh compared with their logs")
+            .tags(tags)
+            .register(registry);
+    this.failures =
+        Counter.builder("deltaberg.refresh.failures")
+            .description("Translations, listings and queue reads that failed in the background")
+            .tags(tags)
+            .register(registry);
+  }
+
+  void countCheck() {
+    runs.increment();
+  }
+
+  void countFailure() {
+    failures.increment();
+  }
+
+  void watch(WorkQueue<?> queue) {
+    Gauge.builder("deltaberg.refresh.pending", queue::size)
+        .description("Tables that background refresh has yet to finish")
+        .tags(tags)
+        .register(registry);
+  }
+
+  Counter events(String outcome) {
+    return Counter.builder("deltaberg.refresh.events")
+        .description("Notifications received from storage")
+        .tags(tags.and("outcome", outcome))
+        .register(registry);
+  }
+}
