@@ -16,6 +16,7 @@
     <module>harness</module>
     <module>kit</module>
     <module>clients</module>
+    <module>operations</module>
     <module>spark</module>
   </modules>
 

@@ -3,8 +3,10 @@ package io.deltaberg.conformance;
 import static java.util.Objects.requireNonNull;
 import static org.junit.jupiter.api.Assumptions.abort;
 
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 
 /** Finds what tests need outside the build. A test skips without it, or fails if CI is set. */
 public final class Programs {
@@ -20,6 +22,15 @@ public final class Programs {
             .getOrDefault(
                 "DELTABERG_TOOLS", System.getProperty("user.home") + "/.cache/deltaberg-tools");
     return require(Path.of(tools, path), "run .ci/install-tools");
+  }
+
+  /** A program that the system's package manager installs. */
+  public static Path onPath(String name) {
+    return Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
+        .map(folder -> Path.of(folder, name))
+        .filter(Files::isExecutable)
+        .findFirst()
+        .orElseGet(() -> require(Path.of("/usr/bin", name), "run .ci/install-tools"));
   }
 
   /** A file in the {@code shared} folder beside the checkout, which holds the corpus. */

@@ -1,0 +1,66 @@
+package io.deltaberg.conformance.operations;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class HelmChartIT {
+  @Test
+  void passesLint() throws Exception {
+    assertThat(Chart.helm("lint", "--strict")).contains("0 chart(s) failed");
+  }
+
+  @Test
+  void rendersReplicasThatTheServiceAndTheMonitorSelect() throws Exception {
+    Map<String, JsonNode> manifests = Chart.render();
+
+    assertThat(manifests)
+        .containsOnlyKeys(
+            "ConfigMap",
+            "Deployment",
+            "Ingress",
+            "PodDisruptionBudget",
+            "PrometheusRule",
+            "Service",
+            "ServiceAccount",
+            "ServiceMonitor");
+    JsonNode deployment = manifests.get("Deployment").get("spec");
+    JsonNode service = manifests.get("Service");
+    assertThat(deployment.get("replicas").asInt()).isEqualTo(2);
+    assertThat(deployment.at("/template/metadata/labels").properties())
+        .containsAll(service.at("/spec/selector").properties());
+    assertThat(service.at("/metadata/labels").properties())
+        .containsAll(manifests.get("ServiceMonitor").at("/spec/selector/matchLabels").properties());
+    assertThat(deployment.at("/template/spec/securityContext/runAsNonRoot").asBoolean()).isTrue();
+  }
+
+  @Test
+  void keepsSecretsOutOfOtherManifestsAndReplacesPodsWhenTheyChange() throws Exception {
+    Map<String, JsonNode> before = Chart.render("--set=secrets.SIGNING_KEY=first-key");
+    Map<String, JsonNode> after = Chart.render("--set=secrets.SIGNING_KEY=other-key");
+
+    assertThat(before.toString()).doesNotContain("first-key");
+    assertThat(before.get("Secret").at("/data/SIGNING_KEY").asText())
+        .asBase64Decoded()
+        .asString()
+        .isEqualTo("first-key");
+    assertThat(Chart.container(before).get("envFrom").findValuesAsText("name"))
+        .containsExactly("deltaberg", before.get("Secret").at("/metadata/name").asText());
+    assertThat(after.get("Deployment").at("/spec/template"))
+        .isNotEqualTo(before.get("Deployment").at("/spec/template"));
+  }
+
+  @Test
+  void probesUseHttpsWhenTheServerDoes() throws Exception {
+    assertThat(Chart.container(Chart.render("--set=tlsSecret=tls")).findValuesAsText("scheme"))
+        .containsExactly("HTTPS", "HTTPS", "HTTPS");
+  }
+
+  @Test
+  void asksForTheSettings() {
+    assertThatThrownBy(() -> Chart.render("--set=config=")).hasMessageContaining("--set-file");
+  }
+}

@@ -1,0 +1,288 @@
+package io.deltaberg.conformance.operations;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.deltaberg.conformance.Command;
+import io.deltaberg.conformance.Programs;
+import io.deltaberg.conformance.ServerProcess;
+import io.deltaberg.conformance.operations.Recording.Target;
+import java.io.IOException;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ThrowingRunnable;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.Keys;
+
+/** The web page in Chromium, and the admin API behind it, with authentication on. */
+class WebPageIT {
+  private static final String ADMIN = "admin-token-0123456789abcdef0123456789";
+  private static final String ANALYST = "analyst-token-0123456789abcdef01234567";
+  private static final String SECRET = "analyst-secret-0123456789";
+  private static final String MARKUP = "<img src=x onerror=alert(1)> \"$(false)\" it's 100% a+b #é";
+  private static final String SALES = "/admin/v1/warehouses/lake/namespaces/sales/tables/";
+
+  @TempDir static Path folder;
+  private static Path lake;
+  private static Recording recording;
+  private static ServerProcess server;
+  private static Browser browser;
+
+  @BeforeAll
+  static void start() throws Exception {
+    lake = folder.resolve("lake");
+    recording = Recording.of(folder.resolve("recording"), 3);
+    for (String table : List.of("sales/orders", "sales/live", "hr/salaries")) {
+      recording.create(Target.folder(lake.resolve(table)));
+    }
+    recording.commit(Target.folder(lake.resolve("sales/orders")), 1);
+    recording.commit(Target.folder(lake.resolve("sales/orders")), 2);
+    String plain = "\"minReaderVersion\":1,\"minWriterVersion\":2";
+    emptyTable(lake.resolve("odd/in side").resolve(MARKUP), plain);
+    emptyTable(
+        lake.resolve("odd/future"),
+        """
+        "minReaderVersion":3,"minWriterVersion":7,\
+        "readerFeatures":["teleport"],"writerFeatures":["teleport"]\
+        """);
+    for (int i = 0; i < 3000; i++) {
+      emptyTable(folder.resolve("large/team_%02d/table_%04d".formatted(i / 100, i)), plain);
+    }
+    Path settings =
+        Files.writeString(
+            folder.resolve("deltaberg.yaml"),
+            """
+            warehouses:
+              lake: {location: "%s"}
+              large: {location: "%s"}
+            auth:
+              signing-keys: ["0123456789abcdef0123456789abcdef"]
+              clients:
+                admin: {tokens: ["%s"]}
+                analyst: {tokens: ["%s"], secrets: ["%s"]}
+              grants:
+                - {to: admin, admin: ["*"]}
+                - {to: analyst, read: [lake.sales, lake.odd]}
+            """
+                .formatted(lake, folder.resolve("large"), ADMIN, ANALYST, SECRET));
+    browser = new Browser();
+    server = ServerProcess.serve("--config", settings.toString());
+  }
+
+  /** A first commit with what delta-rs will not write: any protocol, and markup for a comment. */
+  private static void emptyTable(Path table, String protocol) throws IOException {
+    String schema =
+        """
+        {"type":"struct","fields":[{"name":"<b>id</b>","type":"long","nullable":true,\
+        "metadata":{"comment":%s}}]}\
+        """
+            .formatted(new TextNode(MARKUP));
+    Files.writeString(
+        Files.createDirectories(table.resolve("_delta_log")).resolve("%020d.json".formatted(0)),
+        """
+        {"commitInfo":{"timestamp":1700000000000,"operation":"<i>CREATE</i>"}}
+        {"protocol":{%s}}
+        {"metaData":{"id":"7d1d5c7e-0000-4000-8000-000000000000","schemaString":%s,\
+        "format":{"provider":"parquet","options":{}},"partitionColumns":[],"configuration":{}}}
+        """
+            .formatted(protocol, new TextNode(schema)));
+  }
+
+  @AfterAll
+  static void stop() {
+    try (Browser unusedBrowser = browser;
+        ServerProcess unusedServer = server) {
+      // Closes whichever of them started.
+    }
+  }
+
+  @AfterEach
+  void theBrowserHadNoComplaint() {
+    assertThat(browser.complaints()).isEmpty();
+  }
+
+  private static void eventually(ThrowingRunnable assertion) {
+    Awaitility.await().atMost(Duration.ofMinutes(2)).pollInSameThread().untilAsserted(assertion);
+  }
+
+  private static void expect(String selector, String... texts) {
+    eventually(() -> assertThat(browser.texts(selector)).containsExactly(texts));
+  }
+
+  private static void openSignIn(String route) {
+    browser.open(server.uri() + "/#/" + route);
+    eventually(() -> assertThat(browser.find("#sign-in").isDisplayed()).isTrue());
+  }
+
+  private static void open(String route, String token) {
+    openSignIn(route);
+    browser.find("[name=token]").sendKeys(token, Keys.ENTER);
+  }
+
+  @Test
+  void signsInWithASecretAndShowsOnlyWhatIsGranted() throws Exception {
+    openSignIn("");
+    browser.find("[name=id]").sendKeys("analyst");
+    browser.find("[name=secret]").sendKeys("wrong-secret", Keys.ENTER);
+    eventually(() -> assertThat(browser.find("#sign-in-error").getText()).isNotEmpty());
+    browser.screenshot("sign-in");
+    browser.find("[name=secret]").clear();
+    browser.find("[name=secret]").sendKeys(SECRET, Keys.ENTER);
+
+    expect("#table-count", "4 tables");
+    assertThat(browser.texts("#tables .name"))
+        .contains("sales.orders")
+        .doesNotContain("hr.salaries");
+    assertThat(browser.texts("#warehouse option")).containsExactly("lake");
+
+    browser.reload();
+    expect("#table-count", "4 tables");
+    browser.find("#sign-out").click();
+    assertThat(browser.texts("#tables li")).isEmpty();
+    browser.reload();
+    eventually(() -> assertThat(browser.find("#sign-in").isDisplayed()).isTrue());
+  }
+
+  @Test
+  void aBadTokenLeadsBackToTheSignIn() {
+    open("", "not-a-token");
+
+    expect("#sign-in-error", "The token has expired or was not accepted.");
+  }
+
+  @Test
+  void showsATablesFiguresSchemaAndHistoryInBothColorSchemes() throws Exception {
+    open("lake/sales/orders", ANALYST);
+
+    expect("h1:is(main *)", "sales.orders");
+    expect(".title .badge", "Current");
+    assertThat(browser.texts(".figures dd")).startsWith("2", "9", "6").endsWith("v2");
+    expect("[aria-label=Schema] td:first-child", "id", "regionpartition", "amount");
+    expect("[aria-label=Schema] td:last-child", "long", "string", "decimal(9, 2)");
+    expect("[aria-label=Schema] header span", "Partitioned by region");
+    expect("[aria-label=Timeline] td:nth-child(1)", "2", "1", "0");
+    expect("[aria-label=Timeline] td:nth-child(2)", "WRITE", "WRITE", "WRITE");
+    expect("[aria-label=Timeline] td:nth-child(4)", "+3", "+3", "3");
+    expect(".readout b", "9", "6");
+    assertThat(browser.find(".chart .line").getDomAttribute("d")).doesNotContain("NaN");
+    assertThat(browser.texts("#refresh")).as("only admins refresh").isEmpty();
+
+    browser.useColorScheme("dark");
+    String dark = browser.find("body").getCssValue("background-color");
+    browser.screenshot("table-dark");
+    browser.useColorScheme("light");
+    assertThat(browser.find("body").getCssValue("background-color")).isNotEqualTo(dark);
+    browser.screenshot("table");
+  }
+
+  @Test
+  void theRefreshButtonShowsANewCommit() throws Exception {
+    open("lake/sales/live", ADMIN);
+    expect(".figures div:first-child dd", "0");
+
+    recording.commit(Target.folder(lake.resolve("sales/live")), 1);
+    browser.find("#refresh").click();
+
+    expect(".figures div:first-child dd", "1");
+    expect("#tables [aria-current] small", "v1");
+  }
+
+  @Test
+  void explainsARefusalAndListsItForAttention() throws Exception {
+    open("lake/odd/future", ADMIN);
+
+    expect(".notice dt", "Cause", "Remedy");
+    assertThat(browser.texts(".notice dd").get(0)).contains("teleport");
+    browser.screenshot("refused");
+    browser.find(".chip.refused").click();
+    expect("#tables .name", "odd.future");
+    browser.find(".brand").click();
+    expect("#overview td:first-child", "odd.future");
+    browser.screenshot("overview");
+  }
+
+  @Test
+  void namesAndCommentsStayTextOnThePageAndInItsSnippets() throws Exception {
+    open("", ANALYST);
+    expect("#table-count", "4 tables");
+    browser.find("#search").sendKeys("onerror", Keys.ENTER);
+
+    expect(".column small", MARKUP);
+    expect("h1:is(main *)", "odd.in side." + MARKUP);
+    expect(".column", "<b>id</b>" + MARKUP);
+    expect(".operation", "<i>CREATE</i>");
+    assertThat(browser.texts("#browser :is(img, i, .column b)")).isEmpty();
+    browser.screenshot("markup");
+
+    String python = Programs.tool("py/bin/python").toString();
+    assertThat(runSnippet(python)).contains("<b>id</b>: int64");
+    browser.find("[role=tab]").sendKeys(Keys.ARROW_LEFT);
+    expect("[role=tab][aria-selected=true]", "curl");
+    assertThat(runSnippet("bash")).contains("\"metadata-location\"");
+  }
+
+  private static String runSnippet(String interpreter) throws Exception {
+    String snippet =
+        browser.texts("#snippet").get(0).replace("CLIENT_ID:CLIENT_SECRET", "analyst:" + SECRET);
+    return Command.output(new ProcessBuilder(interpreter, "-c", snippet));
+  }
+
+  @Test
+  void searchesThreeThousandTablesByKeyboardAndLoadsOnlyTheChosenOne() throws Exception {
+    open("large", ADMIN);
+    expect("#table-count", "3,000 tables");
+
+    browser.find(".brand").sendKeys("/");
+    browser.focused().sendKeys("TEAM_12 e_123");
+    expect("#table-count", "10 of 3,000 tables");
+    for (Keys key : List.of(Keys.DOWN, Keys.END, Keys.UP, Keys.ENTER)) {
+      browser.focused().sendKeys(key);
+    }
+
+    expect(".title .badge", "Current");
+    expect("h1:is(main *)", "team_12.table_1238");
+    assertThat(new Http(server.uri(), ADMIN).meter("deltaberg_tables", "\"large\"")).isEqualTo(1);
+  }
+
+  @Test
+  void theApiHidesWhatIsNotGrantedAndLetsOnlyAdminsRefresh() throws Exception {
+    Http analyst = new Http(server.uri(), ANALYST);
+    String hr = "/admin/v1/warehouses/lake/namespaces/hr/tables/";
+
+    assertThat(new Http(server.uri(), null).get(SALES + "orders").statusCode()).isEqualTo(401);
+    assertThat(analyst.get("/admin/v1/warehouses/large/tables").statusCode()).isEqualTo(404);
+    assertThat(analyst.get(hr + "salaries").body().replace("salaries", "nothing"))
+        .contains("NoSuchTableException")
+        .isEqualTo(analyst.get(hr + "nothing").body());
+    assertThat(analyst.post(SALES + "orders/refresh", "").statusCode()).isEqualTo(403);
+
+    Http admin = new Http(server.uri(), ADMIN);
+    JsonNode refreshed = Http.parse(admin.post(SALES + "orders/refresh", ""));
+    assertThat(refreshed.get("delta-version").asInt()).isEqualTo(2);
+    assertThat(refreshed.get("metadata-location"))
+        .isEqualTo(admin.json("/v1/lake/namespaces/sales/tables/orders").get("metadata-location"));
+    assertThat(admin.post(SALES + "nothing/refresh", "").statusCode()).isEqualTo(404);
+  }
+
+  @Test
+  void servesThePagesOwnFilesUnderAStrictPolicyAndNothingElse() throws Exception {
+    Http anyone = new Http(server.uri(), null);
+    HttpResponse<String> page = anyone.get("/");
+
+    assertThat(page.headers().firstValue("Content-Security-Policy").orElseThrow())
+        .startsWith("default-src 'none'")
+        .doesNotContain("unsafe", "http", "*");
+    for (String file : List.of("PageRoutes.class", "..%2F..%2F..%2Flogback.xml", "nothing.js")) {
+      assertThat(anyone.get("/assets/" + file).statusCode()).as(file).isEqualTo(404);
+    }
+  }
+}
