@@ -16,6 +16,8 @@ import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
+import org.apache.iceberg.util.Tasks;
+import org.apache.iceberg.util.ThreadPools;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -131,8 +133,12 @@ final class ConfinedFileIO implements FileIO {
 
   /** Deletes files, once the database no longer refers to them. The change itself stands. */
   synchronized void applyDeletions() {
+    if (deletions.isEmpty()) {
+      return;
+    }
     try {
-      deletions.forEach(overlay.storage()::delete);
+      Tasks.foreach(deletions)
+.executeWith(ThreadPools.getDeleteWorkerPool()).stopOnFailure().run(overlay.storage()::delete);
     } catch (StorageException e) {
       LOG.warn("Files that nothing refers to remain in {}: {}", folders, e.getMessage());
     }

@@ -24,7 +24,7 @@ public record Orders(String location, Map<String, String> environment) {
   public void commit(String... steps) throws IOException, InterruptedException {
     ProcessBuilder writer =
         new ProcessBuilder(
-            Programs.tool("deltalake/bin/python").toString(),
+            Programs.tool("bench/bin/python").toString(),
             Programs.ROOT + "/conformance-tests/harness/src/main/python/write_orders.py",
             location);
     writer.command().addAll(List.of(steps));
