@@ -39,7 +39,7 @@ def check_counts(table: Table, file: DataFile) -> None:
         rows = pq.ParquetFile(stream).read()
     assert file.record_count == rows.num_rows, f"row count of {file.file_path}"
     claimed = file.null_value_counts or {}
-    for column, values in zip(rows.schema, rows.columns):
+    for column, values in zip(rows.schema, rows.columns, strict=True):
         nulls = claimed.get(field_id(table, column), values.null_count)
         assert nulls == values.null_count, f"nulls of {column.name} in {file.file_path}"
 

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 import pyarrow as pa
 from deltalake import DeltaTable, Field, write_deltalake
+from deltalake.schema import PrimitiveType
 
 
 def append(location: str, first_id: int) -> None:
@@ -32,7 +33,7 @@ def commit(location: str, step: str) -> None:
         case ["delete", row_id]:
             DeltaTable(location).delete(f"id = {int(row_id)}")
         case ["add-column", name]:
-            DeltaTable(location).alter.add_columns(Field(name, "string"))
+            DeltaTable(location).alter.add_columns(Field(name, PrimitiveType("string")))
         case ["optimize"]:
             DeltaTable(location).optimize.compact()
         case ["clean-log"]:

@@ -138,7 +138,9 @@ final class ConfinedFileIO implements FileIO {
     }
     try {
       Tasks.foreach(deletions)
-.executeWith(ThreadPools.getDeleteWorkerPool()).stopOnFailure().run(overlay.storage()::delete);
+          .executeWith(ThreadPools.getDeleteWorkerPool())
+          .stopOnFailure()
+          .run(overlay.storage()::delete);
     } catch (StorageException e) {
       LOG.warn("Files that nothing refers to remain in {}: {}", folders, e.getMessage());
     }

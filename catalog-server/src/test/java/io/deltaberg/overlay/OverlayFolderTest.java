@@ -33,7 +33,18 @@ class OverlayFolderTest {
   @Provide
   Arbitrary<List<String>> segments() {
     return Arbitraries.of(
-            "a", "b.c", "sales", "..", ".", "", "%2e%2e", "a.", "*", "a\\..", "_iceberg", "_delta_log")
+            "a",
+            "b.c",
+            "sales",
+            "..",
+            ".",
+            "",
+            "%2e%2e",
+            "a.",
+            "*",
+            "a\\..",
+            "_iceberg",
+            "_delta_log")
         .list()
         .ofMaxSize(5);
   }
