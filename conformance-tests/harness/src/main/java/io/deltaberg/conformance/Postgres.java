@@ -20,7 +20,7 @@ public final class Postgres implements AutoCloseable {
   private final int port;
 
   public Postgres() throws IOException, InterruptedException {
-    Path installed = Programs.tool("postgres/bin/pg_ctl").getParent().getParent();
+    Path installed = Programs.tool("postgres");
     folder = Files.createTempDirectory("postgres");
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
