@@ -11,7 +11,7 @@ from deltalake.schema import PrimitiveType
 def append(location: str, first_id: int) -> None:
     rows = pa.table(
         {
-            "id": [first_id, first_id + 1, first_id + 2],
+            "order_id": [first_id, first_id + 1, first_id + 2],
             "region": ["east", "west", "west"],
             "amount": pa.array([Decimal("1.50"), Decimal("2.50"), None], pa.decimal128(9, 2)),
         }
@@ -31,7 +31,7 @@ def commit(location: str, step: str) -> None:
         case ["append", first_id]:
             append(location, int(first_id))
         case ["delete", row_id]:
-            DeltaTable(location).delete(f"id = {int(row_id)}")
+            DeltaTable(location).delete(f"order_id = {int(row_id)}")
         case ["add-column", name]:
             DeltaTable(location).alter.add_columns(Field(name, PrimitiveType("string")))
         case ["optimize"]:

@@ -149,7 +149,7 @@ public final class OverlayRoutes {
   }
 
   static void audit(Call call, String operation, TableIdentifier name) {
-    call.caller().audit("write", Caller.securable(call.warehouse(), name), operation);
+    call.caller().audit("change", Caller.securable(call.warehouse(), name), operation);
   }
 
   private NativeNamespaces namespaces(Call call) {

@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The table {@code sales.orders} of the manual's examples, written by delta-rs: {@code id}, {@code
- * amount}, and the partition column {@code region}.
+ * The table {@code sales.orders} of the manual's examples, written by delta-rs: {@code order_id},
+ * {@code amount}, and the partition column {@code region}.
  *
  * @param environment what delta-rs needs to reach the location
  */

@@ -208,7 +208,7 @@ class JavaClientIT {
   private static List<Object> ids(IcebergGenerics.ScanBuilder scan) throws IOException {
     List<Object> ids = new ArrayList<>();
     try (CloseableIterable<Record> rows = scan.build()) {
-      rows.forEach(row -> ids.add(row.getField("id")));
+      rows.forEach(row -> ids.add(row.getField("order_id")));
     }
     return ids;
   }

@@ -27,7 +27,7 @@ class SparkPageIT {
     String orders = "delta.`%s`".formatted(lake.resolve("sales/orders"));
     Spark.sql(
         "CREATE TABLE %s USING delta PARTITIONED BY (region) AS".formatted(orders)
-            + " SELECT * FROM VALUES (1, 10, 'east'), (2, 20, 'west') AS t(id, amount, region)");
+            + " SELECT * FROM VALUES (1, 10, 'east'), (2, 20, 'west') AS t(order_id, amount, region)");
     Spark.sql("INSERT INTO %s VALUES (3, 30, 'west')".formatted(orders));
     Spark.sql("INSERT INTO %s VALUES (4, 40, 'east')".formatted(orders));
 
@@ -46,7 +46,7 @@ class SparkPageIT {
 
     Spark.sql("INSERT INTO %s VALUES (5, 50, 'west')".formatted(orders));
     try (ServerProcess server = serve(port)) {
-      assertThat(run("SELECT id FROM lake.results.west ORDER BY id"))
+      assertThat(run("SELECT order_id FROM lake.results.west ORDER BY order_id"))
           .as(server.output())
           .containsExactly("[2]", "[3]", "[5]");
       assertThat(run("SELECT * FROM lake.results.by_region ORDER BY region"))
