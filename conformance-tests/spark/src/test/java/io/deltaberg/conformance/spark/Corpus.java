@@ -31,6 +31,11 @@ final class Corpus {
    * @param expect {@code rows}, {@code refusal} or {@code rows-or-refusal}
    */
   record Case(String name, String expect) {
+    @Override
+    public String toString() {
+      return name;
+    }
+
     boolean isBroken() {
       return expect.equals("refusal");
     }

@@ -151,8 +151,7 @@ final class Queries {
   private void assertFilters(List<Filter> filters) {
     List<Dataset<Row>> scans = new ArrayList<>();
     filters.forEach(filter -> scans.add(table.where(filter.condition()).select(lit(scans.size()))));
-    long[] matches = new long[filters.size()];
-    union(scans).coalesce(1).collectAsList().forEach(row -> matches[row.getInt(0)]++);
+    long[] matches = countEach(union(scans), scans.size());
     List<String> wrong = new ArrayList<>();
     for (int i = 0; i < matches.length; i++) {
       Filter filter = filters.get(i);
@@ -162,6 +161,22 @@ final class Queries {
       }
     }
     assertThat(wrong).as("%s: filters", description).isEmpty();
+  }
+
+  /** How often each number occurs. Counting in the task spares a shuffle, or a million rows. */
+  private static long[] countEach(Dataset<Row> numbers, int limit) {
+    return numbers
+        .coalesce(1)
+        .queryExecution()
+        .toRdd()
+        .toJavaRDD()
+        .aggregate(
+            new long[limit],
+            (counts, row) -> {
+              counts[row.getInt(0)]++;
+              return counts;
+            },
+            (none, counts) -> counts);
   }
 
   /** Halving keeps Spark from analysing the first scans again for each that is added. */
