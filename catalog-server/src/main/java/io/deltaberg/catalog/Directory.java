@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
@@ -177,12 +178,14 @@ final class Directory {
       level = probes.map(below, this::list);
     }
     tables.addAll(present(placedBelow(TOP)));
+    Set<String> found = tables.stream().map(TableIdentifier::toString).collect(Collectors.toSet());
     layout
-        .explicit()
+        .named()
         .forEach(
-            (table, location) -> {
-              if (!tables.contains(table)) {
-                skipped.add(new Skipped(location, "table %s has no log there".formatted(table)));
+            (name, location) -> {
+              if (!found.contains(name)) {
+                skipped.add(
+                    new Skipped(location, "the settings name " + name + ", but no table is there"));
               }
             });
     if (tables.isEmpty()) {

@@ -24,6 +24,7 @@ public final class Layout {
   private final String location;
   private final @Nullable String metadataRoot;
   private final Map<TableIdentifier, String> explicit = new LinkedHashMap<>();
+  private final Map<String, String> named = new LinkedHashMap<>();
 
   /**
    * @throws IllegalArgumentException if a location is malformed, or two tables overlap
@@ -36,8 +37,12 @@ public final class Layout {
         .tables()
         .forEach(
             (name, table) -> {
-              if (table.location() != null) {
-                addExplicit(name, Locations.canonical(table.location()));
+              if (table.location() == null) {
+                named.put(name, location + "/" + name.replace('.', '/'));
+              } else {
+                String placed = Locations.canonical(table.location());
+                addExplicit(name, placed);
+                named.put(name, placed);
               }
             });
   }
@@ -143,6 +148,11 @@ public final class Layout {
 
   Map<TableIdentifier, String> explicit() {
     return Collections.unmodifiableMap(explicit);
+  }
+
+  /** Where each table that the settings mention is expected, by dotted name. */
+  Map<String, String> named() {
+    return Collections.unmodifiableMap(named);
   }
 
   String locationOf(List<String> path) {

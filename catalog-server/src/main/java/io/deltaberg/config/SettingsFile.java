@@ -94,8 +94,10 @@ public final class SettingsFile {
           .orElseThrow(() -> new SettingsException(name, "the file is empty; it needs warehouses"));
     } catch (MarkedYAMLException e) {
       // The exception's own message quotes the line, which may hold a secret.
+      // So can its problem, when an unquoted secret starts with * and is taken for an alias.
+      String problem = e.getProblem().replaceFirst("(undefined alias).*", "$1; quote the value");
       throw new SettingsException(
-          name, e.getProblemMark().getLine() + 1, "not valid YAML: " + e.getProblem());
+          name, e.getProblemMark().getLine() + 1, "not valid YAML: " + problem);
     } catch (YAMLException e) {
       throw new SettingsException(name, "not readable as YAML in UTF-8: " + e.getMessage());
     } catch (NoSuchFileException e) {

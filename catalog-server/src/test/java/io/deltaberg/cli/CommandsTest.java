@@ -1,0 +1,261 @@
+package io.deltaberg.cli;
+
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.deltaberg.delta.sample.SampleLake;
+import io.deltaberg.delta.sample.SampleTable;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CommandsTest {
+  @TempDir Path home;
+  private Path lake;
+  private Path orders;
+  private SampleTable writer;
+
+  private record Run(int exit, String out, String err) {
+    JsonNode json() throws IOException {
+      return new ObjectMapper().readTree(out);
+    }
+  }
+
+  @BeforeEach
+  void writeLake() {
+    lake = home.resolve("lake");
+    orders = lake.resolve("sales/orders");
+    writer = SampleLake.orders(orders);
+    writer.append(2);
+  }
+
+  private static Run run(Object... arguments) {
+    StringWriter out = new StringWriter();
+    StringWriter err = new StringWriter();
+    int exit =
+        Main.run(
+            new PrintWriter(out, true),
+            new PrintWriter(err, true),
+            Stream.of(arguments).map(Object::toString).toArray(String[]::new));
+    return new Run(exit, out.toString(), err.toString());
+  }
+
+  private static Run succeed(Object... arguments) {
+    Run run = run(arguments);
+    assertThat(run.exit()).as(run.toString()).isZero();
+    return run;
+  }
+
+  /** Every file and folder, with the time that each file was written. */
+  private static Map<Path, Long> contents(Path folder) throws IOException {
+    try (Stream<Path> paths = Files.walk(folder)) {
+      return paths.collect(
+          toMap(path -> path, path -> Files.isDirectory(path) ? 0 : path.toFile().lastModified()));
+    }
+  }
+
+  private void writeRefusedTable() throws IOException {
+    SampleLake.orders(lake.resolve("sales/future"));
+    Files.writeString(
+        lake.resolve("sales/future/_delta_log/00000000000000000001.json"),
+        """
+        {"protocol":{"minReaderVersion":3,"minWriterVersion":7,\
+        "readerFeatures":["fromTheFuture"],"writerFeatures":["fromTheFuture"]}}
+        """);
+  }
+
+  private Path settings(String keys) throws IOException {
+    return Files.writeString(
+        home.resolve("settings.yaml"),
+        "warehouses: {lake: {location: '%s', %s}}".formatted(lake, keys));
+  }
+
+  private JsonNode syncedMetadata(Object... arguments) throws IOException {
+    String location = succeed(arguments).json().at("/tables/0/metadata-location").asText();
+    return new ObjectMapper().readTree(Path.of(location.substring("file://".length())).toFile());
+  }
+
+  @Test
+  void inspectReportsEachTableAndWritesNothing() throws IOException {
+    writeRefusedTable();
+    Files.createDirectory(lake.resolve("_staging"));
+    Map<Path, Long> before = contents(home);
+
+    Run text = run("inspect", lake);
+    JsonNode json = run("inspect", lake, "--json").json();
+
+    assertThat(text.exit()).isEqualTo(Main.FAULT_FOUND);
+    assertThat(text.out())
+        .contains("fromTheFuture", "Remedy: ", "_staging", "2 tables: 1 refused, 1 served.");
+    assertThat(json.get("ok").asBoolean()).isFalse();
+    assertThat(json.at("/tables/0/reason").asText()).contains("fromTheFuture");
+    assertThat(json.at("/tables/1/table").asText()).isEqualTo("sales.orders");
+    assertThat(json.at("/tables/1/delta-version").asLong()).isEqualTo(1);
+    assertThat(contents(home)).isEqualTo(before);
+  }
+
+  @Test
+  void aCommandCanBeLimitedToOneTable() throws IOException {
+    writeRefusedTable();
+
+    assertThat(succeed("inspect", lake, "--table", "sales.orders").out()).contains("1 served");
+    assertThat(succeed("inspect", orders).out()).contains("default.orders");
+    assertThat(run("inspect", lake, "--table", "sales.odrers").err())
+        .isEqualToIgnoringNewLines("deltaberg: no such table: sales.odrers");
+  }
+
+  @Test
+  void aFolderWithNoTablesIsAFault() throws IOException {
+    Run run = run("sync", Files.createDirectory(home.resolve("empty")));
+
+    assertThat(run.exit()).isEqualTo(Main.FAULT_FOUND);
+    assertThat(run.out()).contains("No Delta tables were found.");
+  }
+
+  @Test
+  void syncGoesOnPastARefusedTable() throws IOException {
+    writeRefusedTable();
+
+    Run run = run("sync", lake);
+
+    assertThat(run.exit()).isEqualTo(Main.FAULT_FOUND);
+    assertThat(run.out()).contains("2 tables: 1 current, 1 refused.");
+    assertThat(orders.resolve("_deltaberg/metadata/version-hint.text")).exists();
+  }
+
+  @Test
+  void syncWithoutAFileKeepsTheSettingsThatShapedATable() throws IOException {
+    succeed("sync", "--config", settings("exclude-columns: [status]"));
+    writer.append(1);
+
+    JsonNode metadata = syncedMetadata("sync", orders, "--json");
+
+    assertThat(metadata.get("current-snapshot-id").asLong()).isEqualTo(2);
+    assertThat(metadata.get("schemas").findValuesAsText("name"))
+        .contains("amount")
+        .doesNotContain("status");
+  }
+
+  @Test
+  void verifyChecksAccessAndPrintsCountQueries() throws IOException {
+    JsonNode json = succeed("verify", lake, "--json").json();
+
+    assertThat(json.get("access").findValuesAsText("check"))
+        .containsExactly("list", "read", "create-if-absent", "delete");
+    assertThat(json.at("/tables/0/rows").asLong()).isEqualTo(2);
+    assertThat(json.at("/tables/0/count-queries/spark").asText())
+        .isEqualTo("SELECT count(*) FROM `lake`.`sales`.`orders` VERSION AS OF 1");
+    assertThat(contents(orders).keySet()).noneMatch(path -> path.toString().contains("access-check"));
+  }
+
+  @Test
+  void verifyFindsAMissingDataFile() throws IOException {
+    succeed("sync", lake);
+    Path file =
+        contents(orders).keySet().stream()
+            .filter(path -> path.toString().endsWith(".parquet"))
+            .findAny()
+            .orElseThrow();
+    Files.delete(file);
+
+    Run run = run("verify", lake);
+
+    assertThat(run.exit()).isEqualTo(Main.FAULT_FOUND);
+    assertThat(run.out()).contains(file.getFileName().toString());
+  }
+
+  @Test
+  void verifyNamesTheStepThatTheStoreRefuses() throws IOException {
+    Files.createSymbolicLink(orders.resolve("_deltaberg"), Files.createDirectory(home.resolve("out")));
+
+    Run run = run("verify", lake);
+
+    assertThat(run.exit()).isEqualTo(Main.FAULT_FOUND);
+    assertThat(run.out()).containsPattern("create-if-absent +failed").contains("Needs: write");
+  }
+
+  @Test
+  void purgeDeletesOnlyWithYesAndThenLeavesNoTrace() throws IOException {
+    Map<Path, Long> untouched = contents(lake);
+    succeed("sync", lake);
+    Map<Path, Long> synced = contents(lake);
+
+    assertThat(succeed("purge", lake).out()).contains("sales/orders/_deltaberg", "With --yes");
+    assertThat(contents(lake)).isEqualTo(synced);
+
+    succeed("purge", lake, "--yes");
+    assertThat(contents(lake)).isEqualTo(untouched);
+  }
+
+  @Test
+  void purgeSparesWhatWeDidNotWrite() throws IOException {
+    succeed("sync", lake);
+    Path note = Files.writeString(orders.resolve("_deltaberg/note.txt"), "mine");
+    Files.createSymbolicLink(orders.resolve("_deltaberg/copies"), orders.resolve("_delta_log"));
+    Path table = Files.createDirectories(lake.resolve("_iceberg/t/metadata"));
+    Path metadata = Files.writeString(table.resolve("v1.json"), "{}");
+    SampleLake.orders(lake.resolve("linked"));
+    Files.createSymbolicLink(lake.resolve("linked/_deltaberg"), table.getParent());
+    Map<Path, Long> log = contents(orders.resolve("_delta_log"));
+
+    succeed("purge", lake, "--yes");
+
+    assertThat(orders.resolve("_deltaberg/metadata")).doesNotExist();
+    assertThat(note).exists();
+    assertThat(metadata).exists();
+    assertThat(contents(orders.resolve("_delta_log"))).isEqualTo(log);
+  }
+
+  @Test
+  void purgeFindsTheFolderThatADroppedTableLeft() throws IOException {
+    succeed("sync", lake);
+    FileUtils.deleteDirectory(orders.resolve("_delta_log").toFile());
+
+    assertThat(succeed("purge", lake, "--yes").out()).contains("(orphan)");
+    assertThat(orders.resolve("_deltaberg")).doesNotExist();
+  }
+
+  @Test
+  void purgeFindsOrphansUnderASharedMetadataRootButNotAnotherLakesFiles() throws IOException {
+    Path root = home.resolve("meta");
+    Path otherLake = home.resolve("lake2");
+    SampleLake.orders(otherLake.resolve("sales/orders"));
+    SampleLake.orders(lake.resolve("excluded"));
+    succeed("sync", otherLake, "--metadata-root", root);
+    succeed("sync", lake.resolve("excluded"), "--metadata-root", root);
+    Map<Path, Long> others = contents(root);
+    succeed("sync", lake, "--table", "sales.orders", "--metadata-root", root);
+    FileUtils.deleteDirectory(orders.toFile());
+
+    succeed("purge", "--config", settings("exclude: excluded"), "--metadata-root", root, "--yes");
+
+    assertThat(contents(root)).isEqualTo(others);
+  }
+
+  @Test
+  void purgeHistoryKeepsTheCurrentSnapshotAlone() throws IOException {
+    writer.append(1);
+    JsonNode before = syncedMetadata("sync", lake, "--json");
+    SampleLake.orders(lake.resolve("unpublished"));
+
+    succeed("purge", lake, "--history");
+    assertThat(syncedMetadata("sync", orders, "--json")).isEqualTo(before);
+    succeed("purge", lake, "--history", "--yes");
+
+    JsonNode after = syncedMetadata("sync", orders, "--json");
+    assertThat(before.get("snapshots")).hasSize(3);
+    assertThat(after.get("snapshots")).hasSize(1);
+    assertThat(after.get("table-uuid")).isEqualTo(before.get("table-uuid"));
+    assertThat(lake.resolve("unpublished/_deltaberg")).doesNotExist();
+  }
+}
