@@ -14,6 +14,7 @@
   <!-- One module per client classpath: Spark, the kit and the server cannot share one. -->
   <modules>
     <module>harness</module>
+    <module>commands</module>
     <module>kit</module>
     <module>clients</module>
     <module>operations</module>

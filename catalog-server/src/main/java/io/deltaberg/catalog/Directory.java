@@ -67,16 +67,15 @@ final class Directory {
     if (!table.hasNamespace() || exclusions.hide(Names.path(table))) {
       return Optional.empty();
     }
-    if (folders.isTable(layout.location())) {
-      return loneTable().filter(table::equals).map(lone -> layout.location());
+    if (loneTable().equals(Optional.of(table)) && folders.isTable(layout.location())) {
+      return Optional.of(layout.location());
     }
     List<List<String>> candidates =
         table.namespace().equals(DEFAULT_NAMESPACE)
             ? List.of(List.of(table.name()), Names.path(table))
             : List.of(Names.path(table));
     return candidates.stream()
-        .filter(path -> isReachable(path) && folders.isTable(layout.locationOf(path)))
-        .filter(path -> !passesThroughTable(path.subList(0, path.size() - 1)))
+        .filter(path -> isReachable(path) && depthOfFirstTable(path) == path.size())
         .map(layout::locationOf)
         .findFirst();
   }
@@ -288,24 +287,26 @@ final class Directory {
   /** Whether a walk from the top would skip no folder of this path. */
   private boolean isReachable(List<String> path) {
     return Names.fault(path).isEmpty()
-        && prefixes(path).stream().allMatch(prefix -> whySkipped(prefix).isEmpty());
+        && prefixes(path).stream().skip(1).allMatch(prefix -> whySkipped(prefix).isEmpty());
   }
 
   /** Whether a folder at this path, if there is one, is a namespace. */
   private boolean isPlainFolder(List<String> path) {
     return isReachable(path)
         && !exclusions.hideNamespace(path)
-        && !folders.isTable(layout.location())
-        && !passesThroughTable(path);
+        && depthOfFirstTable(path) < 0;
   }
 
-  private boolean passesThroughTable(List<String> path) {
-    return prefixes(path).stream().map(layout::locationOf).anyMatch(folders::isTable);
+  /** How many folders down a path the first table is: 0 for the warehouse itself, -1 if none. */
+  private int depthOfFirstTable(List<String> path) {
+    List<String> way = prefixes(path).stream().map(layout::locationOf).toList();
+    return probes.map(way, folders::isTable).indexOf(true);
   }
 
+  /** From the empty path to the whole one. */
   private static List<List<String>> prefixes(List<String> path) {
     List<List<String>> prefixes = new ArrayList<>();
-    for (int end = 1; end <= path.size(); end++) {
+    for (int end = 0; end <= path.size(); end++) {
       prefixes.add(path.subList(0, end));
     }
     return prefixes;

@@ -253,11 +253,15 @@ public final class Warehouse {
   private void keepUp(TableIdentifier table, ServedTable entry, Work work) {
     boolean attempted = true;
     try {
-      if (!directory.locate(table).equals(Optional.of(entry.source().location()))) {
+      // Not at each recheck: probes are listings, which object stores charge most for.
+      if (work == Work.CLEAN_UP
+          && !directory.locate(table).equals(Optional.of(entry.source().location()))) {
         forget(table, entry);
       } else if (entry.wantsUpkeep(work)) {
         attempted = entry.tryUpkeep(work);
       }
+    } catch (NoDeltaTableException e) {
+      forget(table, entry);
     } catch (RuntimeException e) {
       // The table's status has it, and the next load that it affects will report it.
       LOG.debug("The {} of {} failed", work.description(), table, e);
