@@ -279,9 +279,13 @@ final class Directory {
     if (layout.explicit().containsValue(folder)) {
       return Optional.of("the settings give its table a name");
     }
-    // A publication belongs to one location. Under two, a table would look like a fresh copy to each
+    // A publication belongs to one location. Under two, a table would look like a fresh copy to
+    // each
     // in turn, and get a new UUID at every load.
-    return layout.linkTarget(folder).filter(target -> Names.fault(target).isEmpty()).map(target -> "it is a link to " + String.join(".", target));
+    return layout
+        .linkTarget(folder)
+        .filter(target -> Names.fault(target).isEmpty())
+        .map(target -> "it is a link to " + String.join(".", target));
   }
 
   /** Whether a walk from the top would skip no folder of this path. */
@@ -292,9 +296,7 @@ final class Directory {
 
   /** Whether a folder at this path, if there is one, is a namespace. */
   private boolean isPlainFolder(List<String> path) {
-    return isReachable(path)
-        && !exclusions.hideNamespace(path)
-        && depthOfFirstTable(path) < 0;
+    return isReachable(path) && !exclusions.hideNamespace(path) && depthOfFirstTable(path) < 0;
   }
 
   /** How many folders down a path the first table is: 0 for the warehouse itself, -1 if none. */

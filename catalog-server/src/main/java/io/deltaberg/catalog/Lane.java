@@ -26,7 +26,12 @@ final class Lane implements AutoCloseable {
     this.turn = turn;
     pool =
         new ThreadPoolExecutor(
-            threads, threads, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), Tasks.daemons(name));
+            threads,
+            threads,
+            1,
+            TimeUnit.MINUTES,
+            new LinkedBlockingQueue<>(),
+            Tasks.daemons(name));
     pool.allowCoreThreadTimeOut(true);
   }
 

@@ -43,7 +43,11 @@ public final class Reply {
     byte[] tail = tail(NO_MEMBERS);
     headLength = start.length + metadataJson.length;
     plain =
-        ByteBuffer.allocate(headLength + tail.length).put(start).put(metadataJson).put(tail).array();
+        ByteBuffer.allocate(headLength + tail.length)
+            .put(start)
+            .put(metadataJson)
+            .put(tail)
+            .array();
     etag = "\"%s-%s\"".formatted(HexFormat.of().formatHex(sha256(plain), 0, ETAG_BYTES), variant);
   }
 
@@ -64,7 +68,10 @@ public final class Reply {
    */
   public byte[] plain(byte[] members) {
     byte[] tail = tail(members);
-    return ByteBuffer.allocate(headLength + tail.length).put(plain, 0, headLength).put(tail).array();
+    return ByteBuffer.allocate(headLength + tail.length)
+        .put(plain, 0, headLength)
+        .put(tail)
+        .array();
   }
 
   public byte[] gzip() {

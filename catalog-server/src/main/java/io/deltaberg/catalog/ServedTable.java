@@ -260,7 +260,8 @@ final class ServedTable {
     return switch (work) {
       case FIRST_LOAD, CATCH_UP -> () -> publisher.publish(source, cached);
       case RECHECK ->
-          () -> cached == null ? publisher.publish(source, null) : publisher.recheck(source, cached);
+          () ->
+              cached == null ? publisher.publish(source, null) : publisher.recheck(source, cached);
       case CLEAN_UP -> () -> publisher.cleanUp(source, cached);
     };
   }

@@ -18,7 +18,10 @@ record CountQueries(String delta, String spark, String ansi) {
 
   static CountQueries of(String warehouse, TableIdentifier table, String location, long version) {
     String sparkName =
-        Stream.of(Stream.of(warehouse), Stream.of(table.namespace().levels()), Stream.of(table.name()))
+        Stream.of(
+                Stream.of(warehouse),
+                Stream.of(table.namespace().levels()),
+                Stream.of(table.name()))
             .flatMap(parts -> parts)
             .map(part -> quote(part, "`"))
             .collect(joining("."));
@@ -29,7 +32,10 @@ record CountQueries(String delta, String spark, String ansi) {
     return new CountQueries(
         SELECT + "delta." + quote(location, "`") + " VERSION AS OF " + version,
         SELECT + sparkName + " VERSION AS OF " + (version == 0 ? "'v0'" : version),
-        SELECT + (warehouse.matches("[A-Za-z]\\w*") ? warehouse : quote(warehouse, "\"")) + "." + ansiName);
+        SELECT
+            + (warehouse.matches("[A-Za-z]\\w*") ? warehouse : quote(warehouse, "\""))
+            + "."
+            + ansiName);
   }
 
   private static String quote(String name, String mark) {

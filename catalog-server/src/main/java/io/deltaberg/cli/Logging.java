@@ -28,7 +28,14 @@ public final class Logging extends ContextAwareBase implements Configurator {
 
   /** These log, at any level, exceptions that they also throw; some log credentials. */
   private static final List<String> SILENT =
-      List.of("io.javalin", "io.delta", "com.azure", "com.google", "software.amazon.awssdk", "org.apache.hc", "org.apache.http");
+      List.of(
+          "io.javalin",
+          "io.delta",
+          "com.azure",
+          "com.google",
+          "software.amazon.awssdk",
+          "org.apache.hc",
+          "org.apache.http");
 
   @Override
   public ExecutionStatus configure(LoggerContext context) {

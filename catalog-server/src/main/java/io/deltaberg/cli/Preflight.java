@@ -38,7 +38,9 @@ final class Preflight {
     String metadataRoot = warehouse.layout().metadataRoot();
     if (metadataRoot != null) {
       localPath(metadataRoot).ifPresent(Preflight::checkMetadataRoot);
-    } else if (localPath(warehouse.location()).filter(lake -> !Files.isWritable(lake)).isPresent()) {
+    } else if (localPath(warehouse.location())
+        .filter(lake -> !Files.isWritable(lake))
+        .isPresent()) {
       List<TableIdentifier> tables = warehouse.allTables();
       if (!tables.isEmpty() && tables.stream().noneMatch(table -> isUsable(warehouse, table))) {
         throw new CannotRunException(

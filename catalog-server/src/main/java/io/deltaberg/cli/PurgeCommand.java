@@ -1,5 +1,6 @@
 package io.deltaberg.cli;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.cli.Survey.Target;
 import io.deltaberg.publish.TableSource;
@@ -14,7 +15,6 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
-import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -46,8 +46,14 @@ final class PurgeCommand extends TablesCommand {
                   target -> purgeTable(target, survey, deleter),
                   (target, problem) ->
                       new Row(
-                          target.warehouse().name(), target.table().toString(), null, 0, 0, problem)));
-      for (Warehouse warehouse : survey.isWholeLake() ? survey.warehouses() : List.<Warehouse>of()) {
+                          target.warehouse().name(),
+                          target.table().toString(),
+                          null,
+                          0,
+                          0,
+                          problem)));
+      for (Warehouse warehouse :
+          survey.isWholeLake() ? survey.warehouses() : List.<Warehouse>of()) {
         rows.addAll(
             survey.run(
                 activity,
@@ -70,7 +76,8 @@ final class PurgeCommand extends TablesCommand {
     if (history && yes && folder.isPublished()) {
       List<FileInfo> before = folder.files();
       survey.publisher().forgetHistory(source);
-      Set<String> kept = folder.files().stream().map(FileInfo::location).collect(Collectors.toSet());
+      Set<String> kept =
+          folder.files().stream().map(FileInfo::location).collect(Collectors.toSet());
       files = before.stream().filter(file -> !kept.contains(file.location())).toList();
     } else {
       files = purge(folder, deleter);

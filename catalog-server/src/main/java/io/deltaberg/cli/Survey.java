@@ -92,7 +92,10 @@ final class Survey {
     List<TableIdentifier> tables =
         isWholeLake()
             ? discovery(warehouse).tables()
-            : choice.tables().stream().flatMap(n -> find(warehouse, n).stream()).distinct().toList();
+            : choice.tables().stream()
+                .flatMap(n -> find(warehouse, n).stream())
+                .distinct()
+                .toList();
     return tables.stream()
         .map(table -> new Target(warehouse, table, choice.reuseSettings()))
         .toList();

@@ -37,7 +37,8 @@ final class VerifyCommand extends TablesCommand {
             survey.targets(usable),
             target -> verify(target, survey.publisher()),
             (target, problem) ->
-                new Row(target.name(), problem.status(), null, null, null, List.of(), null, problem));
+                new Row(
+                    target.name(), problem.status(), null, null, null, List.of(), null, problem));
     return new Result(access, rows);
   }
 

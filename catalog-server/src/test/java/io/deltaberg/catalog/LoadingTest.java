@@ -247,7 +247,8 @@ class LoadingTest extends CatalogFixture {
 
   @Test
   void aTableThatDoesNotFitTheCacheIsStillServed() throws IOException {
-    Warehouse warehouse = openFile("{cache-size: 1kB, warehouses: {a: {location: '${HOME}/lake'}}}");
+    Warehouse warehouse =
+        openFile("{cache-size: 1kB, warehouses: {a: {location: '${HOME}/lake'}}}");
 
     String etag = warehouse.load(ORDERS).allSnapshots().etag();
 
@@ -271,7 +272,8 @@ class LoadingTest extends CatalogFixture {
     await()
         .atMost(PATIENCE)
         .until(
-            () -> storage.stat(warehouse.load(ORDERS).publication().metadataLocation()).isPresent());
+            () ->
+                storage.stat(warehouse.load(ORDERS).publication().metadataLocation()).isPresent());
   }
 
   @Test
@@ -290,7 +292,8 @@ class LoadingTest extends CatalogFixture {
               return storage.stat(superseded).isEmpty();
             });
 
-    String list = warehouse.load(ORDERS).publication().metadata().currentSnapshot().manifestListLocation();
+    String list =
+        warehouse.load(ORDERS).publication().metadata().currentSnapshot().manifestListLocation();
     assertThat(storage.stat(list)).isPresent();
   }
 }

@@ -54,7 +54,8 @@ class NamingTest extends CatalogFixture {
     assertThat(texts(warehouse.allTables()))
         .containsExactly("a b.ü+%2F*", "default.top", "sales.eu.de.returns", "sales.orders");
     assertThat(warehouse.allTables()).allMatch(warehouse::tableExists);
-    assertThat(warehouse.source(name("default.top")).folder()).isEqualTo(location("top/_deltaberg"));
+    assertThat(warehouse.source(name("default.top")).folder())
+        .isEqualTo(location("top/_deltaberg"));
   }
 
   @Test
@@ -141,7 +142,8 @@ class NamingTest extends CatalogFixture {
     TableIdentifier wide = name("sales." + "é".repeat(128));
 
     List<String> calls =
-        storage.callsDuring(() -> assertThat(List.of(deep, wide)).noneMatch(warehouse::tableExists));
+        storage.callsDuring(
+            () -> assertThat(List.of(deep, wide)).noneMatch(warehouse::tableExists));
 
     assertThat(calls).noneMatch(call -> call.contains("/a/") || call.contains("é"));
   }
@@ -171,7 +173,8 @@ class NamingTest extends CatalogFixture {
 
     assertThat(texts(warehouse.allTables())).containsExactly("a.b.events", "sales.orders");
     assertThat(texts(warehouse.listNamespaces(Namespace.of("a")))).containsExactly("a.b");
-    assertThat(warehouse.source(name("sales.orders")).location()).isEqualTo(location("../elsewhere"));
+    assertThat(warehouse.source(name("sales.orders")).location())
+        .isEqualTo(location("../elsewhere"));
     assertThat(warehouse.tableExists(name("raw.events"))).isFalse();
     assertThat(warehouse.tableAt(location("raw/events/_delta_log/1.json")))
         .contains(name("a.b.events"));
@@ -193,7 +196,8 @@ class NamingTest extends CatalogFixture {
     tables("sales/t1", "sales/t10", "top");
     Warehouse warehouse = open("");
 
-    assertThat(warehouse.tableAt(location("sales/t10/_delta_log/1.json"))).contains(name("sales.t10"));
+    assertThat(warehouse.tableAt(location("sales/t10/_delta_log/1.json")))
+        .contains(name("sales.t10"));
     assertThat(warehouse.tableAt(location("top"))).contains(name("default.top"));
     assertThat(warehouse.tableAt(location("sales/t2/_delta_log/1.json"))).isEmpty();
     assertThat(warehouse.tableAt(location("../lake2/top"))).isEmpty();
@@ -226,7 +230,8 @@ class NamingTest extends CatalogFixture {
     assertThatThrownBy(() -> open("tables: {a.x: {location: /t}, a.y: {location: /t/inner}}"))
         .hasMessageContaining("tables a.x and a.y have the same location");
     assertThatThrownBy(
-            () -> openFile("warehouses: {a: {location: /l}, b: {location: /l/x, format-version: 3}}"))
+            () ->
+                openFile("warehouses: {a: {location: /l}, b: {location: /l/x, format-version: 3}}"))
         .hasMessageContaining("warehouses a and b overlap");
   }
 

@@ -28,7 +28,8 @@ class ReplyTest {
     String location = "file:///a \"b\"\\ü/v1.metadata.json";
     Reply reply = new Reply(location, METADATA, "all");
 
-    JsonNode json = new ObjectMapper().readTree(reply.plain("\"config\":{\"k\":\"v\"}".getBytes(UTF_8)));
+    JsonNode json =
+        new ObjectMapper().readTree(reply.plain("\"config\":{\"k\":\"v\"}".getBytes(UTF_8)));
 
     assertThat(json.get("metadata-location").asText()).isEqualTo(location);
     assertThat(json.at("/metadata/a").asInt()).isEqualTo(1);

@@ -155,7 +155,8 @@ class CommandsTest {
     assertThat(json.at("/tables/0/rows").asLong()).isEqualTo(2);
     assertThat(json.at("/tables/0/count-queries/spark").asText())
         .isEqualTo("SELECT count(*) FROM `lake`.`sales`.`orders` VERSION AS OF 1");
-    assertThat(contents(orders).keySet()).noneMatch(path -> path.toString().contains("access-check"));
+    assertThat(contents(orders).keySet())
+        .noneMatch(path -> path.toString().contains("access-check"));
   }
 
   @Test
@@ -176,7 +177,8 @@ class CommandsTest {
 
   @Test
   void verifyNamesTheStepThatTheStoreRefuses() throws IOException {
-    Files.createSymbolicLink(orders.resolve("_deltaberg"), Files.createDirectory(home.resolve("out")));
+    Files.createSymbolicLink(
+        orders.resolve("_deltaberg"), Files.createDirectory(home.resolve("out")));
 
     Run run = run("verify", lake);
 

@@ -16,7 +16,8 @@ import net.jqwik.api.Property;
 class LogLinesTest {
   private static LoggingEvent event(String message, Throwable error) {
     LoggingEvent event =
-        new LoggingEvent("", new LoggerContext().getLogger("test"), Level.WARN, message, error, null);
+        new LoggingEvent(
+            "", new LoggerContext().getLogger("test"), Level.WARN, message, error, null);
     event.setMDCPropertyMap(Map.of("requestId", "r1"));
     return event;
   }

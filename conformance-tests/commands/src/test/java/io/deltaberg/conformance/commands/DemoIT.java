@@ -36,7 +36,12 @@ class DemoIT {
   }
 
   private static String printed(String pattern) throws IOException {
-    return Pattern.compile(pattern).matcher(demo.output()).results().findFirst().orElseThrow().group(1);
+    return Pattern.compile(pattern)
+        .matcher(demo.output())
+        .results()
+        .findFirst()
+        .orElseThrow()
+        .group(1);
   }
 
   private static ProcessBuilder snippet(String client) throws IOException {

@@ -36,7 +36,9 @@ class LauncherIT {
   @BeforeEach
   void makeCheckout() throws IOException {
     checkout = home.toRealPath().resolve("my checkout");
-    script(checkout.resolve("bin/deltaberg"), Files.readString(Programs.ROOT.resolve("bin/deltaberg")));
+    script(
+        checkout.resolve("bin/deltaberg"),
+        Files.readString(Programs.ROOT.resolve("bin/deltaberg")));
     write(checkout.resolve("pom.xml"), "");
     write(checkout.resolve("catalog-server/pom.xml"), "");
     write(checkout.resolve("catalog-server/src/assembly/folder.xml"), "");
@@ -78,7 +80,8 @@ class LauncherIT {
   @Test
   void buildsOnceForConcurrentRunsAndAgainOnlyAfterAChange() throws IOException {
     List<CompletableFuture<Run>> runs =
-        Stream.generate(() -> CompletableFuture.supplyAsync(this::launch, r -> new Thread(r).start()))
+        Stream.generate(
+                () -> CompletableFuture.supplyAsync(this::launch, r -> new Thread(r).start()))
             .limit(3)
             .toList();
     assertThat(runs).allMatch(run -> run.join().exit() == 0);
