@@ -15,6 +15,7 @@
   <modules>
     <module>harness</module>
     <module>commands</module>
+    <module>clouds</module>
     <module>kit</module>
     <module>clients</module>
     <module>operations</module>

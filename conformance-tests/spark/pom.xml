@@ -57,6 +57,12 @@
       <version>${iceberg.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-aws-bundle</artifactId>
+      <version>${iceberg.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- After Spark, because it bundles another Avro. -->
     <dependency>
       <groupId>io.delta</groupId>

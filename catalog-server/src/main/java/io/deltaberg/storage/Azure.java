@@ -47,7 +47,7 @@ final class Azure {
       throw new IllegalArgumentException(
           "vending on Azure needs a Microsoft Entra identity: remove account-key");
     }
-    return AzureVendor.open(service(), container, vending.lifetimeOrDefault(), Clock.systemUTC());
+    return AzureVendor.open(service(), vending.lifetimeOrDefault(), Clock.systemUTC());
   }
 
   private BlobServiceClient service() {

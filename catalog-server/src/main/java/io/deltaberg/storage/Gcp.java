@@ -6,7 +6,7 @@ import com.google.api.client.http.HttpRequest;
 import com.google.api.client.http.HttpRequestInitializer;
 import com.google.api.client.http.HttpTransport;
 import com.google.api.client.http.HttpUnsuccessfulResponseHandler;
-import com.google.api.client.http.apache.v2.ApacheHttpTransport;
+import com.google.api.client.http.javanet.NetHttpTransport;
 import com.google.api.client.json.gson.GsonFactory;
 import com.google.api.client.util.BackOff;
 import com.google.api.client.util.ExponentialBackOff;
@@ -90,12 +90,11 @@ final class Gcp {
         Clock.systemUTC());
   }
 
-  private HttpTransport transport() {
-    return new ApacheHttpTransport(
-        ApacheHttpTransport.newDefaultHttpClientBuilder()
-            .setMaxConnTotal(Bucket.CONNECTIONS)
-            .setMaxConnPerRoute(Bucket.CONNECTIONS)
-            .build());
+  /** Google's Apache transport cannot close a download without reading the rest of it. */
+  private static HttpTransport transport() {
+    // The JDK opens any number of connections, but keeps only five for reuse unless told otherwise.
+    System.getProperties().putIfAbsent("http.maxConnections", Integer.toString(Bucket.CONNECTIONS));
+    return new NetHttpTransport();
   }
 
   private void setTimeoutsAndRetries(HttpRequest request) {

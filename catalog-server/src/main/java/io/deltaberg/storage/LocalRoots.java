@@ -24,7 +24,7 @@ final class LocalRoots {
       if (parent == null) {
         throw e;
       }
-      return resolve(parent).resolve(path.getFileName()).normalize();
+      return resolve(parent).resolve(path.getFileName());
     }
   }
 

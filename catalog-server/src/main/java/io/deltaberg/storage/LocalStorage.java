@@ -64,6 +64,7 @@ public final class LocalStorage implements Storage {
   }
 
   private Optional<FileInfo> stat(String location, Path path) throws IOException {
+    // Files.exists would spare an exception, but it also calls a file absent when the disk fails.
     BasicFileAttributes file = attributes(path);
     if (!file.isRegularFile()) {
       return Optional.empty();
@@ -241,7 +242,8 @@ public final class LocalStorage implements Storage {
   /** Leaves the last name unresolved: links, renames and deletes act on a link, not through it. */
   private Path writable(String action, String location, Path path) throws IOException {
     Path folder = LocalRoots.resolve(parent(path));
-    if (!roots.contain(folder) || path.endsWith("..")) {
+    // Below a folder that is yet to be made, ".." would lead back to links that were not resolved.
+    if (!roots.contain(folder) || !path.equals(path.normalize())) {
       throw leadsOutside(action, location);
     }
     return folder.resolve(path.getFileName());

@@ -40,9 +40,8 @@ public final class AzureVendor implements CredentialVendor {
   /**
    * @throws IllegalArgumentException if the account has no directories to limit a SAS to
    */
-  public static AzureVendor open(
-      BlobServiceClient account, String container, Duration lifetime, Clock clock) {
-    if (isKnownToBeFlat(account, container)) {
+  public static AzureVendor open(BlobServiceClient account, Duration lifetime, Clock clock) {
+    if (isKnownToBeFlat(account)) {
       throw new IllegalArgumentException(
           "vending on Azure needs a storage account with a hierarchical namespace: without one, a"
               + " SAS opens the whole container");
@@ -51,12 +50,9 @@ public final class AzureVendor implements CredentialVendor {
   }
 
   /** An outage must not stop the start-up. A flat account rejects our SAS, so nothing can leak. */
-  private static boolean isKnownToBeFlat(BlobServiceClient account, String container) {
+  private static boolean isKnownToBeFlat(BlobServiceClient account) {
     try {
-      return !account
-          .getBlobContainerClient(container)
-          .getAccountInfo(null)
-          .isHierarchicalNamespaceEnabled();
+      return !account.getAccountInfo().isHierarchicalNamespaceEnabled();
     } catch (RuntimeException e) {
       LOG.warn(
           "Cannot check that {} has the hierarchical namespace that vending needs: {}",
