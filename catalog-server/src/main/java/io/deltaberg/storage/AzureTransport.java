@@ -1,6 +1,7 @@
 package io.deltaberg.storage;
 
 import com.azure.core.http.HttpClient;
+import com.azure.core.http.HttpClientProvider;
 import com.azure.core.http.HttpHeader;
 import com.azure.core.http.HttpHeaderName;
 import com.azure.core.http.HttpHeaders;
@@ -9,6 +10,7 @@ import com.azure.core.http.HttpResponse;
 import com.azure.core.util.BinaryData;
 import com.azure.core.util.Context;
 import com.azure.core.util.CoreUtils;
+import io.deltaberg.config.StorageSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -98,6 +100,14 @@ final class AzureTransport implements HttpClient, AutoCloseable {
   @Override
   public void close() {
     http.close(CloseMode.GRACEFUL);
+  }
+
+  /** Serves any part of the SDK that builds a client of its own, as some credentials do. */
+  public static final class Provider implements HttpClientProvider {
+    @Override
+    public HttpClient createInstance() {
+      return new AzureTransport(StorageSettings.DEFAULTS.timeoutOrDefault());
+    }
   }
 
   private static final class Reply extends HttpResponse {

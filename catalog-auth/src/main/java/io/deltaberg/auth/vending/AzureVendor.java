@@ -6,7 +6,8 @@ import com.azure.core.util.Context;
 import com.azure.storage.blob.BlobServiceClient;
 import com.azure.storage.blob.models.BlobStorageException;
 import com.azure.storage.common.sas.SasProtocol;
-import com.azure.storage.file.datalake.DataLakePathClientBuilder;
+import com.azure.storage.file.datalake.DataLakeFileSystemClient;
+import com.azure.storage.file.datalake.DataLakeFileSystemClientBuilder;
 import com.azure.storage.file.datalake.models.UserDelegationKey;
 import com.azure.storage.file.datalake.sas.DataLakeServiceSasSignatureValues;
 import com.azure.storage.file.datalake.sas.PathSasPermission;
@@ -96,14 +97,20 @@ public final class AzureVendor implements CredentialVendor {
     DataLakeServiceSasSignatureValues values =
         new DataLakeServiceSasSignatureValues(expiry.atOffset(UTC), read)
             .setProtocol(SasProtocol.HTTPS_ONLY);
+    DataLakeFileSystemClient container =
+        new DataLakeFileSystemClientBuilder()
+            .endpoint("https://" + host)
+            .pipeline(account.getHttpPipeline())
+            .fileSystemName(table.authority().substring(0, table.authority().indexOf('@')))
+            .buildClient();
+    UserDelegationKey signer = keyValidAt(expiry);
     String prefix = table.prefix();
-    return new DataLakePathClientBuilder()
-        .endpoint("https://" + host)
-        .pipeline(account.getHttpPipeline())
-        .fileSystemName(table.authority().substring(0, table.authority().indexOf('@')))
-        .pathName(prefix.isEmpty() ? "/" : prefix.substring(0, prefix.length() - 1))
-        .buildDirectoryClient()
-        .generateUserDelegationSas(values, keyValidAt(expiry), accountName, Context.NONE);
+    if (prefix.isEmpty()) {
+      return container.generateUserDelegationSas(values, signer, accountName, Context.NONE);
+    }
+    return container
+        .getDirectoryClient(prefix.substring(0, prefix.length() - 1))
+        .generateUserDelegationSas(values, signer, accountName, Context.NONE);
   }
 
   private synchronized UserDelegationKey keyValidAt(Instant expiry) {

@@ -57,6 +57,14 @@ final class AzureVendorTest {
   }
 
   @Test
+  void aTableThatFillsItsContainerGetsAContainerSas() throws GeneralSecurityException {
+    Map<String, String> sas = fields(vend(open(), "").config().get("adls.sas-token"));
+
+    assertThat(sas).containsEntry("sr", "c").containsEntry("sp", "rl");
+    assertThat(sas.get("sig")).isEqualTo(signature(sas, "/blob/acct/lake"));
+  }
+
+  @Test
   void givesTheKeysThatEachClientReads() {
     Map<String, String> config = vend(open(), "/t").configWithRefreshEndpoint("v1/credentials");
 

@@ -21,13 +21,17 @@ record MinioStore(Minio minio, Proxy proxy) implements Store {
 
   @Override
   public StorageSettings settings(Duration timeout) {
+    return settings(null, timeout);
+  }
+
+  StorageSettings settings(String roleArn, Duration timeout) {
     return new StorageSettings(
         Minio.REGION,
         URI.create(proxy.endpoint()),
         true,
         Minio.ACCESS_KEY,
         Minio.SECRET_KEY,
-        null,
+        roleArn,
         null,
         null,
         null,

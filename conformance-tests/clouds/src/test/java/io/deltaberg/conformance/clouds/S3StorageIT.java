@@ -3,8 +3,13 @@ package io.deltaberg.conformance.clouds;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.deltaberg.config.StorageSettings;
 import io.deltaberg.storage.Content;
+import io.deltaberg.storage.Storage;
+import io.deltaberg.storage.Storages;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 final class S3StorageIT extends ObjectStorageContract<MinioStore> {
@@ -21,6 +26,21 @@ final class S3StorageIT extends ObjectStorageContract<MinioStore> {
     assertThat(names(storage.list(at("empty"), null))).isEqualTo("[] []");
     assertThat(storage.isFolder(at("empty"))).isTrue();
     assertThat(walk(root)).isEmpty();
+  }
+
+  @Test
+  void assumesItsOwnRoleOnce() {
+    StorageSettings settings = store.settings("arn:aws:iam::123456789012:role/server", null);
+
+    try (Storage assumed =
+        Storages.open("test", List.of(root), settings, new SimpleMeterRegistry())) {
+      assumed.put(at("a"), text("x"));
+      assertThat(assumed.read(at("a"))).hasSize(1);
+    }
+
+    assertThat(store.proxy().requests())
+        .map(line -> line.split(" ")[0])
+        .containsExactly("POST", "PUT", "GET");
   }
 
   @Test
