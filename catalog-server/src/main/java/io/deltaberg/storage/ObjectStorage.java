@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.SortedSet;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -48,7 +48,9 @@ final class ObjectStorage implements Storage {
   public InputStream open(String location, long offset, long length) {
     if (length == 0) {
       // HTTP has no empty range.
-      stat(location).orElseThrow(() -> new MissingFileException(location));
+      if (stat(location).isEmpty()) {
+        throw new MissingFileException(location);
+      }
       return InputStream.nullInputStream();
     }
     Bucket.Range range = new Bucket.Range(offset, length);
@@ -63,7 +65,7 @@ final class ObjectStorage implements Storage {
   @Override
   public Listing list(String folder, @Nullable String startAfter) {
     List<FileInfo> files = new ArrayList<>();
-    SortedSet<String> folders = new TreeSet<>();
+    Set<String> folders = new TreeSet<>();
     String after = startAfter == null ? "" : startAfter;
     prefix(folder)
         .ifPresent(
