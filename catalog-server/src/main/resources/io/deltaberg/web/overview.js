@@ -7,7 +7,7 @@ import { link } from "./routes.js";
 /** @type {[State, string][]} */
 const MEANINGS = [
   ["current", "Matched Delta's log when last checked"],
-  ["behind", "Being translated, or the last attempt failed"],
+  ["behind", "Being translated, or failing"],
   ["refused", "Cannot be served exactly"],
   ["not-loaded", "Translated on first use"],
 ];

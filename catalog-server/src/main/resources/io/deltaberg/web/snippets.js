@@ -45,12 +45,16 @@ const CLIENTS = {
     "print(table.scan(limit=10).to_arrow())",
   ],
   Spark: (c) => [
+    !c.metadataLocation.startsWith("file:") &&
+      "# Add your cloud's Iceberg bundle, such as iceberg-aws-bundle, to --packages.",
     "spark-sql --packages org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.12.0 \\",
     "  --conf spark.sql.catalog.lake=org.apache.iceberg.spark.SparkCatalog \\",
     "  --conf spark.sql.catalog.lake.type=rest \\",
     `  --conf spark.sql.catalog.lake.uri=${shell(c.uri)} \\`,
     `  --conf spark.sql.catalog.lake.warehouse=${shell(c.warehouse)} \\`,
     c.auth && "  --conf spark.sql.catalog.lake.credential=CLIENT_ID:CLIENT_SECRET \\",
+    c.auth &&
+      "  --conf spark.sql.catalog.lake.header.X-Iceberg-Access-Delegation=vended-credentials \\",
     `  -e ${shell(`SELECT * FROM lake.${levels(c).map(backquoted).join(".")} LIMIT 10`)}`,
   ],
   Snowflake: (c) => [
