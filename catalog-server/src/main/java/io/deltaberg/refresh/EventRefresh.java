@@ -2,6 +2,7 @@ package io.deltaberg.refresh;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.publish.TableRefusedException;
 import io.deltaberg.storage.Locations;
@@ -69,6 +70,7 @@ public final class EventRefresh implements AutoCloseable {
   }
 
   /** Returns at once. The result completes when each table has been tried. */
+  @CanIgnoreReturnValue
   public CompletableFuture<Void> accept(StorageEvents events) {
     List<String> logs = events.commits().stream().flatMap(this::logOf).distinct().toList();
     if (logs.isEmpty()) {
@@ -117,8 +119,7 @@ public final class EventRefresh implements AutoCloseable {
       LOG.debug("Nothing to publish for {}", log, e);
       return Duration.ZERO;
     } catch (RuntimeException e) {
-      meters.countFailure();
-      LOG.debug("The refresh of {} failed", log, e);
+      meters.noteFailure("follow " + log, e);
       return e instanceof StorageException && failed < RETRY_DELAYS.size()
           ? retry(log, failed)
           : Duration.ZERO;
@@ -126,7 +127,6 @@ public final class EventRefresh implements AutoCloseable {
   }
 
   /** The store sends no second event for the commit, so a passing fault must not lose this one. */
-  @SuppressWarnings("FutureReturnValueIgnored") // Nobody waits for a retry.
   private Duration retry(String log, int failed) {
     failures.put(log, failed + 1);
     queue.submit(log);

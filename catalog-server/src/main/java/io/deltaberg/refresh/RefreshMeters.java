@@ -4,13 +4,22 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
+import java.time.Duration;
+import java.time.Instant;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** The meters of one warehouse's timed or event-driven refresh. Counters start out at zero. */
 final class RefreshMeters {
+  private static final Logger LOG = LoggerFactory.getLogger(RefreshMeters.class);
+  private static final Duration WARNING_INTERVAL = Duration.ofMinutes(1);
+
   private final MeterRegistry registry;
   private final Tags tags;
   private final Counter runs;
   private final Counter failures;
+  private Instant quietUntil = Instant.MIN;
 
   /**
    * @param trigger {@code timer} or {@code event}
@@ -34,8 +43,15 @@ final class RefreshMeters {
     runs.increment();
   }
 
-  void countFailure() {
+  /** An outage fails every table at once, so one warning a minute stands for them all. */
+  synchronized void noteFailure(String action, Throwable e) {
     failures.increment();
+    Instant now = Instant.now();
+    boolean warn = now.isAfter(quietUntil);
+    if (warn) {
+      quietUntil = now.plus(WARNING_INTERVAL);
+    }
+    LOG.atLevel(warn ? Level.WARN : Level.DEBUG).log("Cannot {}: {}", action, e.toString());
   }
 
   void watch(WorkQueue<?> queue) {

@@ -136,8 +136,7 @@ final class SqsListener implements AutoCloseable {
 
   private void report(String action, Throwable e) {
     if (!threads.isShutdown()) {
-      meters.countFailure();
-      LOG.warn("Cannot {} the queue {}: {}", action, queueUrl, e.getMessage());
+      meters.noteFailure(action + " the queue " + queueUrl, e);
     }
   }
 

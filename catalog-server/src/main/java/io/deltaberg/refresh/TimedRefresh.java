@@ -3,7 +3,6 @@ package io.deltaberg.refresh;
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.config.CronSchedule;
 import io.deltaberg.publish.TableRefusedException;
-import io.deltaberg.storage.StorageException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -73,10 +72,7 @@ final class TimedRefresh implements AutoCloseable {
     try {
       return Optional.of(warehouse.allTables());
     } catch (RuntimeException e) {
-      meters.countFailure();
-      LOG.atWarn()
-          .setCause(e instanceof StorageException ? null : e)
-          .log("Cannot look for tables to refresh in {}: {}", warehouse.name(), e.getMessage());
+      meters.noteFailure("look for tables to refresh in " + warehouse.name(), e);
       return Optional.empty();
     }
   }
@@ -89,10 +85,7 @@ final class TimedRefresh implements AutoCloseable {
     } catch (TableRefusedException | NoSuchTableException e) {
       LOG.debug("Nothing to publish for {}", table, e);
     } catch (RuntimeException e) {
-      // The catalog logs each new cause of a failed translation, and shows it in the table's
-      // status.
-      meters.countFailure();
-      LOG.debug("The refresh of {} failed", table, e);
+      meters.noteFailure("refresh " + table, e);
     } finally {
       if (schedule != null) {
         schedule.checked(table, version, now());

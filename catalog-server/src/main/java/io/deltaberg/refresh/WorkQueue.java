@@ -1,5 +1,6 @@
 package io.deltaberg.refresh;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -31,6 +32,7 @@ final class WorkQueue<K> {
   }
 
   /** The result completes when the run has ended, however it ended. */
+  @CanIgnoreReturnValue
   synchronized CompletableFuture<Void> submit(K key) {
     CompletableFuture<Void> done = waiting.computeIfAbsent(key, same -> new CompletableFuture<>());
     if (occupied.add(key)) {

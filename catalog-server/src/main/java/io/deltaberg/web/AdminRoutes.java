@@ -65,7 +65,7 @@ public final class AdminRoutes {
 
   private static void details(Call call) throws IOException {
     CompletableFuture<LoadedTable> load = call.warehouse().loadAsync(call.table());
-    call.await(load.handle((loaded, failure) -> load), finished -> describe(call, finished));
+    call.await(load.handle((loaded, failure) -> true), finished -> describe(call, load));
   }
 
   private static void describe(Call call, CompletableFuture<LoadedTable> load) {

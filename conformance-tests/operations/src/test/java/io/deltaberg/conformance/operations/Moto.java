@@ -43,7 +43,11 @@ final class Moto implements AutoCloseable {
                 .forcePathStyle(true)
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED));
     sqs = client(SqsClient.builder());
-    queueUrl = sqs.createQueue(queue -> queue.queueName("commits")).queueUrl();
+    queueUrl = createQueue("commits");
+  }
+
+  String createQueue(String name) {
+    return sqs.createQueue(queue -> queue.queueName(name)).queueUrl();
   }
 
   private <B extends AwsClientBuilder<B, C>, C> C client(B builder) {
@@ -107,8 +111,8 @@ final class Moto implements AutoCloseable {
     return s3.getObjectAsBytes(get -> get.bucket(bucket).key(key)).asUtf8String();
   }
 
-  void send(String message) {
-    sqs.sendMessage(send -> send.queueUrl(queueUrl).messageBody(message));
+  void send(String queue, String message) {
+    sqs.sendMessage(send -> send.queueUrl(queue).messageBody(message));
   }
 
   /** Messages that wait, and those that were received and not deleted. */

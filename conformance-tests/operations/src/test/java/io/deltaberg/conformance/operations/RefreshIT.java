@@ -50,7 +50,11 @@ class RefreshIT {
   @AfterEach
   void nothingWasLoadedAndNothingFailed() throws Exception {
     assertThat(anyone.meter("deltaberg_loads_total")).isZero();
-    assertThat(anyone.meter("deltaberg_refresh_failures_total")).isZero();
+    for (String warehouse : List.of("polled", "scheduled", "hooked", "queued")) {
+      assertThat(anyone.meter("deltaberg_refresh_failures_total", warehouse))
+          .as(warehouse)
+          .isZero();
+    }
     assertThat(lakes.server().output()).doesNotContain("\tat ", WEBHOOK_SECRET);
   }
 
@@ -77,6 +81,19 @@ class RefreshIT {
           "object": {"key": "%s/_delta_log/%020d.json"}}}]}
         """
         .formatted(bucket, table, version);
+  }
+
+  @Test
+  @Order(0) // Before the pauses between attempts have grown long.
+  void keepsTryingAQueueThatCannotBeRead() throws Exception {
+    eventually(() -> assertThat(lakes.server().output()).contains("Cannot read the queue"));
+    Table table = lakes.onMoto("direct", "early/orders");
+    recording.create(table.target());
+
+    String queue = lakes.moto().createQueue("commits-made-later");
+    lakes.moto().send(queue, created("direct", "early/orders", 0));
+
+    awaitVersion(table, 0);
   }
 
   @Test
@@ -124,7 +141,7 @@ class RefreshIT {
   @Test
   void garbageInTheQueueIsDeletedAndStopsNothing() throws Exception {
     List.of("not json", "[1, null]", "{\"Records\": 7}", created("other", "lake/t", 1))
-        .forEach(lakes.moto()::send);
+        .forEach(message -> lakes.moto().send(lakes.moto().queueUrl(), message));
 
     isFoundAndFollowed(lakes.onMoto("direct", "lake/sales/after_garbage"));
     eventually(() -> assertThat(lakes.moto().messagesLeft()).isZero());

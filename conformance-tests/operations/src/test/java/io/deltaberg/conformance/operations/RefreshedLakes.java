@@ -68,12 +68,15 @@ record RefreshedLakes(Path folder, Minio minio, Moto moto, ServerProcess server)
             tables:
               sales.fanned: {location: "s3://fanned/a b"}
               sales.bridged: {location: "s3://bridged/a b"}
+          early: {location: s3://direct/early, storage: %s, refresh: {sqs: "%s-made-later"}}
         """
             .formatted(
                 Files.createDirectories(folder.resolve("polled")),
                 Files.createDirectories(folder.resolve("scheduled")),
                 minio.storageSettings(),
                 WEBHOOK_SECRET,
+                moto.storageSettings(),
+                moto.queueUrl(),
                 moto.storageSettings(),
                 moto.queueUrl());
     Path file = Files.writeString(folder.resolve("deltaberg.yaml"), settings);

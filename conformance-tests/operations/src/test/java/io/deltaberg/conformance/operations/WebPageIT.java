@@ -197,6 +197,28 @@ class WebPageIT {
   }
 
   @Test
+  void showsATableThatIsBehindAsItLastWasAndSaysWhy() throws Exception {
+    Path table = lake.resolve("hr/salaries");
+    open("lake/hr/salaries", ADMIN);
+    expect(".title .badge", "Current");
+    Path ours = table.resolve("_deltaberg");
+    Path aside = Files.move(ours, folder.resolve("aside"));
+    Files.createFile(ours);
+    recording.commit(Target.folder(table), 1);
+
+    browser.reload();
+    expect(".title .badge", "Behind");
+    expect(".figures div:first-child dd", "0");
+    assertThat(browser.find(".notice").getText()).contains("_deltaberg");
+    browser.screenshot("behind");
+
+    Files.delete(ours);
+    Files.move(aside, ours);
+    browser.find("#refresh").click();
+    expect(".title .badge", "Current");
+  }
+
+  @Test
   void explainsARefusalAndListsItForAttention() throws Exception {
     open("lake/odd/future", ADMIN);
 
