@@ -13,6 +13,7 @@ COPY --from=build /dist /opt/deltaberg
 
 # Java 17 takes the encoding of file names from the locale.
 ENV LC_ALL=C.UTF-8
+RUN /opt/deltaberg/bin/deltaberg prepare
 ENV JAVA_OPTS="-XX:MaxRAMPercentage=70 -XX:+ExitOnOutOfMemoryError"
 
 # Large translations spool to /tmp, so it stays writable under a read-only root file system.

@@ -541,5 +541,43 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <id>class-data</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+        <os>
+          <family>unix</family>
+        </os>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <id>prepare</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${project.build.directory}/deltaberg/bin/deltaberg</executable>
+                  <commandlineArgs>prepare</commandlineArgs>
+                  <environmentVariables>
+                    <JAVA_HOME>${java.home}</JAVA_HOME>
+                  </environmentVariables>
+                  <!-- Some JVMs cannot share classes, and only start more slowly. -->
+                  <successCodes>0,2</successCodes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

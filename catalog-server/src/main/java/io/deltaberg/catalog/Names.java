@@ -58,6 +58,10 @@ final class Names {
       if (level.isEmpty() || level.startsWith("_") || level.startsWith(".")) {
         return Optional.of("it is hidden");
       }
+      if (level.equals("lost+found")) {
+        // Only root may look inside, so a probe would fail every listing of a mounted volume.
+        return Optional.of("it is the file system's own");
+      }
       if (level.codePoints().anyMatch(Names::isForbidden)) {
         return Optional.of("its name has a slash, a backslash or a control character");
       }

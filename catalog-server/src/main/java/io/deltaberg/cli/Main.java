@@ -29,7 +29,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       InspectCommand.class,
       VerifyCommand.class,
       SyncCommand.class,
-      PurgeCommand.class
+      PurgeCommand.class,
+      PrepareCommand.class
     })
 public final class Main {
   /** The command ran, and found something wrong with a table or with access to it. */

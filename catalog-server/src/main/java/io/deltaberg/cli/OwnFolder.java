@@ -1,10 +1,12 @@
 package io.deltaberg.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.deltaberg.catalog.Discovery;
 import io.deltaberg.catalog.Layout;
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.Storage;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -12,15 +14,18 @@ import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import org.apache.iceberg.util.JsonUtil;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A {@code _deltaberg} folder, seen by one who means to delete what we wrote in it. */
 record OwnFolder(Storage storage, String location) {
-  /** Metadata comes first, so that an interrupted purge leaves none that names a missing file. */
+  private static final Logger LOG = LoggerFactory.getLogger(OwnFolder.class);
   private static final List<String> PARTS = List.of("metadata", "manifests", "deletes", "copies");
 
   private static final String SUFFIX = "/" + Layout.OWN_FOLDER;
 
-  /** Our files, in the order to delete them. Anything else in the folder is someone else's. */
+  /** Our files. Anything else in the folder is someone else's. */
   List<FileInfo> files() {
     List<FileInfo> files = new ArrayList<>();
     // What a link leads to may be anyone's. A walk itself follows no link below this one.
@@ -50,11 +55,29 @@ record OwnFolder(Storage storage, String location) {
     } else {
       formerTables.addAll(mirrored(layout, storage));
     }
-    return formerTables.stream()
-        .filter(table -> !storage.isFolder(table + "/_delta_log"))
-        .map(table -> new OwnFolder(storage, layout.ownFolder(table)))
-        .filter(folder -> storage.isFolder(folder.location()))
-        .toList();
+    List<OwnFolder> orphans = new ArrayList<>();
+    for (String table : formerTables) {
+      OwnFolder folder = new OwnFolder(storage, layout.ownFolder(table));
+      if (!storage.isFolder(table + "/_delta_log") && !folder.describesAnotherThan(table)) {
+        orphans.add(folder);
+      }
+    }
+    return orphans;
+  }
+
+  /** A metadata root that lies in this lake is full of folders that look like orphans. */
+  private boolean describesAnotherThan(String table) {
+    for (FileInfo file : storage.list(location + "/metadata", null).files()) {
+      if (file.name().endsWith(".metadata.json")) {
+        try {
+          JsonNode metadata = JsonUtil.mapper().readTree(storage.read(file.location()));
+          return !metadata.path("location").asText(table).equals(table);
+        } catch (IOException damaged) {
+          LOG.debug("Cannot parse {}", file.location(), damaged);
+        }
+      }
+    }
+    return false;
   }
 
   /** The locations in the warehouse that have a folder of ours under the metadata root. */

@@ -99,7 +99,7 @@ class NamingTest extends CatalogFixture {
 
   @Test
   void nothingInsideATableOrAHiddenFolderIsServed() throws IOException {
-    tables("sales/orders", "sales/orders/part/copy", "_tmp/t", "sales/.old");
+    tables("sales/orders", "sales/orders/part/copy", "_tmp/t", "lost+found/t", "sales/.old");
     Warehouse warehouse = open("");
 
     assertThat(texts(warehouse.allTables())).containsExactly("sales.orders");
@@ -108,7 +108,7 @@ class NamingTest extends CatalogFixture {
     assertThat(warehouse.tableExists(name("_tmp.t"))).isFalse();
     assertThat(warehouse.discover().skipped())
         .extracting(Skipped::location)
-        .containsExactly(location("_tmp"), location("sales/.old"));
+        .containsExactly(location("_tmp"), location("lost+found"), location("sales/.old"));
   }
 
   @ParameterizedTest

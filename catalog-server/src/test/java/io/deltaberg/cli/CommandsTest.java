@@ -245,6 +245,18 @@ class CommandsTest {
   }
 
   @Test
+  void purgeDoesNotTakeAMetadataRootInTheLakeForOrphans() throws IOException {
+    Path root = lake.resolve("iceberg");
+    SampleLake.orders(home.resolve("elsewhere"));
+    succeed("sync", home.resolve("elsewhere"), "--metadata-root", root);
+    Map<Path, Long> theirs = contents(root);
+
+    succeed("purge", lake, "--yes");
+
+    assertThat(contents(root)).isEqualTo(theirs);
+  }
+
+  @Test
   void purgeHistoryKeepsTheCurrentSnapshotAlone() throws IOException {
     writer.append(1);
     JsonNode before = syncedMetadata("sync", lake, "--json");
