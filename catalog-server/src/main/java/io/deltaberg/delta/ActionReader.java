@@ -1,0 +1,141 @@
+package io.deltaberg.delta;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Turns actions into records, alike for JSON commits and for checkpoints. Thread-safe. */
+final class ActionReader {
+  /** The longest line of a commit, in bytes. */
+  static final int MAX_LINE = 64 << 20;
+
+  static final ObjectMapper JSON =
+      new ObjectMapper(
+          JsonFactory.builder()
+              .streamReadConstraints(
+                  StreamReadConstraints.builder().maxStringLength(MAX_LINE).build())
+              .build());
+
+  private static final Pattern ADOPTING = Pattern.compile("RESTORE|CLONE|CONVERT");
+
+  private final LogPaths paths;
+  private final StatsSpool spool;
+
+  /** One map per partition, however many files it has. */
+  private final Map<JsonNode, Map<String, String>> partitions = new ConcurrentHashMap<>();
+
+  ActionReader(LogPaths paths, StatsSpool spool) {
+    this.paths = paths;
+    this.spool = spool;
+  }
+
+  void read(JsonNode action, Change into) {
+    if (action.hasNonNull("add")) {
+      into.put(add(action.get("add")));
+      into.dataChange |= action.get("add").path("dataChange").asBoolean(true);
+    }
+    if (action.hasNonNull("remove")) {
+      JsonNode remove = action.get("remove");
+      into.put(new RemoveFile(path(remove), partitionValues(remove), vector(remove)));
+      into.dataChange |= remove.path("dataChange").asBoolean(true);
+    }
+    if (action.hasNonNull("metaData")) {
+      into.metadata = metadata(action.get("metaData"));
+    }
+    if (action.hasNonNull("protocol")) {
+      JsonNode protocol = action.get("protocol");
+      into.protocol =
+          new DeltaProtocol(
+              protocol.path("minReaderVersion").asInt(),
+              texts(protocol.path("readerFeatures")),
+              texts(protocol.path("writerFeatures")));
+    }
+    if (action.hasNonNull("commitInfo")) {
+      JsonNode info = action.get("commitInfo");
+      into.operation = info.path("operation").asText(into.operation);
+      into.adoptsFiles = ADOPTING.matcher(into.operation).find();
+      into.timestampMillis = info.path("inCommitTimestamp").asLong(into.timestampMillis);
+    }
+  }
+
+  private AddFile add(JsonNode add) {
+    String path = path(add);
+    if (add.path("size").asLong(-1) < 0) {
+      throw UnservableException.brokenLog("the file %s has no size".formatted(path));
+    }
+    byte[] stats = stats(add);
+    return new AddFile(
+        path,
+        partitionValues(add),
+        vector(add),
+        add.path("size").asLong(),
+        add.path("modificationTime").asLong(),
+        StatsPeek.rows(stats),
+        spool.add(stats),
+        StatsPeek.hasAncientDate(stats));
+  }
+
+  private static byte[] stats(JsonNode add) {
+    JsonNode stats = add.path("stats");
+    if (stats instanceof com.fasterxml.jackson.databind.node.BinaryNode bytes) {
+      return bytes.binaryValue();
+    }
+    if (stats.isTextual()) {
+      return stats.asText().getBytes(UTF_8);
+    }
+    JsonNode parsed = add.path("stats_parsed");
+    return parsed.isObject() ? parsed.toString().getBytes(UTF_8) : new byte[0];
+  }
+
+  private String path(JsonNode file) {
+    String path = file.path("path").asText("");
+    if (path.isEmpty()) {
+      throw UnservableException.brokenLog("a file action has no path");
+    }
+    return paths.decode(path);
+  }
+
+  private @Nullable DeletionVector vector(JsonNode file) {
+    return DeletionVector.parse(file.path("deletionVector"), paths);
+  }
+
+  private Map<String, String> partitionValues(JsonNode file) {
+    return partitions.computeIfAbsent(file.path("partitionValues"), ActionReader::textsByKey);
+  }
+
+  private static DeltaMetadata metadata(JsonNode json) {
+    String format = json.path("format").path("provider").asText("parquet");
+    if (!format.equalsIgnoreCase("parquet")) {
+      throw new UnservableException(
+          "its data files are in the format '%s'".formatted(format), "Rewrite them as Parquet");
+    }
+    return new DeltaMetadata(
+        json.path("id").asText(""),
+        json.path("description").asText(""),
+        json.path("schemaString").asText(""),
+        texts(json.path("partitionColumns")),
+        textsByKey(json.path("configuration")));
+  }
+
+  private static List<String> texts(JsonNode array) {
+    return array.valueStream().map(JsonNode::asText).toList();
+  }
+
+  /** Leaves out empty values, which the protocol reads as NULL. */
+  private static Map<String, String> textsByKey(JsonNode object) {
+    Map<String, String> texts = new HashMap<>();
+    object.forEachEntry((key, value) -> texts.put(key, value.asText("")));
+    texts.values().removeIf(String::isEmpty);
+    return Collections.unmodifiableMap(texts);
+  }
+}

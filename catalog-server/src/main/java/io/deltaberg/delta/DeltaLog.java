@@ -1,0 +1,269 @@
+package io.deltaberg.delta;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.deltaberg.storage.FileInfo;
+import io.deltaberg.storage.Locations;
+import io.deltaberg.storage.MissingFileException;
+import io.deltaberg.storage.Storage;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.SortedMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.apache.parquet.hadoop.ParquetFileReader;
+
+/**
+ * Reads one table's log. The changes that it returns are usable until it is closed.
+ *
+ * <p>The log is replayed here and not by Kernel, whose replay rejects blank lines and {@code void}
+ * columns that Delta's own reader accepts, and drops typed statistics.
+ */
+public final class DeltaLog implements AutoCloseable {
+  private static final int FINGERPRINT_BYTES = 16 << 10;
+
+  /** Writers put commitInfo first or last, and its place in a huge commit is not worth finding. */
+  private static final int COMMIT_INFO_SEARCH = 100;
+
+  /** Versions listed before the wanted one, in the hope of meeting a checkpoint. */
+  private static final int CHECKPOINT_REACH = 200;
+
+  private static final int COMMIT_BATCH = 256;
+
+  private final Storage storage;
+  private final String folder;
+  private final LogPaths paths;
+  private final StatsSpool spool = new StatsSpool();
+  private final ActionReader actions;
+
+  public DeltaLog(Storage storage, String table) {
+    this.storage = storage;
+    this.folder = table + "/_delta_log";
+    this.paths = new LogPaths(table);
+    this.actions = new ActionReader(paths, spool);
+  }
+
+  public static String commitLocation(String table, long version) {
+    return table + "/_delta_log/" + padded(version) + ".json";
+  }
+
+  private static String padded(long version) {
+    String digits = Long.toString(version);
+    return "0".repeat(20 - digits.length()) + digits;
+  }
+
+  public boolean exists() {
+    return storage.isFolder(folder);
+  }
+
+  /** The files of this version and later ones. */
+  public LogListing listFrom(long version) {
+    return new LogListing(storage.list(folder, version <= 0 ? null : padded(version)).files());
+  }
+
+  /** Enough of the log to reconstruct a version and all later ones, if the log has that. */
+  public LogListing listReaching(long version) {
+    if (version > CHECKPOINT_REACH) {
+      LogListing recent = listFrom(version - CHECKPOINT_REACH);
+      if (recent.earliestReadable().orElse(Long.MAX_VALUE) <= version) {
+        return recent;
+      }
+    }
+    return listFrom(0);
+  }
+
+  /** A recent version, or 0. It only spares listing a long log, so any fault in it is harmless. */
+  public long lastCheckpointHint() {
+    try {
+      byte[] hint = storage.read(folder + "/_last_checkpoint", 0, 1 << 20);
+      return ActionReader.JSON.readTree(hint).path("version").asLong();
+    } catch (MissingFileException | IOException unusable) {
+      return 0;
+    }
+  }
+
+  public String fingerprint(FileInfo file) {
+    return fingerprint(file, storage.read(file.location(), 0, FINGERPRINT_BYTES));
+  }
+
+  private static String fingerprint(FileInfo file, byte[] head) {
+    return file.size() + "-" + Digests.of(head);
+  }
+
+  /** Reads commits side by side, a batch at a time, and visits them in order. */
+  public void readCommits(SortedMap<Long, FileInfo> commits, Consumer<Change> visitor) {
+    List<Map.Entry<Long, FileInfo>> all = List.copyOf(commits.entrySet());
+    for (int start = 0; start < all.size(); start += COMMIT_BATCH) {
+      Parallel.map(
+              all.subList(start, Math.min(all.size(), start + COMMIT_BATCH)),
+              Parallel.CALLS,
+              commit -> readCommit(commit.getKey(), commit.getValue()))
+          .forEach(visitor);
+    }
+  }
+
+  private Change readCommit(long version, FileInfo file) {
+    Change change = Change.commit(version);
+    scanCommit(
+        file,
+        change,
+        action -> {
+          actions.read(action, change);
+          return true;
+        });
+    return change;
+  }
+
+  private void scanCommit(FileInfo file, Change change, Predicate<JsonNode> visitor) {
+    change.timestampMillis = file.modifiedMillis();
+    try (InputStream in =
+        new BufferedInputStream(storage.open(file.location(), 0, Storage.TO_END), 1 << 16)) {
+      in.mark(FINGERPRINT_BYTES);
+      change.fingerprint = fingerprint(file, in.readNBytes(FINGERPRINT_BYTES));
+      in.reset();
+      JsonActions.read(in, visitor);
+    } catch (IOException e) {
+      throw unreadable(file, e);
+    }
+  }
+
+  /** The whole table at a version. A damaged checkpoint gives way to an older starting point. */
+  public Change readTable(LogListing listing, long version) {
+    UnservableException failure = null;
+    for (LogListing.Checkpoint checkpoint : listing.checkpointsFor(version)) {
+      Change table;
+      try {
+        table = readCheckpoint(checkpoint);
+      } catch (UnservableException e) {
+        failure = requireNonNullElse(failure, e);
+        continue;
+      }
+      describe(table, listing.fileOf(checkpoint.version()).orElseThrow(), checkpoint);
+      return replay(table, listing, version);
+    }
+    if (listing.firstUnbrokenCommit() > 0) {
+      throw requireNonNullElse(
+          failure,
+          UnservableException.brokenLog(
+              "commit %d is missing, and no checkpoint replaces it"
+                  .formatted(listing.firstUnbrokenCommit() - 1)));
+    }
+    return replay(Change.wholeTable(-1), listing, version);
+  }
+
+  private Change replay(Change table, LogListing listing, long version) {
+    readCommits(
+        listing.commits(table.version(), version),
+        commit -> {
+          commit.timestampMillis = Math.max(commit.timestampMillis, table.timestampMillis + 1);
+          table.absorb(commit);
+        });
+    return table;
+  }
+
+  /** A checkpoint says nothing about its own commit. */
+  private void describe(Change table, FileInfo file, LogListing.Checkpoint checkpoint) {
+    if (!file.location().equals(commitLocation(paths.table(), checkpoint.version()))) {
+      table.timestampMillis = file.modifiedMillis();
+      table.fingerprint = fingerprint(file);
+      return;
+    }
+    AtomicInteger seen = new AtomicInteger();
+    scanCommit(
+        file,
+        table,
+        action -> {
+          if (action.has("commitInfo")) {
+            actions.read(action, table);
+            return false;
+          }
+          return seen.incrementAndGet() < COMMIT_INFO_SEARCH;
+        });
+  }
+
+  private Change readCheckpoint(LogListing.Checkpoint checkpoint) {
+    Queue<String> sidecars = new ConcurrentLinkedQueue<>();
+    List<Change> parts =
+        Parallel.map(
+            checkpoint.parts(), Parallel.CORES, file -> readPart(checkpoint, file, sidecars::add));
+    parts.addAll(
+        Parallel.map(
+            sidecars.stream().sorted().toList(),
+            Parallel.CORES,
+            path -> readPart(checkpoint, sidecar(path), nested -> {})));
+    Change table = parts.get(0);
+    parts.subList(1, parts.size()).forEach(table::absorb);
+    // A checkpoint that lacks the metadata or the protocol is damaged.
+    TableDefinition unused = table.definition();
+    return table;
+  }
+
+  private FileInfo sidecar(String encoded) {
+    LogPaths sidecars = new LogPaths(folder + "/_sidecars");
+    String location = sidecars.location(sidecars.decode(encoded));
+    if (!Locations.isInside(location, folder)) {
+      throw UnservableException.brokenLog("the sidecar %s lies outside it".formatted(encoded));
+    }
+    return storage
+        .stat(location)
+        .orElseThrow(
+            () -> UnservableException.brokenLog("the sidecar %s is missing".formatted(encoded)));
+  }
+
+  private Change readPart(
+      LogListing.Checkpoint checkpoint, FileInfo file, Consumer<String> sidecars) {
+    Change part = Change.wholeTable(checkpoint.version());
+    Predicate<JsonNode> visitor =
+        action -> {
+          if (action.hasNonNull("sidecar")) {
+            sidecars.accept(action.get("sidecar").path("path").asText());
+          } else if (!action.hasNonNull("remove")) {
+            actions.read(action, part);
+          }
+          return true;
+        };
+    try {
+      if (file.name().endsWith(".json")) {
+        try (InputStream in = storage.open(file.location(), 0, Storage.TO_END)) {
+          JsonActions.read(in, visitor);
+        }
+      } else {
+        try (ParquetFileReader reader = ParquetFiles.open(storage, file.location(), file.size())) {
+          CheckpointRows.read(
+              reader,
+              row -> {
+                boolean unused = visitor.test(row);
+              });
+        }
+      }
+      return part;
+    } catch (UnservableException e) {
+      throw e;
+    } catch (IOException | RuntimeException e) {
+      throw unreadable(file, e);
+    }
+  }
+
+  private static UnservableException unreadable(FileInfo file, Exception cause) {
+    ParquetFiles.rethrowStorageFault(cause);
+    String why =
+        cause instanceof JsonProcessingException json && json.getLocation() != null
+            ? "line %d is not valid JSON".formatted(json.getLocation().getLineNr())
+            : String.valueOf(cause.getMessage()).lines().findFirst().orElse("it is damaged");
+    return UnservableException.brokenLog(
+        "%s cannot be read (%s)".formatted(file.name(), why), cause);
+  }
+
+  @Override
+  public void close() {
+    spool.close();
+  }
+}

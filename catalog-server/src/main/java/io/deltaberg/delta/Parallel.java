@@ -1,0 +1,85 @@
+package io.deltaberg.delta;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * Overlaps independent calls. The caller always works too, and helpers are not queued behind other
+ * tables' work, so a large translation cannot hold up a small one.
+ */
+public final class Parallel {
+  /** For work that only computes. */
+  public static final int CORES = Runtime.getRuntime().availableProcessors();
+
+  /** For work that both waits on storage and holds much memory. */
+  public static final int MIXED = Math.min(2 * CORES, 16);
+
+  /** For work that mostly waits on storage. */
+  public static final int CALLS = 32;
+
+  private static final ExecutorService THREADS =
+      Executors.newCachedThreadPool(
+          task -> {
+            Thread thread = new Thread(task, "deltaberg-worker");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  private Parallel() {}
+
+  /** Results in the order of the items. */
+  public static <T, R> List<R> map(List<T> items, int width, Function<T, R> function) {
+    List<R> results = new ArrayList<>(Collections.nCopies(items.size(), null));
+    run(items.size(), width, index -> results.set(index, function.apply(items.get(index))));
+    return results;
+  }
+
+  public static <T> void forEach(List<T> items, int width, Consumer<T> action) {
+    run(items.size(), width, index -> action.accept(items.get(index)));
+  }
+
+  public static CompletableFuture<Void> start(Runnable task) {
+    return CompletableFuture.runAsync(task, THREADS);
+  }
+
+  /** Waits for every task, even after one has failed, and then throws a failure as it was. */
+  public static void await(Collection<CompletableFuture<Void>> tasks) {
+    try {
+      CompletableFuture.allOf(tasks.toArray(new CompletableFuture<?>[0])).join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+
+  private static void run(int count, int width, java.util.function.IntConsumer action) {
+    AtomicInteger next = new AtomicInteger();
+    Runnable worker =
+        () -> {
+          try {
+            for (int index; (index = next.getAndIncrement()) < count; ) {
+              action.accept(index);
+            }
+          } finally {
+            next.set(count);
+          }
+        };
+    List<CompletableFuture<Void>> workers = new ArrayList<>();
+    for (int i = 1; i < Math.min(width, count); i++) {
+      workers.add(start(worker));
+    }
+    workers.add(CompletableFuture.runAsync(worker, Runnable::run));
+    await(workers);
+  }
+}

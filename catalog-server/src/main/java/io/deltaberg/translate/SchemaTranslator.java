@@ -1,0 +1,154 @@
+package io.deltaberg.translate;
+
+import io.deltaberg.delta.DeltaType;
+import io.deltaberg.delta.UnservableException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** Turns Delta columns into an Iceberg schema. */
+final class SchemaTranslator {
+  private static final Pattern DECIMAL = Pattern.compile("decimal\\((\\d{1,2}), *(\\d{1,2})\\)");
+  private static final Pattern TEXT = Pattern.compile("string( collate .*)?|(var)?char\\(\\d+\\)");
+
+  private final ColumnIds ids;
+  private final String table;
+  private final Set<Integer> excluded;
+  private final Set<Integer> everOptional;
+
+  /**
+   * @param everOptional readers bind some filters to the newest schema, so a column that could once
+   *     hold NULL stays optional
+   */
+  SchemaTranslator(ColumnIds ids, String table, Set<Integer> excluded, Set<Integer> everOptional) {
+    this.ids = ids;
+    this.table = table;
+    this.excluded = excluded;
+    this.everOptional = everOptional;
+  }
+
+  Layout translate(List<Column> columns, List<String> partitionColumns) {
+    Map<Integer, String> partitionKeys = new LinkedHashMap<>();
+    for (String name : partitionColumns) {
+      Column column =
+          columns.stream()
+              .filter(each -> each.name().equalsIgnoreCase(name))
+              .filter(each -> each.type() instanceof DeltaType.Primitive)
+              .findFirst()
+              .orElseThrow(
+                  () ->
+                      UnservableException.brokenLog(
+                          "the partition column '%s' is not in the schema".formatted(name)));
+      partitionKeys.put(ids.idOf(column.path()), column.physicalName());
+    }
+    // An empty string in a partition column is NULL, whatever the schema says.
+    everOptional.addAll(partitionKeys.keySet());
+    List<Types.NestedField> fields = fields(columns, "", true);
+    if (fields.isEmpty()) {
+      throw new UnservableException(
+          "it has no column to serve", "Add a column, or shorten exclude-columns");
+    }
+    try {
+      Schema schema = new Schema(fields);
+      partitionKeys.keySet().removeIf(id -> schema.findField(id) == null);
+      return new Layout(schema, partitionKeys);
+    } catch (ValidationException e) {
+      throw new UnservableException(
+          "Iceberg cannot tell two of its columns apart (%s)".formatted(e.getMessage()),
+          "Rename the column whose name has a dot");
+    }
+  }
+
+  private List<Types.NestedField> fields(List<Column> columns, String prefix, boolean alwaysThere) {
+    List<Types.NestedField> fields = new ArrayList<>();
+    for (Column column : columns) {
+      int id = ids.idOf(column.path());
+      // Inside a struct that may be NULL, readers would take "required" to rule out IS NULL.
+      boolean required = alwaysThere && !column.nullable() && !everOptional.contains(id);
+      Type type = excluded.contains(id) ? null : type(column, prefix + column.name(), required);
+      if (type != null) {
+        String doc = column.member() ? column.metadata().path("comment").textValue() : null;
+        fields.add(
+            required
+                ? Types.NestedField.required(id, column.name(), type, doc)
+                : Types.NestedField.optional(id, column.name(), type, doc));
+      }
+      if (!required) {
+        everOptional.add(id);
+      }
+    }
+    return fields;
+  }
+
+  /** Null if nothing is left of the column. */
+  private @Nullable Type type(Column column, String name, boolean required) {
+    if (column.type() instanceof DeltaType.Primitive primitive) {
+      if (primitive.name().equals("void")) {
+        return null;
+      }
+      return primitive(primitive.name())
+          .orElseThrow(
+              () ->
+                  new UnservableException(
+                      "the column %s has the type %s, which deltaberg cannot serve"
+                          .formatted(name, primitive.name()),
+                      "To serve the other columns, set "
+                          + Remedies.excludeColumns(table, List.of(name))));
+    }
+    List<Types.NestedField> parts = fields(column.children(), name + ".", required);
+    if (column.type() instanceof DeltaType.Struct) {
+      return parts.isEmpty() ? null : Types.StructType.of(parts);
+    }
+    if (parts.size() < column.children().size()) {
+      return null;
+    }
+    Types.NestedField first = parts.get(0);
+    return parts.size() == 1
+        ? Types.ListType.ofOptional(first.fieldId(), first.type())
+        : Types.MapType.ofOptional(
+            first.fieldId(), parts.get(1).fieldId(), first.type(), parts.get(1).type());
+  }
+
+  static Optional<Type> primitive(String deltaName) {
+    Matcher decimal = DECIMAL.matcher(deltaName);
+    if (decimal.matches()) {
+      int precision = Integer.parseInt(decimal.group(1));
+      return precision > 38 || precision == 0
+          ? Optional.empty()
+          : Optional.of(Types.DecimalType.of(precision, Integer.parseInt(decimal.group(2))));
+    }
+    return Optional.ofNullable(
+        switch (deltaName) {
+          case "boolean" -> Types.BooleanType.get();
+          case "byte", "short", "integer" -> Types.IntegerType.get();
+          case "long" -> Types.LongType.get();
+          case "float" -> Types.FloatType.get();
+          case "double" -> Types.DoubleType.get();
+          case "decimal" -> Types.DecimalType.of(10, 0);
+          case "binary" -> Types.BinaryType.get();
+          case "date" -> Types.DateType.get();
+          case "timestamp" -> Types.TimestampType.withZone();
+          case "timestamp_ntz" -> Types.TimestampType.withoutZone();
+          case "variant" -> Types.VariantType.get();
+          default -> TEXT.matcher(deltaName).matches() ? Types.StringType.get() : null;
+        });
+  }
+
+  /** Whether Iceberg readers read values of one type as the other, with no copy. */
+  static boolean isReadableAs(Type from, Type to) {
+    return from.isPrimitiveType() && to.isPrimitiveType()
+        ? TypeUtil.isPromotionAllowed(from, to.asPrimitiveType())
+        : from.typeId() == to.typeId();
+  }
+}
