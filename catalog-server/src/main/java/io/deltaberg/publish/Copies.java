@@ -1,0 +1,102 @@
+package io.deltaberg.publish;
+
+import io.deltaberg.delta.AddFile;
+import io.deltaberg.delta.LogPaths;
+import io.deltaberg.delta.Parallel;
+import io.deltaberg.delta.ParquetFiles;
+import io.deltaberg.delta.UnservableException;
+import io.deltaberg.storage.FileInfo;
+import io.deltaberg.storage.MissingFileException;
+import io.deltaberg.storage.Storage;
+import io.deltaberg.translate.FileVerdict;
+import io.deltaberg.translate.Misreading;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.parquet.hadoop.ParquetFileReader;
+
+/** Makes the repaired copies that a plan needs, and keeps them within {@code max-copy-size}. */
+final class Copies {
+  private final TableSource table;
+  private final Plan plan;
+  private final OwnFiles own;
+  private final LogPaths paths;
+
+  Copies(TableSource table, Plan plan) {
+    this.table = table;
+    this.plan = plan;
+    this.own = new OwnFiles(table.folder());
+    this.paths = new LogPaths(table.location());
+  }
+
+  /** By the log's path. Copies that an earlier attempt or another replica made are reused. */
+  Map<String, FileInfo> make() {
+    Map<String, FileInfo> copies = new ConcurrentHashMap<>();
+    if (!plan.toCopy().isEmpty()) {
+      Footers footers = new Footers(table, plan.history(), plan.shape());
+      Parallel.forEach(
+          List.copyOf(plan.toCopy().values()),
+          Parallel.CORES,
+          sighting -> copies.put(sighting.file().path(), make(sighting, footers)));
+    }
+    return copies;
+  }
+
+  private FileInfo make(FileSurvey.Sighting sighting, Footers footers) {
+    AddFile file = sighting.file();
+    String source = paths.location(file.path());
+    // Verdicts are too large to keep for every file, so the footer is read again.
+    Footers.Opened opened =
+        footers
+            .open(file, plan.history().layout(sighting.change().definition()))
+            .orElseThrow(() -> new MissingFileException(source));
+    FileVerdict verdict = opened.verdict();
+    String recipe =
+        "%d %d %s %s"
+            .formatted(
+                opened.size(),
+                file.modifiedMillis(),
+                verdict.repaired(),
+                verdict.misread().containsValue(Misreading.LEGACY_CALENDAR)
+                    ? plan.shape().partitionTimeZone()
+                    : "");
+    String location = own.copy(file.path(), recipe);
+    Storage storage = table.storage();
+    FileInfo copy = storage.stat(location).orElse(null);
+    if (copy != null && isWhole(copy, opened.rows())) {
+      return copy;
+    }
+    // Replicas must agree on one size, so only a damaged copy is ever replaced.
+    if (copy != null) {
+      storage.delete(location);
+    }
+    try {
+      if (verdict.conversions().isEmpty()) {
+        storage.create(
+            location, FooterRepair.of(storage, source, opened.size(), verdict.repaired()));
+      } else {
+        ValueRewrite.run(
+            storage, source, opened.size(), verdict, content -> storage.create(location, content));
+      }
+    } catch (IOException | RuntimeException e) {
+      ParquetFiles.rethrowStorageFault(e);
+      throw new UnservableException(
+          "the data file %s cannot be repaired (%s)".formatted(source, e.getMessage()),
+          "Rewrite it with a Delta writer",
+          0,
+          e);
+    }
+    return storage.stat(location).orElseThrow(() -> new MissingFileException(location));
+  }
+
+  private boolean isWhole(FileInfo copy, long rows) {
+    try (ParquetFileReader reader =
+        ParquetFiles.open(table.storage(), copy.location(), copy.size())) {
+      return reader.getRecordCount() == rows;
+    } catch (IOException | RuntimeException e) {
+      ParquetFiles.rethrowStorageFault(e);
+      return false;
+    }
+  }
+}

@@ -1,0 +1,352 @@
+package io.deltaberg.publish;
+
+import static java.util.Objects.requireNonNull;
+
+import io.deltaberg.config.TableSettings;
+import io.deltaberg.delta.AddFile;
+import io.deltaberg.delta.Change;
+import io.deltaberg.delta.DeletionVector;
+import io.deltaberg.delta.LogPaths;
+import io.deltaberg.delta.Parallel;
+import io.deltaberg.delta.UnservableException;
+import io.deltaberg.storage.Locations;
+import io.deltaberg.translate.FileVerdict;
+import io.deltaberg.translate.Misreading;
+import io.deltaberg.translate.SchemaHistory;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+
+/**
+ * Looks at the files that a run of changes adds, before anything is written. It opens the footers
+ * that the log gives cause to, and a sample of the rest; one surprise, and it opens them all.
+ */
+final class FileSurvey {
+  /** Footers sampled from a whole table, and from one commit. */
+  private static final int TABLE_SAMPLE = 64;
+
+  private static final int COMMIT_SAMPLE = 2;
+
+  /** Once a refusal is certain, this many more footers are opened to make its figures exact. */
+  private static final int REFUSAL_SAMPLE = 2000;
+
+  /** A file as one change adds it. */
+  record Sighting(AddFile file, Change change) {}
+
+  private final TableSource table;
+  private final Shape shape;
+  private final SchemaHistory history;
+  private final List<Change> changes;
+  private final Fates fates;
+  private final Footers opener;
+  private final LogPaths paths;
+  private final Set<String> tried = ConcurrentHashMap.newKeySet();
+  private final Map<String, Footer> footers = new ConcurrentHashMap<>();
+  private final Map<String, UnservableException> unreadable = new ConcurrentHashMap<>();
+  private final Set<List<String>> unmapped = ConcurrentHashMap.newKeySet();
+  private volatile boolean int96;
+  private boolean openedAll;
+  private long floor = -1;
+
+  FileSurvey(TableSource table, Shape shape, SchemaHistory history, List<Change> changes) {
+    this.table = table;
+    this.shape = shape;
+    this.history = history;
+    this.changes = changes;
+    this.fates = new Fates(changes);
+    this.opener = new Footers(table, history, shape);
+    this.paths = new LogPaths(table.location());
+  }
+
+  /**
+   * @param openAll whether to open every footer, cause or no cause
+   * @throws UnservableException if a file of the newest version cannot be served
+   */
+  void run(boolean openAll) {
+    sightings().forEach(this::checkLocations);
+    checkVectors();
+    open(changes.stream().flatMap(change -> sample(change).stream()));
+    boolean cause =
+        openAll
+            || shape.copy() == TableSettings.Copy.FOR_FIELD_IDS
+            || history.suggestsMisreadFiles();
+    if (!isRefusalCertain()) {
+      open(
+          sightings()
+              .filter(s -> s.file().rows() < 0 || s.file().ancient() || s.change().adoptsFiles()));
+    }
+    boolean surprised = footers.values().stream().anyMatch(Footer::surprising);
+    if (isRefusalCertain()) {
+      open(sightings().limit(REFUSAL_SAMPLE));
+    } else if (cause || surprised) {
+      open(sightings());
+      openedAll = openAll || footers.values().stream().anyMatch(Footer::surprising);
+    }
+    judge();
+    // In a fixed order, so that replicas agree.
+    unmapped.stream()
+        .sorted(Comparator.comparing(List::toString))
+        .forEach(names -> history.ids().meet(names));
+  }
+
+  Stream<Sighting> sightings() {
+    return changes.stream()
+        .flatMap(change -> change.adds().stream().map(file -> new Sighting(file, change)));
+  }
+
+  private long fate(Sighting sighting) {
+    return fates.ofKey(sighting.file().key(), sighting.change().version());
+  }
+
+  /** A version with the file cannot be served: refuses the table, or starts history after it. */
+  private void reject(Sighting sighting, UnservableException why) {
+    if (fate(sighting) == Fates.NEVER) {
+      throw why;
+    }
+    floor = Math.max(floor, fate(sighting));
+  }
+
+  private void checkLocations(Sighting sighting) {
+    AddFile file = sighting.file();
+    DeletionVector vector = file.deletionVector();
+    boolean vectorOutside = vector != null && !vector.inline() && !isAllowed(vector.source());
+    if (vectorOutside || !isAllowed(paths.location(file.path()))) {
+      tried.add(file.path());
+      reject(
+          sighting,
+          new UnservableException(
+              "its log names %s, which lies outside the table's data and its warehouse"
+                  .formatted(
+                      vectorOutside
+                          ? requireNonNull(vector).source()
+                          : paths.location(file.path())),
+              "Serve a warehouse that holds both, or make a deep clone of the table"));
+    }
+  }
+
+  private boolean isAllowed(String location) {
+    return (Locations.isInside(location, table.location())
+            || Locations.isInside(location, table.warehouseLocation()))
+        && !Locations.isInside(location, table.folder());
+  }
+
+  private void checkVectors() {
+    Map<String, List<Sighting>> byFile = new LinkedHashMap<>();
+    for (Change change : changes) {
+      Set<String> withVector = new HashSet<>();
+      for (AddFile file : change.adds()) {
+        DeletionVector vector = file.deletionVector();
+        if (vector == null) {
+          continue;
+        }
+        Sighting sighting = new Sighting(file, change);
+        if (!withVector.add(file.path()) || change.files().get(file.path()) instanceof AddFile) {
+          long until = fates.ofKey(file.path(), change.version());
+          if (until == Fates.NEVER) {
+            reject(sighting, twice(file.path()));
+          } else {
+            floor = Math.max(floor, Math.min(until, fate(sighting)));
+          }
+        }
+        if (!vector.inline() && isAllowed(vector.source())) {
+          byFile.computeIfAbsent(vector.source(), key -> new ArrayList<>()).add(sighting);
+        }
+      }
+    }
+    List<String> locations = List.copyOf(byFile.keySet());
+    List<Boolean> present =
+        Parallel.map(locations, Parallel.CALLS, file -> table.storage().stat(file).isPresent());
+    for (int i = 0; i < locations.size(); i++) {
+      for (Sighting sighting :
+          present.get(i) ? List.<Sighting>of() : requireNonNull(byFile.get(locations.get(i)))) {
+        reject(
+            sighting,
+            requireNonNull(sighting.file().deletionVector())
+                .unreadable("its file is missing", null));
+      }
+    }
+  }
+
+  private static UnservableException twice(String path) {
+    return UnservableException.brokenLog("the file %s is in the table twice".formatted(path));
+  }
+
+  /** Spread over the files' ages, and with one of each style of name, which tells writers apart. */
+  private static List<Sighting> sample(Change change) {
+    List<AddFile> files = new ArrayList<>(change.adds());
+    int size =
+        (int)
+            Math.min(
+                TABLE_SAMPLE,
+                change.isComplete() ? TABLE_SAMPLE : (long) COMMIT_SAMPLE * change.commits());
+    if (files.size() > size) {
+      Map<Integer, AddFile> byStyle = new HashMap<>();
+      for (AddFile file : files) {
+        if (byStyle.size() < size) {
+          byStyle.putIfAbsent(file.path().length() - file.path().lastIndexOf('/'), file);
+        }
+      }
+      files.sort(Comparator.comparingLong(AddFile::modifiedMillis));
+      List<AddFile> picked = new ArrayList<>(byStyle.values());
+      for (long i = 0; i < size; i++) {
+        picked.add(files.get((int) (i * (files.size() - 1) / (size - 1))));
+      }
+      files = picked;
+    }
+    return files.stream().map(file -> new Sighting(file, change)).toList();
+  }
+
+  private void open(Stream<Sighting> sightings) {
+    Parallel.forEach(
+        sightings.sequential().filter(each -> tried.add(each.file().path())).toList(),
+        Parallel.CALLS,
+        sighting -> {
+          AddFile file = sighting.file();
+          try {
+            opener
+                .open(file, history.layout(sighting.change().definition()))
+                .ifPresent(opened -> footers.put(file.path(), note(file, opened)));
+          } catch (UnservableException e) {
+            unreadable.put(file.path(), e);
+          }
+        });
+  }
+
+  private Footer note(AddFile file, Footers.Opened opened) {
+    FileVerdict verdict = opened.verdict();
+    unmapped.addAll(verdict.unmapped());
+    if (verdict.hasInt96()) {
+      int96 = true;
+    }
+    boolean logIsFalse =
+        verdict.contradictsLog() || (file.rows() >= 0 && file.rows() != opened.rows());
+    boolean misread = !verdict.misread().isEmpty();
+    return new Footer(
+        opened.size(),
+        opened.rows(),
+        !logIsFalse,
+        misread ? verdict.misread() : Map.of(),
+        misread
+            || (shape.copy() == TableSettings.Copy.FOR_FIELD_IDS
+                && !verdict.hasIds()
+                && !LogPaths.isLocation(file.path())),
+        misread || logIsFalse || verdict.respelled() || opened.size() != file.size());
+  }
+
+  private boolean isRefusalCertain() {
+    return shape.copy() == TableSettings.Copy.NEVER
+        && footers.values().stream().anyMatch(Footer::needsCopy)
+        && sightings().anyMatch(sighting -> misreadUntil(sighting) == Fates.NEVER);
+  }
+
+  /** The first version in which the file is gone or its misread columns are; -1 if it is fine. */
+  private long misreadUntil(Sighting sighting) {
+    Footer footer = footers.get(sighting.file().path());
+    if (footer == null || footer.misread().isEmpty() || isCopied(sighting.file(), footer)) {
+      return -1;
+    }
+    long columnsGone = Fates.NEVER;
+    for (int i = changes.size() - 1; i >= 0; i--) {
+      Schema schema = history.layout(changes.get(i).definition()).schema();
+      if (footer.misread().keySet().stream().anyMatch(id -> schema.findField(id) != null)) {
+        break;
+      }
+      columnsGone = changes.get(i).version();
+    }
+    return Math.min(columnsGone, fate(sighting));
+  }
+
+  private boolean isCopied(AddFile file, Footer footer) {
+    return footer.needsCopy()
+        && shape.copy() != TableSettings.Copy.NEVER
+        && !LogPaths.isLocation(file.path())
+        && footer.misread().values().stream().allMatch(Misreading::isRepairable);
+  }
+
+  private void judge() {
+    Map<String, Footer> refused = new TreeMap<>();
+    boolean misreadSome = footers.values().stream().anyMatch(Footer::needsCopy);
+    sightings()
+        .forEach(
+            sighting -> {
+              AddFile file = sighting.file();
+              UnservableException damaged = unreadable.get(file.path());
+              if (damaged != null) {
+                reject(sighting, damaged);
+              } else if (!footers.containsKey(file.path()) && tried.contains(file.path())) {
+                judgeMissing(sighting, misreadSome);
+              }
+              long until = misreadUntil(sighting);
+              if (until == Fates.NEVER) {
+                refused.put(file.path(), footers.get(file.path()));
+              } else {
+                floor = Math.max(floor, until);
+              }
+            });
+    if (!refused.isEmpty()) {
+      long unopenedBytes =
+          sightings()
+              .filter(each -> !tried.contains(each.file().path()) && fate(each) == Fates.NEVER)
+              .mapToLong(each -> each.file().size())
+              .sum();
+      throw MisreadRefusal.of(table.name(), history, refused, unopenedBytes);
+    }
+  }
+
+  /**
+   * A reader fails on a missing file as Delta's does, so the table is served if it can be counted.
+   * Versions known to be vacuumed are not offered, though.
+   */
+  private void judgeMissing(Sighting sighting, boolean misreadSome) {
+    if (sighting.file().rows() < 0 || (misreadSome && fate(sighting) != Fates.NEVER)) {
+      reject(
+          sighting,
+          new UnservableException(
+              "the data file %s is missing".formatted(paths.location(sighting.file().path())),
+              "Restore the file from a backup, or remove it from the table"));
+    }
+  }
+
+  /** The files to be served from copies, by path, among those of the changes that are kept. */
+  Map<String, Sighting> toCopy(List<Change> kept) {
+    Map<String, Sighting> copied = new LinkedHashMap<>();
+    if (shape.copy() != TableSettings.Copy.NEVER) {
+      for (Change change : kept) {
+        for (AddFile file : change.adds()) {
+          Footer footer = footers.get(file.path());
+          if (footer != null && isCopied(file, footer)) {
+            copied.putIfAbsent(file.path(), new Sighting(file, change));
+          }
+        }
+      }
+    }
+    return copied;
+  }
+
+  /** The first version from which all can be served, or -1. */
+  long floor() {
+    return floor;
+  }
+
+  Map<String, Footer> footers() {
+    return footers;
+  }
+
+  /** Whether every footer was opened for a reason that will hold for new files too. */
+  boolean openedAll() {
+    return openedAll;
+  }
+
+  boolean sawInt96() {
+    return int96;
+  }
+}

@@ -1,0 +1,56 @@
+package io.deltaberg.publish;
+
+import static java.util.Objects.requireNonNull;
+
+import io.deltaberg.delta.AddFile;
+import io.deltaberg.delta.Change;
+import io.deltaberg.delta.DeltaLog;
+import io.deltaberg.delta.LogListing;
+import io.deltaberg.delta.UnservableException;
+import io.deltaberg.translate.Features;
+import io.deltaberg.translate.PartitionValues;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Plans a table's newest version without writing anything. */
+final class Inspector {
+  private Inspector() {}
+
+  static Inspection inspect(TableSource given) {
+    Change state = null;
+    try (DeltaLog log = new DeltaLog(given.storage(), given.location())) {
+      PublicationStore.Stored stored = new PublicationStore(given).load(null);
+      Publication previous = stored.latest();
+      TableSource table = Publisher.inForce(given, previous);
+      if (previous != null && !LogPosition.find(table, log, previous, false).sameTable()) {
+        previous = null;
+      }
+      LogListing listing = Attempt.listHistory(table, log, null);
+      Change whole = log.readTable(listing, listing.latest());
+      requireNonNull(whole.definition());
+      state = whole;
+      Plan plan = new Planner(table, previous, stored.openAll()).plan(List.of(whole), true);
+      PartitionValues partitions = new FileEntries(table, plan, Map.of()).partitions(whole);
+      whole.adds().forEach(file -> partitions.of(file.partitionValues()));
+      return describe(whole, plan.formatVersion(), plan.copyBytes(), null);
+    } catch (UnservableException e) {
+      TableRefusedException refusal = Publisher.refusal(given, e);
+      return state == null
+          ? new Inspection(-1, -1, -1, List.of(), -1, 0, refusal)
+          : describe(state, -1, e.copyBytes(), refusal);
+    }
+  }
+
+  private static Inspection describe(
+      Change state, int formatVersion, long copyBytes, @Nullable TableRefusedException refusal) {
+    return new Inspection(
+        state.version(),
+        state.files().size(),
+        state.adds().stream().mapToLong(AddFile::size).sum(),
+        Features.names(state.definition()),
+        formatVersion,
+        copyBytes,
+        refusal);
+  }
+}

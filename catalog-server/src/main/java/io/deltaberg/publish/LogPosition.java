@@ -1,0 +1,81 @@
+package io.deltaberg.publish;
+
+import io.deltaberg.delta.DeltaLog;
+import io.deltaberg.delta.LogListing;
+import io.deltaberg.storage.FileInfo;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a table's log stands in relation to a publication.
+ *
+ * @param listing the log from the publication's version on; null if nothing has followed it
+ * @param sameTable false for a copied folder, a recreated table or a restored log
+ */
+record LogPosition(@Nullable LogListing listing, boolean sameTable) {
+  private static final LogPosition OTHER_TABLE = new LogPosition(null, false);
+
+  /** New commits that are looked for one by one, which beats listing a long log on a disk. */
+  private static final int PROBES = 3;
+
+  /**
+   * @param thorough whether to list in any case, which also finds commits beyond a gap
+   */
+  static LogPosition find(
+      TableSource table, DeltaLog log, Publication publication, boolean thorough) {
+    if (!publication.table().location().equals(table.location())) {
+      return OTHER_TABLE;
+    }
+    long version = publication.deltaVersion();
+    LogListing listing = thorough ? null : probe(table, version);
+    if (listing == null) {
+      listing = log.listFrom(version);
+    }
+    if (listing.latest() < version) {
+      return OTHER_TABLE;
+    }
+    FileInfo file = listing.fileOf(version).orElse(null);
+    SourceState source = publication.table().source();
+    boolean isCommit =
+        file != null && file.location().equals(DeltaLog.commitLocation(table.location(), version));
+    if (file != null
+        && (isUnchanged(file, publication.anchor)
+            || log.fingerprint(file).equals(source.fingerprint()))) {
+      publication.anchor = file;
+    } else if (isCommit || !hasId(log, listing, source.definition().metadata().id())) {
+      return OTHER_TABLE;
+    } else {
+      publication.anchor = file;
+    }
+    return new LogPosition(listing.latest() == version ? null : listing, true);
+  }
+
+  static boolean isUnchanged(FileInfo file, @Nullable FileInfo known) {
+    return known != null
+        && file.location().equals(known.location())
+        && file.tag().equals(known.tag());
+  }
+
+  private static @Nullable LogListing probe(TableSource table, long version) {
+    List<FileInfo> found = new ArrayList<>();
+    while (found.size() <= PROBES) {
+      FileInfo commit =
+          table
+              .storage()
+              .stat(DeltaLog.commitLocation(table.location(), version + found.size()))
+              .orElse(null);
+      if (commit == null) {
+        return found.isEmpty() ? null : new LogListing(found);
+      }
+      found.add(commit);
+    }
+    return null;
+  }
+
+  /** Once the published commit is gone, only Delta's table id can tell. */
+  private static boolean hasId(DeltaLog log, LogListing listing, String id) {
+    long version = listing.earliestReadable().orElse(listing.latest());
+    return log.readTable(listing, version).definition().metadata().id().equals(id);
+  }
+}

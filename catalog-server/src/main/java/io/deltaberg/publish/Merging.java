@@ -1,0 +1,38 @@
+package io.deltaberg.publish;
+
+import java.util.Comparator;
+import java.util.List;
+import org.apache.iceberg.ManifestFile;
+
+/** Chooses small manifests to merge, so that many small commits do not slow readers down. */
+final class Merging {
+  /** The manifests that a table of modest size may have. */
+  private static final int ALLOWED = 32;
+
+  /** Merged at a time. Taking only the smallest keeps an entry from being rewritten often. */
+  private static final int BATCH = 12;
+
+  private Merging() {}
+
+  /**
+   * @param manifests all of one content
+   */
+  static List<ManifestFile> choose(
+      List<ManifestFile> manifests, long version, int targetSize, PathIndex index, Fates fates) {
+    if (manifests.size() < ALLOWED) {
+      return List.of();
+    }
+    long[] leaving = fates.hashesLeavingSoonAfter(version);
+    // One written for this version lists its deletions; one with files soon to go was set apart.
+    List<ManifestFile> small =
+        manifests.stream()
+            .filter(manifest -> Manifests.liveFiles(manifest) < targetSize / 2)
+            .filter(manifest -> manifest.sequenceNumber() <= version)
+            .filter(manifest -> !index.mayHoldAny(manifest, leaving))
+            .sorted(Comparator.comparingInt(Manifests::liveFiles))
+            .toList();
+    return small.size() < BATCH
+        ? List.of()
+        : small.subList(0, Math.max(BATCH, small.size() - ALLOWED));
+  }
+}

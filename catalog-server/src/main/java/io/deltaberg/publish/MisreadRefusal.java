@@ -1,0 +1,79 @@
+package io.deltaberg.publish;
+
+import io.deltaberg.delta.LogPaths;
+import io.deltaberg.delta.UnservableException;
+import io.deltaberg.translate.Misreading;
+import io.deltaberg.translate.Remedies;
+import io.deltaberg.translate.SchemaHistory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** Words the refusal of files that Iceberg readers would misread. */
+final class MisreadRefusal {
+  private static final int MAX_DESCRIBED = 10;
+
+  private MisreadRefusal() {}
+
+  /**
+   * @param files by path
+   * @param unopenedBytes of the live files that were not looked at
+   */
+  static UnservableException of(
+      String table, SchemaHistory history, Map<String, Footer> files, long unopenedBytes) {
+    Map<Misreading, Set<String>> columnsByKind = new TreeMap<>();
+    for (Footer footer : files.values()) {
+      footer
+          .misread()
+          .forEach(
+              (id, kind) -> {
+                if (history.schema().findField(id) != null) {
+                  columnsByKind
+                      .computeIfAbsent(kind, key -> new TreeSet<>())
+                      .add(history.outermostCollection(id));
+                }
+              });
+    }
+    Set<String> columns = new TreeSet<>();
+    List<String> causes = new ArrayList<>();
+    columnsByKind.forEach(
+        (kind, names) -> {
+          columns.addAll(names);
+          causes.add(
+              "%s%s %s %s"
+                  .formatted(
+                      names.stream().limit(MAX_DESCRIBED).collect(Collectors.joining(", ")),
+                      names.size() > MAX_DESCRIBED ? " and more" : "",
+                      names.size() == 1 ? "has" : "have",
+                      kind.description()));
+        });
+    String reason =
+        "Iceberg readers would misread %s%d of its data files, such as %s: %s"
+            .formatted(
+                unopenedBytes > 0 ? "at least " : "",
+                files.size(),
+                files.keySet().iterator().next(),
+                String.join("; ", causes));
+    String exclude = "serve the other columns with " + Remedies.excludeColumns(table, columns);
+    if (!columnsByKind.keySet().stream().allMatch(Misreading::isRepairable)
+        || files.keySet().stream().anyMatch(LogPaths::isLocation)) {
+      return new UnservableException(
+          reason, "Rewrite the files with a Delta writer, or " + exclude);
+    }
+    long bytes = unopenedBytes + files.values().stream().mapToLong(Footer::size).sum();
+    return new UnservableException(
+        reason,
+        "Serve repaired copies (%s%d bytes) with %s, or %s"
+            .formatted(
+                unopenedBytes > 0 ? "up to " : "",
+                bytes,
+                Remedies.setting(table, "copy: when-needed"),
+                exclude),
+        bytes,
+        null);
+  }
+}

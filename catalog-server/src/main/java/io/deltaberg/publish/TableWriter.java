@@ -1,0 +1,135 @@
+package io.deltaberg.publish;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.deltaberg.config.TableSettings;
+import io.deltaberg.delta.Change;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadataParser;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out a plan: copies, then one snapshot for each change, and then the table's metadata. */
+final class TableWriter {
+  /** A table whose files are stored, but which is not published yet. */
+  record Draft(IcebergTable table, List<ManifestFile> manifests, PathIndex index) {}
+
+  private final TableSource source;
+  private final Plan plan;
+  private final Uploads uploads;
+  private final Layouts layouts;
+  private final Manifests files;
+  private final @Nullable IcebergTable previous;
+  private final List<SnapshotRecord> snapshots = new ArrayList<>();
+  private List<ManifestFile> manifests = List.of();
+  private PathIndex index = new PathIndex();
+
+  TableWriter(TableSource source, Plan plan) {
+    this.source = source;
+    this.plan = plan;
+    this.uploads = new Uploads(source.storage());
+    this.layouts = new Layouts(plan);
+    this.files = new Manifests(source, uploads, plan.formatVersion(), layouts.specs());
+    this.previous = plan.previous() == null ? null : plan.previous().table();
+  }
+
+  Draft write(String uuid, long nowMillis) {
+    Publication carried = plan.fresh() ? null : plan.previous();
+    if (carried != null) {
+      snapshots.addAll(carried.table().snapshots());
+      manifests = files.current(carried);
+      index = carried.index.only(manifests);
+    }
+    try {
+      SnapshotStep.Tools tools =
+          new SnapshotStep.Tools(
+              files,
+              index,
+              new FileEntries(source, plan, new Copies(source, plan).make()),
+              new DeleteFiles(source, uploads, plan.formatVersion()),
+              new Fates(plan.changes()),
+              Packing.targetSize(
+                  manifests.stream().mapToLong(Manifests::liveFiles).sum()
+                      + plan.changes().stream().mapToLong(change -> change.files().size()).sum()));
+      plan.changes().forEach(change -> addSnapshot(change, tools));
+      IcebergTable table = table(uuid, nowMillis);
+      uploads.finish();
+      return new Draft(table, manifests, index.only(manifests));
+    } catch (RuntimeException e) {
+      uploads.discard();
+      throw e;
+    }
+  }
+
+  private void addSnapshot(Change change, SnapshotStep.Tools tools) {
+    SnapshotRecord before = snapshots.isEmpty() ? null : snapshots.get(snapshots.size() - 1);
+    long parent = before != null ? before.version() : publishedParent(change.version());
+    long firstRowId =
+        before != null
+            ? before.firstRowId() + before.addedRows()
+            : previous == null ? 0 : previous.nextRowId();
+    Summary summary = new Summary();
+    manifests = new SnapshotStep(tools, change, layouts.spec(change), summary).apply(manifests);
+    long addedRows = files.assignRowIds(manifests, firstRowId);
+    snapshots.add(
+        new SnapshotRecord(
+            change.version(),
+            parent,
+            change.timestampMillis(),
+            layouts.schemaId(change),
+            files.writeList(manifests, change.version(), parent, firstRowId),
+            summary.finish(change, before, parent >= 0),
+            plan.formatVersion() >= 3 ? firstRowId : 0,
+            addedRows));
+  }
+
+  /** Where a rebuilt history joins the published one, so that lineage does not break. */
+  private long publishedParent(long version) {
+    long parent = -1;
+    for (SnapshotRecord snapshot :
+        previous == null ? List.<SnapshotRecord>of() : previous.snapshots()) {
+      if (snapshot.version() <= version) {
+        parent = snapshot.version() == version ? snapshot.parentVersion() : snapshot.version();
+      }
+    }
+    return parent;
+  }
+
+  private IcebergTable table(String uuid, long nowMillis) {
+    TableSettings settings = source.settings();
+    int lastColumnId =
+        layouts.schemas().stream()
+            .mapToInt(Schema::highestFieldId)
+            .reduce(previous == null ? 0 : previous.lastColumnId(), Math::max);
+    IcebergTable table =
+        new IcebergTable(
+                uuid,
+                source.location(),
+                plan.formatVersion(),
+                nowMillis,
+                layouts.schemas(),
+                layouts.specs(),
+                layouts.spec(plan.last()).specId(),
+                lastColumnId,
+                plan.history().ids().toJson(),
+                snapshots,
+                new SourceState(
+                    plan.last().fingerprint(),
+                    plan.last().definition(),
+                    plan.shape(),
+                    settings.history(),
+                    settings.maxCopySize(),
+                    layouts.partitionFieldIds(),
+                    plan.openAll(),
+                    plan.int96()))
+            .expireBefore(Math.max(0, snapshots.size() - settings.history().keep()), nowMillis);
+    // Only new layouts can make Iceberg's parser reject a file, and checking each commit is slow.
+    if (plan.fresh() || previous == null || !table.schemas().equals(previous.schemas())) {
+      requireNonNull(TableMetadataParser.fromJson(new String(MetadataWriter.write(table), UTF_8)));
+    }
+    return table;
+  }
+}

@@ -1,0 +1,135 @@
+package io.deltaberg.publish;
+
+import static java.util.Objects.requireNonNull;
+
+import io.deltaberg.delta.AddFile;
+import io.deltaberg.delta.Change;
+import io.deltaberg.delta.DeltaLog;
+import io.deltaberg.delta.FileAction;
+import io.deltaberg.delta.Parallel;
+import io.deltaberg.delta.UnservableException;
+import io.deltaberg.translate.PartitionValues;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.types.Comparators;
+
+/** Compares a publication's current snapshot with the log and with every file's footer. */
+final class Verifier {
+  private static final int MAX_FAULTS = 100;
+
+  private final TableSource table;
+  private final Publication publication;
+  private final Manifests manifests;
+  private final Set<String> faults = Collections.synchronizedSet(new LinkedHashSet<>());
+  private volatile boolean rebuildHelps;
+
+  Verifier(TableSource table, Publication publication) {
+    this.table = table;
+    this.publication = publication;
+    this.manifests = Manifests.of(table, publication.table());
+  }
+
+  Verification run(DeltaLog log) {
+    long version = publication.deltaVersion();
+    Change state = log.readTable(log.listReaching(version), version);
+    try {
+      Plan plan = new Planner(table, publication, true).plan(List.of(state), true);
+      compare(plan, state);
+    } catch (UnservableException e) {
+      published("%s. %s".formatted(e.reason(), e.remedy()));
+    } catch (DamagedFileException e) {
+      published(String.valueOf(e.getMessage()));
+    }
+    SnapshotRecord current = publication.table().current();
+    return new Verification(
+        version,
+        state.files().size(),
+        current.count(SnapshotSummary.TOTAL_RECORDS_PROP)
+            - current.count(SnapshotSummary.TOTAL_POS_DELETES_PROP),
+        List.copyOf(faults));
+  }
+
+  /** Whether some fault lies in what was published, and not in the table itself. */
+  boolean rebuildHelps() {
+    return rebuildHelps;
+  }
+
+  private void compare(Plan plan, Change state) {
+    if (!plan.history().ids().toJson().equals(publication.table().nameMapping())) {
+      published("Some data files hold columns, or spellings of them, that the name mapping lacks");
+    }
+    if (plan.int96() && !publication.table().source().int96()) {
+      published("Some data files hold INT96 timestamps, and vectorized reads were left on");
+    }
+    Map<String, AddFile> expected = new HashMap<>();
+    state.adds().forEach(file -> expected.put(file.path(), file));
+    PartitionValues partitions = new FileEntries(table, plan, Map.of()).partitions(state);
+    Set<String> seen = ConcurrentHashMap.newKeySet();
+    Map<String, String> vectors = new ConcurrentHashMap<>();
+    Parallel.forEach(
+        manifests.current(publication),
+        Parallel.MIXED,
+        manifest -> {
+          for (ContentFile<?> entry : manifests.read(manifest)) {
+            String path = manifests.path(entry);
+            AddFile file = expected.get(path);
+            if (manifest.content() == ManifestContent.DELETES) {
+              vectors.put(path, OwnFiles.vectorId((DeleteFile) entry));
+            } else if (file == null || !seen.add(path)) {
+              published("The manifests list %s once too often".formatted(path));
+            } else if (Comparators.forType(manifests.spec(manifest).partitionType())
+                    .compare(entry.partition(), partitions.of(file.partitionValues()))
+                != 0) {
+              published("The manifests have the wrong partition for " + path);
+            } else {
+              compare(entry, path, plan);
+            }
+          }
+        });
+    Parallel.forEach(
+        state.adds(),
+        Parallel.CALLS,
+        file -> {
+          if (!seen.contains(file.path())) {
+            published("The manifests lack " + file.path());
+          } else if (!file.key().equals(FileAction.key(file.path(), vectors.get(file.path())))) {
+            published("The manifests have the wrong deletes for " + file.path());
+          } else if (file.deletionVector() != null) {
+            requireNonNull(file.deletionVector().positions(table.storage()));
+          }
+        });
+  }
+
+  private void compare(ContentFile<?> entry, String path, Plan plan) {
+    Footer footer = plan.footers().get(path);
+    boolean copied = new OwnFiles(table.folder()).copiedPath(entry.location()).isPresent();
+    if (footer == null) {
+      fault("The data file %s is missing".formatted(path));
+    } else if (plan.toCopy().containsKey(path) && !copied) {
+      published("Iceberg readers misread %s, which needs a repaired copy".formatted(path));
+    } else if (entry.recordCount() != footer.rows()
+        || (!copied && entry.fileSizeInBytes() != footer.size())) {
+      published("The manifests have the wrong size or row count for " + path);
+    } else if (!footer.trustStatistics() && entry.lowerBounds() != null) {
+      published("The log's statistics for %s are false, and were published".formatted(path));
+    }
+  }
+
+  private void published(String fault) {
+    rebuildHelps = true;
+    fault(fault);
+  }
+
+  private void fault(String fault) {
+    faults.add(faults.size() < MAX_FAULTS ? fault : "There are more faults than are listed");
+  }
+}
