@@ -1,5 +1,6 @@
 package io.deltaberg.publish;
 
+import io.deltaberg.translate.Remedies;
 import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.config.TableSettings;
@@ -230,15 +231,18 @@ final class FileSurvey {
     boolean logIsFalse =
         verdict.contradictsLog() || (file.rows() >= 0 && file.rows() != opened.rows());
     boolean misread = !verdict.misread().isEmpty();
+    boolean needsIds = shape.copy() == TableSettings.Copy.FOR_FIELD_IDS && verdict.lacksSomeId();
+    if (needsIds && LogPaths.isLocation(file.path())) {
+      throw new UnservableException(
+          "the data file %s lacks field ids, and no file outside the table is copied".formatted(file.path()),
+          "Make a deep clone of the table, or set " + Remedies.setting(table.name(), "copy: when-needed"));
+    }
     return new Footer(
         opened.size(),
         opened.rows(),
         !logIsFalse,
         misread ? verdict.misread() : Map.of(),
-        misread
-            || (shape.copy() == TableSettings.Copy.FOR_FIELD_IDS
-                && !verdict.hasIds()
-                && !LogPaths.isLocation(file.path())),
+        misread || needsIds,
         misread || logIsFalse || verdict.respelled() || opened.size() != file.size());
   }
 

@@ -41,8 +41,8 @@ final class MetadataReader {
   }
 
   private static IcebergTable table(TableMetadata metadata) throws IOException {
-    IcebergTable table =
-        new IcebergTable(
+    SourceState source = MetadataWriter.JSON.readValue(metadata.property(MetadataWriter.SOURCE_KEY, ""), SourceState.class);
+ IcebergTable table = new IcebergTable(
             UUID.fromString(metadata.uuid()).toString(),
             metadata.location(),
             metadata.formatVersion(),
@@ -51,10 +51,9 @@ final class MetadataReader {
             metadata.specsById(),
             metadata.defaultSpecId(),
             metadata.lastColumnId(),
-            metadata.properties().getOrDefault(TableProperties.DEFAULT_NAME_MAPPING, ""),
+            metadata.property(MetadataWriter.nameMappingKey(source), ""),
             metadata.snapshots().stream().map(MetadataReader::snapshot).toList(),
-            MetadataWriter.JSON.readValue(
-                metadata.properties().get(MetadataWriter.SOURCE_KEY), SourceState.class));
+            source);
     // Each of these fails here, and not later, on a file that lacks a part.
     requireNonNull(table.schema());
     requireNonNull(table.source().shape().zone());

@@ -1,5 +1,6 @@
 package io.deltaberg.publish;
 
+import io.deltaberg.config.TableSettings;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
@@ -107,7 +108,7 @@ final class MetadataWriter {
     if (!delta.description().isEmpty()) {
       properties.put("comment", delta.description());
     }
-    properties.put(TableProperties.DEFAULT_NAME_MAPPING, table.nameMapping());
+    properties.put(nameMappingKey(table.source()), table.nameMapping());
     // An Iceberg engine's clean-up would delete Delta's files.
     properties.put(TableProperties.GC_ENABLED, "false");
     // Bounds are loose. In this mode Spark prunes by them, but does not answer MIN or MAX from
@@ -120,6 +121,11 @@ final class MetadataWriter {
     properties.put(FORMAT_KEY, Integer.toString(FORMAT));
     properties.put(SOURCE_KEY, JSON.writeValueAsString(table.source()));
     return properties;
+  }
+
+  /** Readers need no mapping if every file has ids, and Delta will not clone a table that has one. */
+  static String nameMappingKey(SourceState source) {
+    return source.shape().copy() == TableSettings.Copy.FOR_FIELD_IDS ? "deltaberg.name-mapping" : TableProperties.DEFAULT_NAME_MAPPING;
   }
 
   private static void writeRef(String name, String type, long version, JsonGenerator json)

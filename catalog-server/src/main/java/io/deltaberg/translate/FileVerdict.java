@@ -21,6 +21,6 @@ public record FileVerdict(
     Map<List<String>, UnaryOperator<Object>> conversions,
     List<List<String>> unmapped,
     boolean respelled,
-    boolean hasIds,
+    boolean lacksSomeId,
     boolean hasInt96,
     boolean contradictsLog) {}

@@ -94,8 +94,7 @@ public final class FooterCheck {
         check.conversions,
         check.unmapped,
         check.respelled,
-        check.hasIds,
-        check.hasInt96,
+        check.lacksSomeId, check.hasInt96,
         check.contradictsLog);
   }
 
