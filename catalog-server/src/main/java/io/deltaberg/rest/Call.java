@@ -8,6 +8,7 @@ import io.deltaberg.catalog.Warehouse;
 import io.javalin.http.Context;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +19,6 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.rest.RESTRequest;
 import org.eclipse.jetty.ee10.servlet.HttpOutput;
-import org.eclipse.jetty.http.QuotedCSV;
 import org.eclipse.jetty.util.Fields;
 import org.eclipse.jetty.util.UrlEncoded;
 import org.jspecify.annotations.Nullable;
@@ -100,13 +100,15 @@ public final class Call {
     return http.req().getHeader(name);
   }
 
-  /** The items of a comma-separated header, from all of its lines, with their quotes. */
+  /** The items of a comma-separated header, from all of its lines. None of ours holds a comma. */
   List<String> headerItems(String name) {
     if (header(name) == null) {
       return List.of();
     }
-    return new QuotedCSV(Collections.list(http.req().getHeaders(name)).toArray(String[]::new))
-        .getValues();
+    return Collections.list(http.req().getHeaders(name)).stream()
+        .flatMap(line -> Arrays.stream(line.split(",")))
+        .map(String::strip)
+        .toList();
   }
 
   public byte[] body() {

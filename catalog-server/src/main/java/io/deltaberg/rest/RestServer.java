@@ -40,7 +40,7 @@ public final class RestServer implements AutoCloseable {
   private static final Duration DRAIN_LIMIT = Duration.ofSeconds(25);
 
   /** Longer than a load waits for a translation, and than load balancers keep a connection. */
-  private static final Duration IDLE_LIMIT = Duration.ofSeconds(120);
+  private static final Duration IDLE_LIMIT = Duration.ofMinutes(2);
 
   private static final int MAX_THREADS = 250;
   private static final int ACCEPT_QUEUE = 1024;

@@ -6,11 +6,16 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.eclipse.jetty.http.QuotedQualityCSV;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a Delta table's cached reply, or 304. This is the server's hot path. */
 final class TableReply {
+  /** With any weight but zero, which forbids it. */
+  private static final Predicate<String> GZIP =
+      Pattern.compile("(?i)gzip(\\s*;\\s*q=[0.]*[1-9].*)?").asMatchPredicate();
+
   private record Members(
       Map<String, String> config, List<Delegation.Credential> storageCredentials) {}
 
@@ -25,7 +30,7 @@ final class TableReply {
       return;
     }
     byte[] body;
-    if (acceptsGzip(call.header("Accept-Encoding"))) {
+    if (call.headerItems("Accept-Encoding").stream().anyMatch(GZIP)) {
       call.replyHeader("Content-Encoding", "gzip");
       body = credential == null ? reply.gzip() : reply.gzip(members(credential));
     } else {
@@ -47,15 +52,6 @@ final class TableReply {
   private static boolean matches(List<String> sent, String etag) {
     return !sent.isEmpty()
         && (sent.contains(etag) || sent.contains("W/" + etag) || sent.contains("*"));
-  }
-
-  private static boolean acceptsGzip(@Nullable String header) {
-    if (header == null) {
-      return false;
-    }
-    QuotedQualityCSV accepted = new QuotedQualityCSV();
-    accepted.addValue(header);
-    return accepted.getValues().stream().anyMatch("gzip"::equalsIgnoreCase);
   }
 
   /** In both places: PyIceberg and Java's Azure reader look only in {@code config}. */
