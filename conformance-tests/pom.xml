@@ -16,6 +16,7 @@
     <module>harness</module>
     <module>commands</module>
     <module>clouds</module>
+    <module>http</module>
     <module>kit</module>
     <module>clients</module>
     <module>operations</module>
