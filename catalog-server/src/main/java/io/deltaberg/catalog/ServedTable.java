@@ -13,6 +13,7 @@ import io.deltaberg.storage.StorageException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
@@ -20,6 +21,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 
 /**
  * One table's translations, which run one at a time, and what they last found. It outlives the
@@ -41,6 +43,7 @@ final class ServedTable {
   private boolean translating;
   private @Nullable CompletableFuture<LoadedTable> next;
   private boolean nextIsThorough;
+  private @Nullable Map<String, String> nextLogContext;
   private boolean published;
   private @Nullable Long deltaVersion;
   private @Nullable Instant behindSince;
@@ -110,6 +113,7 @@ final class ServedTable {
     }
     CompletableFuture<LoadedTable> result = new CompletableFuture<>();
     next = result;
+    nextLogContext = MDC.getCopyOfContextMap();
     noteBehind();
     if (!busy) {
       startNext();
@@ -210,12 +214,15 @@ final class ServedTable {
       next = null;
       nextIsThorough = false;
       translating = true;
+      // The translation's log lines carry the id of the request that asked for it first.
+      MDC.setContextMap(nextLogContext);
     }
     try {
       LoadedTable loaded;
       try {
         loaded = run(work);
       } finally {
+        MDC.clear();
         release();
       }
       result.complete(loaded);

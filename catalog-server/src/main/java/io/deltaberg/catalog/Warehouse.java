@@ -256,12 +256,10 @@ public final class Warehouse {
       // Not at each recheck: probes are listings, which object stores charge most for.
       if (work == Work.CLEAN_UP
           && !directory.locate(table).equals(Optional.of(entry.source().location()))) {
-        forget(table, entry);
+        retire(table, entry);
       } else if (entry.wantsUpkeep(work)) {
-        attempted = entry.tryUpkeep(work);
+        attempted = tryUpkeep(table, entry, work);
       }
-    } catch (NoDeltaTableException e) {
-      forget(table, entry);
     } catch (RuntimeException e) {
       // The table's status has it, and the next load that it affects will report it.
       LOG.debug("The {} of {} failed", work.description(), table, e);
@@ -270,6 +268,15 @@ public final class Warehouse {
         entry.upkeep().noteDone(work, workshop.clock().millis());
       }
       entry.upkeep().release();
+    }
+  }
+
+  private boolean tryUpkeep(TableIdentifier table, ServedTable entry, Work work) {
+    try {
+      return entry.tryUpkeep(work);
+    } catch (NoDeltaTableException e) {
+      retire(table, entry);
+      return true;
     }
   }
 
@@ -299,17 +306,32 @@ public final class Warehouse {
             throw new TableBusyException(table.toString());
           }
           if (cause instanceof NoDeltaTableException) {
-            forget(table, entry);
-            directory.dropped(entry.source().location());
+            retire(table, entry);
             throw noSuchTable(table);
           }
           return translation;
         });
   }
 
-  private void forget(TableIdentifier table, ServedTable entry) {
-    served.remove(table, entry);
+  /** Forgets a table that is gone, and deletes its copies, which no timer will come back for. */
+  private void retire(TableIdentifier table, ServedTable entry) {
+    directory.dropped(entry.source().location());
+    if (served.remove(table, entry)
+        && entry.source().settings().copy() != TableSettings.Copy.NEVER) {
+      workshop.upkeep().execute(() -> cleanUpAfter(entry));
+    }
     workshop.cache().invalidate(entry);
+  }
+
+  private void cleanUpAfter(ServedTable dropped) {
+    try {
+      workshop.publisher().cleanUp(dropped.source(), null);
+    } catch (NoDeltaTableException expected) {
+      LOG.debug("Deleted the copies of dropped table {}", dropped.source().name());
+    } catch (RuntimeException e) {
+      LOG.warn(
+          "The copies of dropped table {} may remain: {}", dropped.source().name(), e.getMessage());
+    }
   }
 
   private static NoSuchTableException noSuchTable(TableIdentifier table) {

@@ -246,6 +246,18 @@ class LoadingTest extends CatalogFixture {
   }
 
   @Test
+  void aDroppedTablesCopiesDoNotOutliveIt() throws IOException {
+    Warehouse warehouse = open("copy: for-field-ids, metadata-root: '${HOME}/meta'");
+    String copies = warehouse.load(ORDERS).folder() + "/copies";
+    assertThat(storage.isFolder(copies)).isTrue();
+
+    FileUtils.deleteDirectory(lake.resolve("sales/orders").toFile());
+    assertThatThrownBy(() -> warehouse.load(ORDERS)).isInstanceOf(NoSuchTableException.class);
+
+    await().atMost(PATIENCE).until(() -> !storage.isFolder(copies));
+  }
+
+  @Test
   void aTableThatDoesNotFitTheCacheIsStillServed() throws IOException {
     Warehouse warehouse =
         openFile("{cache-size: 1kB, warehouses: {a: {location: '${HOME}/lake'}}}");
