@@ -43,7 +43,7 @@ final class Binder {
 
   private final String file;
   private final Map<String, String> environment;
-  private final Map<Object, Section> origins = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Section> origins = new IdentityHashMap<>();
 
   /** A mapping, and the key that introduces it. */
   private record Section(Node key, Map<String, NodeTuple> entries) {}
