@@ -154,7 +154,12 @@ final class ServedTable {
       busy = true;
     }
     try {
-      run(work);
+      LoadedTable loaded = cached();
+      if (work != Work.RECHECK
+          || loaded == null
+          || !workshop.publisher().looksUndisturbed(source, loaded.publication())) {
+        run(work);
+      }
     } finally {
       release();
     }

@@ -40,6 +40,5 @@ record Workshop(
     catchUps.close();
     upkeep.close();
     probes.close();
-    publisher.close();
   }
 }

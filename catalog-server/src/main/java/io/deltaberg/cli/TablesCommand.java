@@ -54,8 +54,8 @@ abstract class TablesCommand implements Callable<Integer> {
     Logging.beQuiet();
     Settings settings = lake.settings(new Overrides(null, null, lake.metadataRoot(), null, false));
     Survey.Choice choice = new Survey.Choice(tables, !lake.hasSettingsFile(), parallel);
-    try (Catalog catalog = Catalog.open(settings, new CompositeMeterRegistry());
-        Publisher publisher = new Publisher(Clock.systemUTC())) {
+    Publisher publisher = new Publisher(Clock.systemUTC());
+    try (Catalog catalog = Catalog.open(settings, new CompositeMeterRegistry())) {
       List<Warehouse> warehouses = chosen(catalog);
       warehouses.forEach(this::check);
       Report report = run(new Survey(warehouses, choice, publisher, spec.commandLine().getErr()));

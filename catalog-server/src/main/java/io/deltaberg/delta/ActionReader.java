@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Turns actions into records, alike for JSON commits and for checkpoints. Thread-safe. */
@@ -26,8 +25,6 @@ final class ActionReader {
                   StreamReadConstraints.builder().maxStringLength(MAX_LINE).build())
               .build());
 
-  private static final Pattern ADOPTING = Pattern.compile("RESTORE|CLONE|CONVERT");
-
   private final LogPaths paths;
   private final StatsSpool spool;
 
@@ -41,12 +38,15 @@ final class ActionReader {
 
   void read(JsonNode action, Change into) {
     if (action.hasNonNull("add")) {
-      into.put(add(action.get("add")));
+      into.put(
+          add(action.get("add")), DeletionVector.isEmpty(action.get("add").path("deletionVector")));
       into.dataChange |= action.get("add").path("dataChange").asBoolean(true);
     }
     if (action.hasNonNull("remove")) {
       JsonNode remove = action.get("remove");
-      into.put(new RemoveFile(path(remove), partitionValues(remove), vector(remove)));
+      into.put(
+          new RemoveFile(path(remove), partitionValues(remove), vector(remove)),
+          DeletionVector.isEmpty(remove.path("deletionVector")));
       into.dataChange |= remove.path("dataChange").asBoolean(true);
     }
     if (action.hasNonNull("metaData")) {
@@ -63,7 +63,7 @@ final class ActionReader {
     if (action.hasNonNull("commitInfo")) {
       JsonNode info = action.get("commitInfo");
       into.operation = info.path("operation").asText(into.operation);
-      into.adoptsFiles = ADOPTING.matcher(into.operation).find();
+
       into.timestampMillis = info.path("inCommitTimestamp").asLong(into.timestampMillis);
     }
   }

@@ -3,9 +3,11 @@ package io.deltaberg.delta;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Change {
   private final Map<String, FileAction> files = new LinkedHashMap<>();
+  private final Set<String> adopted = new HashSet<>();
+  private final Set<String> emptyVectors = new HashSet<>();
   private final boolean complete;
   private long version;
   private int commits = 1;
@@ -21,7 +25,7 @@ public final class Change {
   String operation = "UNKNOWN";
   String fingerprint = "";
   boolean dataChange;
-  boolean adoptsFiles;
+
   @Nullable DeltaMetadata metadata;
   @Nullable DeltaProtocol protocol;
 
@@ -39,12 +43,31 @@ public final class Change {
     return new Change(version, true);
   }
 
-  void put(FileAction action) {
+  private void put(FileAction action) {
     if (complete && action instanceof RemoveFile) {
       files.remove(action.key());
     } else {
       files.put(action.key(), action);
     }
+  }
+
+  /**
+   * Takes an action whose deletion vector may have been left out as empty. An add and a remove that
+   * only this told apart leave the file live, in whichever order they come.
+   */
+  void put(FileAction action, boolean hadEmptyVector) {
+    if (hadEmptyVector) {
+      emptyVectors.add(action.key());
+    }
+    if (action instanceof AddFile
+        || !emptyVectors.contains(action.key())
+        || !files.containsKey(action.key())) {
+      put(action);
+    }
+  }
+
+  void markAdopted() {
+    adds().forEach(file -> adopted.add(file.path()));
   }
 
   /** Extends this change by the one that follows it. */
@@ -56,7 +79,7 @@ public final class Change {
     operation = next.operation;
     fingerprint = next.fingerprint;
     dataChange |= next.dataChange;
-    adoptsFiles |= next.adoptsFiles;
+    adopted.addAll(next.adopted);
     metadata = next.metadata != null ? next.metadata : metadata;
     protocol = next.protocol != null ? next.protocol : protocol;
   }
@@ -120,8 +143,8 @@ public final class Change {
     return dataChange;
   }
 
-  /** Whether it may add files that earlier or other writers made, as RESTORE and CONVERT do. */
-  public boolean adoptsFiles() {
-    return adoptsFiles;
+  /** Whether an earlier or another writer may have made the file, as after RESTORE or CONVERT. */
+  public boolean isAdopted(AddFile file) {
+    return !adopted.isEmpty() && adopted.contains(file.path());
   }
 }

@@ -26,7 +26,7 @@ public record DeletionVector(
 
   /** Null for an absent vector, and for one that deletes nothing. */
   static @Nullable DeletionVector parse(JsonNode json, LogPaths paths) {
-    if (!json.isObject() || json.path("cardinality").asLong(-1) == 0) {
+    if (!json.isObject() || isEmpty(json)) {
       return null;
     }
     String type = json.path("storageType").asText();
@@ -49,6 +49,10 @@ public record DeletionVector(
         offset,
         json.path("sizeInBytes").asInt(),
         json.path("cardinality").asLong(-1));
+  }
+
+  static boolean isEmpty(JsonNode json) {
+    return json.path("cardinality").asLong(-1) == 0;
   }
 
   private static String relativePath(String prefixAndUuid) {

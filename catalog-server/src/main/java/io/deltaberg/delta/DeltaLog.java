@@ -14,6 +14,7 @@ import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -37,6 +38,8 @@ public final class DeltaLog implements AutoCloseable {
   private static final int CHECKPOINT_REACH = 200;
 
   private static final int COMMIT_BATCH = 256;
+
+  private static final Set<String> ADOPTING = Set.of("RESTORE", "CLONE", "CONVERT");
 
   private final Storage storage;
   private final String folder;
@@ -73,7 +76,7 @@ public final class DeltaLog implements AutoCloseable {
   public LogListing listReaching(long version) {
     if (version > CHECKPOINT_REACH) {
       LogListing recent = listFrom(version - CHECKPOINT_REACH);
-      if (recent.earliestReadable().orElse(Long.MAX_VALUE) <= version) {
+      if (!recent.isEmpty() && recent.earliestReadable().orElse(Long.MAX_VALUE) <= version) {
         return recent;
       }
     }
@@ -119,6 +122,9 @@ public final class DeltaLog implements AutoCloseable {
           actions.read(action, change);
           return true;
         });
+    if (ADOPTING.contains(change.operation)) {
+      change.markAdopted();
+    }
     return change;
   }
 
@@ -146,7 +152,7 @@ public final class DeltaLog implements AutoCloseable {
         failure = requireNonNullElse(failure, e);
         continue;
       }
-      describe(table, listing.fileOf(checkpoint.version()).orElseThrow(), checkpoint);
+      describe(table, listing);
       return replay(table, listing, version);
     }
     if (listing.firstUnbrokenCommit() > 0) {
@@ -170,9 +176,15 @@ public final class DeltaLog implements AutoCloseable {
   }
 
   /** A checkpoint says nothing about its own commit. */
-  private void describe(Change table, FileInfo file, LogListing.Checkpoint checkpoint) {
-    if (!file.location().equals(commitLocation(paths.table(), checkpoint.version()))) {
-      table.timestampMillis = file.modifiedMillis();
+  private void describe(Change table, LogListing listing) {
+    FileInfo file = listing.fileOf(table.version()).orElseThrow();
+    if (!file.location().equals(commitLocation(paths.table(), table.version()))) {
+      // The checkpoint may have been written after later commits, whose times must stay.
+      table.timestampMillis =
+          listing
+              .fileOf(table.version() + 1)
+              .map(next -> Math.min(file.modifiedMillis(), next.modifiedMillis() - 1))
+              .orElse(file.modifiedMillis());
       table.fingerprint = fingerprint(file);
       return;
     }
@@ -187,6 +199,9 @@ public final class DeltaLog implements AutoCloseable {
           }
           return seen.incrementAndGet() < COMMIT_INFO_SEARCH;
         });
+    if (table.operation.equals("CONVERT")) {
+      table.markAdopted();
+    }
   }
 
   private Change readCheckpoint(LogListing.Checkpoint checkpoint) {
@@ -221,27 +236,28 @@ public final class DeltaLog implements AutoCloseable {
   private Change readPart(
       LogListing.Checkpoint checkpoint, FileInfo file, Consumer<String> sidecars) {
     Change part = Change.wholeTable(checkpoint.version());
-    Predicate<JsonNode> visitor =
+    Consumer<JsonNode> visitor =
         action -> {
           if (action.hasNonNull("sidecar")) {
             sidecars.accept(action.get("sidecar").path("path").asText());
           } else if (!action.hasNonNull("remove")) {
             actions.read(action, part);
           }
-          return true;
         };
     try {
       if (file.name().endsWith(".json")) {
         try (InputStream in = storage.open(file.location(), 0, Storage.TO_END)) {
-          JsonActions.read(in, visitor);
+          JsonActions.read(
+              in,
+              action -> {
+                visitor.accept(action);
+                return true;
+              });
         }
       } else {
-        try (ParquetFileReader reader = ParquetFiles.open(storage, file.location(), file.size())) {
-          CheckpointRows.read(
-              reader,
-              row -> {
-                boolean unused = visitor.test(row);
-              });
+        try (ParquetFileReader reader = ParquetFiles.open(storage, file.location(), file.size());
+            Relay<JsonNode> rows = new Relay<>(visitor)) {
+          CheckpointRows.read(reader, rows);
         }
       }
       return part;

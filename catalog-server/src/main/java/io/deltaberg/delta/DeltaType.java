@@ -18,7 +18,7 @@ public sealed interface DeltaType {
 
   record Struct(List<Field> fields) implements DeltaType {}
 
-  record Field(String name, DeltaType type, boolean nullable, JsonNode metadata) {}
+  record Field(String name, DeltaType type, JsonNode metadata) {}
 
   static Struct parse(String schemaString) {
     try {
@@ -57,10 +57,7 @@ public sealed interface DeltaType {
       throw UnservableException.brokenLog("the schema has a column with no name");
     }
     return new Field(
-        json.path("name").asText(),
-        parse(json.path("type"), depth + 1),
-        json.path("nullable").asBoolean(true),
-        json.path("metadata"));
+        json.path("name").asText(), parse(json.path("type"), depth + 1), json.path("metadata"));
   }
 
   private static UnservableException tooDeep() {

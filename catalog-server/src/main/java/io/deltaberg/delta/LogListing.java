@@ -49,6 +49,10 @@ public final class LogListing {
         }
       }
     }
+    // On a mounted disk, a writer may create its commit's file and fill it afterwards.
+    if (!commits.isEmpty() && commits.lastEntry().getValue().size() == 0) {
+      commits.pollLastEntry();
+    }
   }
 
   private static boolean isVersion(String digits) {
@@ -91,6 +95,10 @@ public final class LogListing {
                     .filter(checkpoint -> checkpoint.version() == version)
                     .map(checkpoint -> checkpoint.parts().get(0))
                     .findFirst());
+  }
+
+  public boolean hasCheckpointAfter(long version) {
+    return checkpoints.stream().anyMatch(checkpoint -> checkpoint.version() > version);
   }
 
   /** The commits after one version, up to another. */

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import org.jspecify.annotations.Nullable;
 
 /** Why a table, or one version of it, cannot be served exactly, and what the user can do. */
-public final class UnservableException extends RuntimeException {
+public class UnservableException extends RuntimeException {
   private final String remedy;
   private final long copyBytes;
 

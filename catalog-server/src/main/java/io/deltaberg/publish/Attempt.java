@@ -6,6 +6,7 @@ import io.deltaberg.delta.Change;
 import io.deltaberg.delta.DeltaLog;
 import io.deltaberg.delta.LogListing;
 import io.deltaberg.delta.UnservableException;
+import io.deltaberg.storage.Content;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.StorageException;
 import java.time.Clock;
@@ -77,7 +78,7 @@ final class Attempt {
         TableWriter.Draft draft = new TableWriter(table, plan).write(uuid(plan), clock.millis());
         Optional<Publication> created =
             new PublicationStore(table).create(stored.highest() + 1, draft.table());
-        FileInfo anchor = listing.fileOf(plan.last().version()).orElseThrow();
+        FileInfo anchor = listing.fileOf(plan.last().version()).orElse(null);
         created.ifPresent(
             publication -> {
               publication.anchor = anchor;
@@ -87,9 +88,20 @@ final class Attempt {
         return created;
       } catch (HistoryBreak broken) {
         floor = Math.max(floor, broken.version);
-        if (!broken.rebuild) {
+        if (broken.recovery == HistoryBreak.Recovery.SKIP) {
           continue;
         }
+        if (broken.recovery == HistoryBreak.Recovery.REBUILD_OPENING_ALL) {
+          planner = new Planner(table, previous, true);
+        }
+      } catch (MisreadRefusal refusal) {
+        // Once the commit is old, a sample of footers could miss the file and serve it.
+        table
+            .storage()
+            .put(
+                new OwnFiles(table.folder()).openAllMarker(),
+                Content.of(refusal.example().getBytes(UTF_8)));
+        throw refusal;
       } catch (DamagedFileException damaged) {
         if (fresh) {
           throw new StorageException(String.valueOf(damaged.getMessage()), damaged);

@@ -9,7 +9,6 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ManifestContent;
@@ -81,10 +80,7 @@ final class Audit {
   /** The size of every manifest list, manifest and delete file of every snapshot. */
   static Map<String, Long> references(TableSource table, IcebergTable content) {
     Manifests manifests = Manifests.of(table, content);
-    Set<ManifestFile> all = ConcurrentHashMap.newKeySet();
-    Parallel.forEach(
-        content.snapshots(), Parallel.CALLS, snapshot -> all.addAll(manifests.readList(snapshot)));
-    return sizes(manifests, content.snapshots(), all);
+    return sizes(manifests, content.snapshots(), manifests.readLists(content.snapshots()));
   }
 
   private static Map<String, Long> sizes(

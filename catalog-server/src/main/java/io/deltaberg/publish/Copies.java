@@ -20,10 +20,12 @@ import org.apache.parquet.hadoop.ParquetFileReader;
 final class Copies {
   private final TableSource table;
   private final Plan plan;
+  private final Fates fates;
   private final OwnFiles own;
   private final LogPaths paths;
 
-  Copies(TableSource table, Plan plan) {
+  Copies(TableSource table, Plan plan, Fates fates) {
+    this.fates = fates;
     this.table = table;
     this.plan = plan;
     this.own = new OwnFiles(table.folder());
@@ -81,11 +83,13 @@ final class Copies {
       }
     } catch (IOException | RuntimeException e) {
       ParquetFiles.rethrowStorageFault(e);
-      throw new UnservableException(
-          "the data file %s cannot be repaired (%s)".formatted(source, e.getMessage()),
-          "Rewrite it with a Delta writer",
-          0,
-          e);
+      throw HistoryBreak.unlessLive(
+          fates.ofPath(file.path(), sighting.change().version()),
+          new UnservableException(
+              "the data file %s cannot be repaired (%s)".formatted(source, e.getMessage()),
+              "Rewrite it with a Delta writer",
+              0,
+              e));
     }
     return storage.stat(location).orElseThrow(() -> new MissingFileException(location));
   }

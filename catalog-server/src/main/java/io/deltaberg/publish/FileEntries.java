@@ -59,9 +59,12 @@ final class FileEntries {
 
   /** Whether an entry describes this file, and not another that had its name. */
   boolean matches(DataFile entry, AddFile file) {
+    return entry.recordCount() == rows(file) && entry.fileSizeInBytes() == size(file);
+  }
+
+  long rows(AddFile file) {
     Footer footer = plan.footers().get(file.path());
-    return entry.recordCount() == (footer == null ? file.rows() : footer.rows())
-        && entry.fileSizeInBytes() == size(file);
+    return footer == null ? file.rows() : footer.rows();
   }
 
   private long size(AddFile file) {
@@ -72,7 +75,7 @@ final class FileEntries {
 
   Metrics metrics(AddFile file) {
     Footer footer = plan.footers().get(file.path());
-    long rows = footer == null ? file.rows() : footer.rows();
+    long rows = rows(file);
     return footer != null && !footer.trustStatistics()
         ? Statistics.none(rows)
         : statistics.translate(file, rows);

@@ -1,6 +1,6 @@
 package io.deltaberg.publish;
 
-import io.deltaberg.translate.Remedies;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.config.TableSettings;
@@ -11,8 +11,10 @@ import io.deltaberg.delta.LogPaths;
 import io.deltaberg.delta.Parallel;
 import io.deltaberg.delta.UnservableException;
 import io.deltaberg.storage.Locations;
+import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.translate.FileVerdict;
 import io.deltaberg.translate.Misreading;
+import io.deltaberg.translate.Remedies;
 import io.deltaberg.translate.SchemaHistory;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -24,6 +26,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 
@@ -54,6 +57,7 @@ final class FileSurvey {
   private final Map<String, Footer> footers = new ConcurrentHashMap<>();
   private final Map<String, UnservableException> unreadable = new ConcurrentHashMap<>();
   private final Set<List<String>> unmapped = ConcurrentHashMap.newKeySet();
+  private final AtomicInteger highestStrayId = new AtomicInteger();
   private volatile boolean int96;
   private boolean openedAll;
   private long floor = -1;
@@ -76,6 +80,10 @@ final class FileSurvey {
     sightings().forEach(this::checkLocations);
     checkVectors();
     open(changes.stream().flatMap(change -> sample(change).stream()));
+    if (openAll && changes.get(0).isComplete()) {
+      String suspect = suspect();
+      open(sightings().filter(each -> each.file().path().equals(suspect)));
+    }
     boolean cause =
         openAll
             || shape.copy() == TableSettings.Copy.FOR_FIELD_IDS
@@ -83,7 +91,9 @@ final class FileSurvey {
     if (!isRefusalCertain()) {
       open(
           sightings()
-              .filter(s -> s.file().rows() < 0 || s.file().ancient() || s.change().adoptsFiles()));
+              .filter(
+                  s ->
+                      s.file().rows() < 0 || s.file().ancient() || s.change().isAdopted(s.file())));
     }
     boolean surprised = footers.values().stream().anyMatch(Footer::surprising);
     if (isRefusalCertain()) {
@@ -93,13 +103,24 @@ final class FileSurvey {
       openedAll = openAll || footers.values().stream().anyMatch(Footer::surprising);
     }
     judge();
+    history.hiddenColumns().forEach(name -> unmapped.add(List.of(name)));
     // In a fixed order, so that replicas agree.
     unmapped.stream()
         .sorted(Comparator.comparing(List::toString))
         .forEach(names -> history.ids().meet(names));
   }
 
-  Stream<Sighting> sightings() {
+  /** The file behind an earlier refusal. While it is live, one footer settles the matter. */
+  private String suspect() {
+    try {
+      return new String(
+          table.storage().read(new OwnFiles(table.folder()).openAllMarker(), 0, 1 << 16), UTF_8);
+    } catch (MissingFileException none) {
+      return "";
+    }
+  }
+
+  private Stream<Sighting> sightings() {
     return changes.stream()
         .flatMap(change -> change.adds().stream().map(file -> new Sighting(file, change)));
   }
@@ -225,6 +246,7 @@ final class FileSurvey {
   private Footer note(AddFile file, Footers.Opened opened) {
     FileVerdict verdict = opened.verdict();
     unmapped.addAll(verdict.unmapped());
+    highestStrayId.accumulateAndGet(verdict.highestStrayId(), Math::max);
     if (verdict.hasInt96()) {
       int96 = true;
     }
@@ -234,8 +256,10 @@ final class FileSurvey {
     boolean needsIds = shape.copy() == TableSettings.Copy.FOR_FIELD_IDS && verdict.lacksSomeId();
     if (needsIds && LogPaths.isLocation(file.path())) {
       throw new UnservableException(
-          "the data file %s lacks field ids, and no file outside the table is copied".formatted(file.path()),
-          "Make a deep clone of the table, or set " + Remedies.setting(table.name(), "copy: when-needed"));
+          "the data file %s lacks field ids, and no file outside the table is copied"
+              .formatted(file.path()),
+          "Make a deep clone of the table, or set "
+              + Remedies.setting(table.name(), "copy: when-needed"));
     }
     return new Footer(
         opened.size(),
@@ -348,6 +372,10 @@ final class FileSurvey {
   /** Whether every footer was opened for a reason that will hold for new files too. */
   boolean openedAll() {
     return openedAll;
+  }
+
+  int highestStrayId() {
+    return highestStrayId.get();
   }
 
   boolean sawInt96() {

@@ -1,15 +1,33 @@
 package io.deltaberg.publish;
 
-/** A version turns out not to follow from the one before it, so history must start no earlier. */
+import io.deltaberg.delta.UnservableException;
+
+/**
+ * A translation must start again, because a version turns out not to follow from the one before.
+ */
 final class HistoryBreak extends RuntimeException {
+  enum Recovery {
+    /** Merge the versions up to this one. */
+    SKIP,
+    /** Also write every manifest anew. */
+    REBUILD,
+    /** Also open the footer of every file, which a sample has proved to be necessary. */
+    REBUILD_OPENING_ALL
+  }
+
+  /** History must start no earlier than this; -1 if it may start anywhere. */
   final long version;
 
-  /** Whether it cannot be reached by changing earlier manifests either. */
-  final boolean rebuild;
+  final Recovery recovery;
 
-  HistoryBreak(long version, boolean rebuild) {
+  HistoryBreak(long version, Recovery recovery) {
     super("History must start at version " + version, null, false, false);
     this.version = version;
-    this.rebuild = rebuild;
+    this.recovery = recovery;
+  }
+
+  /** A fault in a file refuses the table only if the newest version has the file. */
+  static RuntimeException unlessLive(long fate, UnservableException refusal) {
+    return fate == Fates.NEVER ? refusal : new HistoryBreak(fate, Recovery.SKIP);
   }
 }

@@ -3,13 +3,16 @@ package io.deltaberg.publish;
 import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.delta.LogPaths;
+import io.deltaberg.delta.Parallel;
 import io.deltaberg.storage.Locations;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -71,6 +74,7 @@ final class Manifests {
           "partition",
           "record_count",
           "file_size_in_bytes",
+          "first_row_id",
           "referenced_data_file");
 
   private final OwnFiles own;
@@ -202,11 +206,15 @@ final class Manifests {
       if (formatVersion >= 3
           && manifest.content() == ManifestContent.DATA
           && manifest.firstRowId() == null) {
-        set(manifest, ManifestFile.FIRST_ROW_ID, next);
+        setFirstRowId(manifest, next);
         next += manifest.addedRowsCount();
       }
     }
     return next - firstRowId;
+  }
+
+  static void setFirstRowId(ManifestFile manifest, long firstRowId) {
+    set(manifest, ManifestFile.FIRST_ROW_ID, firstRowId);
   }
 
   private static void set(ManifestFile manifest, Types.NestedField field, long value) {
@@ -260,6 +268,13 @@ final class Manifests {
       throw new DamagedFileException(location, e);
     }
     return manifests;
+  }
+
+  /** Each manifest of these snapshots, once. */
+  Set<ManifestFile> readLists(List<SnapshotRecord> snapshots) {
+    Set<ManifestFile> all = ConcurrentHashMap.newKeySet();
+    Parallel.forEach(snapshots, Parallel.CALLS, snapshot -> all.addAll(readList(snapshot)));
+    return all;
   }
 
   List<ManifestFile> current(Publication publication) {

@@ -14,7 +14,6 @@ import java.util.UUID;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.mapping.NameMappingParser;
 
 /** Reads a stored metadata file, which is untrusted. */
@@ -41,8 +40,11 @@ final class MetadataReader {
   }
 
   private static IcebergTable table(TableMetadata metadata) throws IOException {
-    SourceState source = MetadataWriter.JSON.readValue(metadata.property(MetadataWriter.SOURCE_KEY, ""), SourceState.class);
- IcebergTable table = new IcebergTable(
+    SourceState source =
+        MetadataWriter.JSON.readValue(
+            metadata.property(MetadataWriter.SOURCE_KEY, ""), SourceState.class);
+    IcebergTable table =
+        new IcebergTable(
             UUID.fromString(metadata.uuid()).toString(),
             metadata.location(),
             metadata.formatVersion(),

@@ -1,9 +1,9 @@
 package io.deltaberg.publish;
 
-import io.deltaberg.config.TableSettings;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.DeltaMetadata;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -123,9 +123,13 @@ final class MetadataWriter {
     return properties;
   }
 
-  /** Readers need no mapping if every file has ids, and Delta will not clone a table that has one. */
+  /**
+   * Readers need no mapping if every file has ids, and Delta will not clone a table that has one.
+   */
   static String nameMappingKey(SourceState source) {
-    return source.shape().copy() == TableSettings.Copy.FOR_FIELD_IDS ? "deltaberg.name-mapping" : TableProperties.DEFAULT_NAME_MAPPING;
+    return source.shape().copy() == TableSettings.Copy.FOR_FIELD_IDS
+        ? "deltaberg.name-mapping"
+        : TableProperties.DEFAULT_NAME_MAPPING;
   }
 
   private static void writeRef(String name, String type, long version, JsonGenerator json)

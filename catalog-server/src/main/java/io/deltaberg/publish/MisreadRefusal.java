@@ -13,17 +13,27 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
-/** Words the refusal of files that Iceberg readers would misread. */
-final class MisreadRefusal {
+/** The refusal of files that Iceberg readers would misread. */
+final class MisreadRefusal extends UnservableException {
   private static final int MAX_DESCRIBED = 10;
 
-  private MisreadRefusal() {}
+  private final String example;
+
+  private MisreadRefusal(String reason, String remedy, long copyBytes, String example) {
+    super(reason, remedy, copyBytes, null);
+    this.example = example;
+  }
+
+  /** The path of one such file. */
+  String example() {
+    return example;
+  }
 
   /**
    * @param files by path
    * @param unopenedBytes of the live files that were not looked at
    */
-  static UnservableException of(
+  static MisreadRefusal of(
       String table, SchemaHistory history, Map<String, Footer> files, long unopenedBytes) {
     Map<Misreading, Set<String>> columnsByKind = new TreeMap<>();
     for (Footer footer : files.values()) {
@@ -51,21 +61,22 @@ final class MisreadRefusal {
                       names.size() == 1 ? "has" : "have",
                       kind.description()));
         });
+    String example = files.keySet().iterator().next();
     String reason =
         "Iceberg readers would misread %s%d of its data files, such as %s: %s"
             .formatted(
                 unopenedBytes > 0 ? "at least " : "",
                 files.size(),
-                files.keySet().iterator().next(),
+                example,
                 String.join("; ", causes));
     String exclude = "serve the other columns with " + Remedies.excludeColumns(table, columns);
     if (!columnsByKind.keySet().stream().allMatch(Misreading::isRepairable)
         || files.keySet().stream().anyMatch(LogPaths::isLocation)) {
-      return new UnservableException(
-          reason, "Rewrite the files with a Delta writer, or " + exclude);
+      return new MisreadRefusal(
+          reason, "Rewrite the files with a Delta writer, or " + exclude, 0, example);
     }
     long bytes = unopenedBytes + files.values().stream().mapToLong(Footer::size).sum();
-    return new UnservableException(
+    return new MisreadRefusal(
         reason,
         "Serve repaired copies (%s%d bytes) with %s, or %s"
             .formatted(
@@ -74,6 +85,6 @@ final class MisreadRefusal {
                 Remedies.setting(table, "copy: when-needed"),
                 exclude),
         bytes,
-        null);
+        example);
   }
 }

@@ -36,7 +36,7 @@ record OwnFiles(String folder) {
     return metadataFolder() + "/version-hint.text";
   }
 
-  /** Left by {@code verify} when a sample of footers has proved too little. */
+  /** Says that a sample of footers is too little. It may hold the path of a file to open first. */
   String openAllMarker() {
     return metadataFolder() + "/open-all-footers";
   }

@@ -27,7 +27,8 @@ record Plan(
     Map<String, FileSurvey.Sighting> toCopy,
     long copyBytes,
     boolean openAll,
-    boolean int96) {
+    boolean int96,
+    int highestStrayId) {
 
   Change last() {
     return changes.get(changes.size() - 1);

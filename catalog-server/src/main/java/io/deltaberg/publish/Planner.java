@@ -39,7 +39,7 @@ record Planner(TableSource table, @Nullable Publication previous, boolean openAl
             carried == null ? List.of() : carried.schemas(),
             shape.excludeColumns());
     if (carried != null && !canCarryOn(carried, history)) {
-      throw new HistoryBreak(-1, true);
+      throw new HistoryBreak(-1, HistoryBreak.Recovery.REBUILD);
     }
     int formatVersion = formatVersion(shape, published, history);
     List<Change> changes = Timeline.startingAt(all.get(history.firstKept()).version(), all);
@@ -51,6 +51,9 @@ record Planner(TableSource table, @Nullable Publication previous, boolean openAl
     }
     FileSurvey survey = new FileSurvey(table, shape, history, changes);
     survey.run(openAll || (published != null && published.source().openAll()));
+    if (carried != null && survey.openedAll() && !carried.source().openAll()) {
+      throw new HistoryBreak(-1, HistoryBreak.Recovery.REBUILD_OPENING_ALL);
+    }
     changes = Timeline.startingAt(survey.floor(), changes);
     Map<String, FileSurvey.Sighting> toCopy = survey.toCopy(changes);
     long limit = table.settings().maxCopySize();
@@ -80,7 +83,8 @@ record Planner(TableSource table, @Nullable Publication previous, boolean openAl
         toCopy,
         liveBytes,
         survey.openedAll(),
-        survey.sawInt96() || (carried != null && carried.source().int96()));
+        survey.sawInt96() || (carried != null && carried.source().int96()),
+        Math.max(survey.highestStrayId(), carried == null ? 0 : carried.source().highestStrayId()));
   }
 
   /**
@@ -104,10 +108,11 @@ record Planner(TableSource table, @Nullable Publication previous, boolean openAl
         }
       }
     }
-    // A column that was mapped but not served has come back, as after a RESTORE.
+    // Old files may hold a new column, as after a RESTORE, or something else under its id.
     NameMapping mapping = NameMappingParser.fromJson(published.nameMapping());
     boolean returned =
-        history.columnsNotIn(published.schema()).stream().anyMatch(id -> mapping.find(id) != null);
+        history.columnsNotIn(published.schema()).stream()
+            .anyMatch(id -> mapping.find(id) != null || id <= published.source().highestStrayId());
     return !returned
         && published.specs().values().stream()
             .allMatch(spec -> history.hasPartitionColumns(spec.schema(), spec.identitySourceIds()));

@@ -9,6 +9,7 @@ import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.StorageDeniedException;
 import io.deltaberg.storage.StorageException;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Methods throw {@link TableRefusedException}, {@link NoDeltaTableException}, or {@code
  * StorageException} when the store fails or a newer release owns the stored metadata.
  */
-public final class Publisher implements AutoCloseable {
+public final class Publisher {
   /** Races lost in a row, and logs that changed while they were read, before giving up. */
   private static final int MAX_ATTEMPTS = 10;
 
@@ -58,14 +59,31 @@ public final class Publisher implements AutoCloseable {
     return refusing(table, () -> advance(table, cached, Check.FILES));
   }
 
+  /**
+   * Whether a routine recheck can be left out, going by a few of its files. Listings are what a
+   * recheck costs on an object store; on a disk they are free, so there the answer is always no.
+   */
+  public boolean looksUndisturbed(TableSource table, Publication publication) {
+    String list = publication.table().current().manifestList();
+    return !table.folder().startsWith("file:")
+        && new PublicationStore(table).isLatest(publication)
+        && (publication.table().source().openAll()
+            || table.storage().stat(new OwnFiles(table.folder()).openAllMarker()).isEmpty())
+        && table
+            .storage()
+            .stat(list)
+            .filter(file -> file.size() == OwnFiles.manifestListLength(list))
+            .isPresent();
+  }
+
   /** Like recheck, and then expires snapshots and deletes the files that nothing needs. */
   public Publication cleanUp(TableSource table, @Nullable Publication cached) {
-    CleanUp cleanUp = new CleanUp(table, clock.millis());
+
     Publication current;
     try {
       current = refusing(table, () -> advance(table, cached, Check.FILES));
     } catch (TableRefusedException | NoDeltaTableException e) {
-      cleanUp.deleteOrphanedCopies(Audit.list(table), Set.of());
+      new CleanUp(table, clock.millis()).deleteOrphanedCopies(Audit.list(table), Set.of());
       throw e;
     }
     return refusing(
@@ -213,7 +231,7 @@ public final class Publisher implements AutoCloseable {
             shape.zone(),
             table.settings().maxStaleness(),
             source.history(),
-            table.settings().gracePeriod()),
+            Duration.ofSeconds(source.graceSeconds())),
         false);
   }
 
@@ -256,7 +274,4 @@ public final class Publisher implements AutoCloseable {
     return new TableRefusedException(
         table.name(), cause.reason(), cause.remedy(), cause.copyBytes(), cause);
   }
-
-  @Override
-  public void close() {}
 }

@@ -40,6 +40,7 @@ final class SnapshotStep {
       FileEntries entries,
       DeleteFiles deleteFiles,
       Fates fates,
+      PublishedRowIds rowIds,
       int manifestSize) {}
 
   private final Tools tools;
@@ -88,7 +89,7 @@ final class SnapshotStep {
     if (carried.stream()
         .anyMatch(m -> m.partitionSpecId() != spec.specId() && Manifests.liveFiles(m) > 0)) {
       // Files have outlived the partitioning that their entries were made under.
-      throw new HistoryBreak(change.version(), true);
+      throw new HistoryBreak(change.version(), HistoryBreak.Recovery.REBUILD);
     }
     List<ManifestFile> after = new ArrayList<>(addData(adds));
     after.addAll(addDeletes(adds));
@@ -141,7 +142,7 @@ final class SnapshotStep {
         || Comparators.forType(spec.partitionType()).compare(partition, entry.partition()) != 0
         || (entry.location().equals(tools.entries().location(file))
             && !tools.entries().matches(entry, file))) {
-      throw new HistoryBreak(change.version(), true);
+      throw new HistoryBreak(change.version(), HistoryBreak.Recovery.REBUILD);
     }
     alreadyLive.put(file.path(), entry.location());
     return sameVector || Statistics.describesAllRows(entry)
@@ -197,14 +198,30 @@ final class SnapshotStep {
   }
 
   private List<ManifestFile> addData(List<AddFile> adds) {
-    return add(
-        ManifestContent.DATA,
-        adds.stream().filter(file -> !alreadyLive.containsKey(file.path())).toList(),
-        file -> tools.fates().ofPath(file.path(), change.version()),
-        () -> {
-          DataFiles.Builder builder = DataFiles.builder(spec);
-          return file -> tools.entries().entry(builder, file, partition(file));
-        });
+    List<AddFile> added =
+        adds.stream().filter(file -> !alreadyLive.containsKey(file.path())).toList();
+    boolean numbered = tools.rowIds().snapshot(change).isPresent();
+    List<List<AddFile>> parts =
+        numbered
+            ? tools.rowIds().runs(added, change, tools.manifestSize(), tools.entries()::rows)
+            : pack(added, file -> tools.fates().ofPath(file.path(), change.version()));
+    List<ManifestFile> written =
+        add(
+            ManifestContent.DATA,
+            parts,
+            () -> {
+              DataFiles.Builder builder = DataFiles.builder(spec);
+              return file -> tools.entries().entry(builder, file, partition(file));
+            });
+    for (int i = 0; numbered && i < parts.size(); i++) {
+      Manifests.setFirstRowId(
+          written.get(i), tools.rowIds().firstRowId(parts.get(i).get(0), change));
+    }
+    return written;
+  }
+
+  private List<List<AddFile>> pack(List<AddFile> adds, ToLongFunction<AddFile> fate) {
+    return Packing.pack(adds, tools.manifestSize(), spec, this::partition, fate);
   }
 
   private List<ManifestFile> addDeletes(List<AddFile> adds) {
@@ -219,8 +236,7 @@ final class SnapshotStep {
         withNewVector, Parallel.CALLS, file -> written.put(file.path(), writeDeletes(file)));
     return add(
         ManifestContent.DELETES,
-        withNewVector,
-        file -> tools.fates().ofKey(file.key(), change.version()),
+        pack(withNewVector, file -> tools.fates().ofKey(file.key(), change.version())),
         () -> file -> requireNonNull(written.get(file.path())));
   }
 
@@ -244,8 +260,7 @@ final class SnapshotStep {
   }
 
   private RuntimeException onlyIfLive(AddFile file, UnservableException refusal) {
-    long gone = tools.fates().ofKey(file.key(), change.version());
-    return gone == Fates.NEVER ? refusal : new HistoryBreak(gone, false);
+    return HistoryBreak.unlessLive(tools.fates().ofKey(file.key(), change.version()), refusal);
   }
 
   /**
@@ -253,11 +268,10 @@ final class SnapshotStep {
    */
   private List<ManifestFile> add(
       ManifestContent content,
-      List<AddFile> adds,
-      ToLongFunction<AddFile> fate,
+      List<List<AddFile>> parts,
       Supplier<Function<AddFile, ContentFile<?>>> translator) {
     return Parallel.map(
-        Packing.pack(adds, tools.manifestSize(), spec, this::partition, fate),
+        parts,
         Parallel.CORES,
         part -> {
           Function<AddFile, ContentFile<?>> translate = translator.get();

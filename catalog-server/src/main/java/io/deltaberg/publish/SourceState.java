@@ -11,6 +11,7 @@ import java.util.SortedMap;
  * @param partitionFieldIds by the source column's physical name
  * @param openAll whether the footer of every file was opened, and that of each new one must be
  * @param int96 whether some file holds INT96 timestamps
+ * @param highestStrayId the highest field id that a file gives to a column that the table lacks
  */
 record SourceState(
     String fingerprint,
@@ -18,6 +19,8 @@ record SourceState(
     Shape shape,
     TableSettings.History history,
     long maxCopySize,
+    long graceSeconds,
     SortedMap<String, Integer> partitionFieldIds,
     boolean openAll,
-    boolean int96) {}
+    boolean int96,
+    int highestStrayId) {}

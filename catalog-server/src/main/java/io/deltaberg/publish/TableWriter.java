@@ -43,14 +43,16 @@ final class TableWriter {
       manifests = files.current(carried);
       index = carried.index.only(manifests);
     }
+    Fates fates = new Fates(plan.changes());
     try {
       SnapshotStep.Tools tools =
           new SnapshotStep.Tools(
               files,
               index,
-              new FileEntries(source, plan, new Copies(source, plan).make()),
+              new FileEntries(source, plan, new Copies(source, plan, fates).make()),
               new DeleteFiles(source, uploads, plan.formatVersion()),
-              new Fates(plan.changes()),
+              fates,
+              new PublishedRowIds(source, plan),
               Packing.targetSize(
                   manifests.stream().mapToLong(Manifests::liveFiles).sum()
                       + plan.changes().stream().mapToLong(change -> change.files().size()).sum()));
@@ -74,6 +76,11 @@ final class TableWriter {
     Summary summary = new Summary();
     manifests = new SnapshotStep(tools, change, layouts.spec(change), summary).apply(manifests);
     long addedRows = files.assignRowIds(manifests, firstRowId);
+    SnapshotRecord published = tools.rowIds().snapshot(change).orElse(null);
+    if (published != null) {
+      firstRowId = published.firstRowId();
+      addedRows = published.addedRows();
+    }
     snapshots.add(
         new SnapshotRecord(
             change.version(),
@@ -122,9 +129,11 @@ final class TableWriter {
                     plan.shape(),
                     settings.history(),
                     settings.maxCopySize(),
+                    settings.gracePeriod().toSeconds(),
                     layouts.partitionFieldIds(),
                     plan.openAll(),
-                    plan.int96()))
+                    plan.int96(),
+                    plan.highestStrayId()))
             .expireBefore(Math.max(0, snapshots.size() - settings.history().keep()), nowMillis);
     // Only new layouts can make Iceberg's parser reject a file, and checking each commit is slow.
     if (plan.fresh() || previous == null || !table.schemas().equals(previous.schemas())) {

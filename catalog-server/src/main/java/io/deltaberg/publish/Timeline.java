@@ -67,7 +67,15 @@ record Timeline(DeltaLog log, TableSettings.History limits) {
     if (listing.firstUnbrokenCommit() > published.version() + 1) {
       changes.addAll(fromBase(listing, version -> version >= start));
     } else {
-      readCommits(listing, published.version(), version -> version >= start, changes);
+      try {
+        readCommits(listing, published.version(), version -> version >= start, changes);
+      } catch (UnservableException broken) {
+        LogListing withCheckpoints = log.listFrom(published.version());
+        if (!withCheckpoints.hasCheckpointAfter(published.version())) {
+          throw broken;
+        }
+        changes = fromBase(withCheckpoints, version -> false);
+      }
     }
     return follow(changes, previous.source().definition(), published.timestampMillis(), null);
   }

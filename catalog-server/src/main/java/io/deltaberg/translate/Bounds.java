@@ -51,8 +51,14 @@ final class Bounds {
         case BOOLEAN -> token.isBoolean() ? json.getBooleanValue() : null;
         case INTEGER -> whole ? Math.toIntExact(json.getLongValue()) : null;
         case LONG -> whole ? json.getLongValue() : null;
-        case FLOAT -> token.isNumeric() ? (float) widenZero(json.getFloatValue(), side) : null;
-        case DOUBLE -> token.isNumeric() ? ofDouble(json.getDoubleValue(), wasFloat, side) : null;
+        case FLOAT ->
+            token.isNumeric() && !json.isNaN()
+                ? (float) widenZero(json.getFloatValue(), side)
+                : null;
+        case DOUBLE ->
+            token.isNumeric() && !json.isNaN()
+                ? ofDouble(json.getDoubleValue(), wasFloat, side)
+                : null;
         case DECIMAL ->
             token.isNumeric() || text
                 ? decimal((Types.DecimalType) type, json.getText(), side)

@@ -25,7 +25,6 @@ record Column(
     List<String> path,
     int deltaId,
     boolean member,
-    boolean nullable,
     DeltaType type,
     JsonNode metadata,
     List<Column> children) {
@@ -72,7 +71,6 @@ record Column(
               path,
               mapped ? metadata.path("delta.columnMapping.id").asInt() : 0,
               true,
-              field.nullable(),
               field.type(),
               metadata,
               inside(field.type(), path, physical, metadata, mapped)));
@@ -92,7 +90,6 @@ record Column(
               partPath,
               mapped ? metadata.path("delta.columnMapping.nested.ids").path(key).asInt() : 0,
               false,
-              true,
               partType,
               metadata,
               inside(partType, partPath, key, metadata, mapped));

@@ -69,6 +69,15 @@ public final class ColumnIds {
    * @param fixed the ids that column mapping gives, which win over all others
    */
   void assign(List<Column> columns, Map<List<String>, Integer> fixed) {
+    Map<String, List<String>> served = new HashMap<>();
+    columns.forEach(column -> served.put(dotted(column.path()), column.path()));
+    for (List<String> path : List.copyOf(entries.keySet())) {
+      boolean orphaned = path.size() > 1 && !entries.containsKey(path.subList(0, path.size() - 1));
+      if (orphaned || !served.getOrDefault(dotted(path), path).equals(path)) {
+        entries.remove(path);
+        renumbered = true;
+      }
+    }
     Set<Integer> taken = new HashSet<>(fixed.values());
     entries.forEach(
         (path, entry) -> {
@@ -100,21 +109,26 @@ public final class ColumnIds {
   /**
    * Records a column that a file holds, by its physical names from the top. PyIceberg fails on one
    * that is not mapped, and other spellings read as NULL.
-   *
-   * @return whether this is news
    */
-  public boolean meet(List<String> names) {
+  public void meet(List<String> names) {
     List<String> path = List.of();
-    boolean news = false;
     for (String name : names) {
       path = Column.below(path, name);
+      if (!entries.containsKey(path)
+          && entries.keySet().stream().map(ColumnIds::dotted).anyMatch(dotted(path)::equals)) {
+        return;
+      }
       Entry entry = entries.computeIfAbsent(path, key -> new Entry());
       if (entry.id == 0) {
         setId(entry, lastHigh + 1);
       }
-      news |= entry.spellings.add(name);
+      entry.spellings.add(name);
     }
-    return news;
+  }
+
+  /** Iceberg indexes a name mapping by this, so {@code a.b} and {@code b} in {@code a} clash. */
+  static String dotted(List<String> path) {
+    return String.join(".", path);
   }
 
   /** The id at a path in lower case, or 0. */

@@ -6,6 +6,7 @@ import io.deltaberg.delta.ParquetValues;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -48,7 +49,9 @@ public final class FooterCheck {
   private final Map<List<String>, UnaryOperator<Object>> conversions = new HashMap<>();
   private final List<List<String>> unmapped = new ArrayList<>();
   private final List<Integer> foundOnlyById = new ArrayList<>();
+  private final Set<Integer> found = new HashSet<>();
   private int nextSpareId = FIRST_SPARE_ID;
+  private int highestStrayId;
   private boolean respelled;
   private boolean lacksSomeId;
   private boolean hasInt96;
@@ -85,6 +88,7 @@ public final class FooterCheck {
     MessageType schema = footer.getFileMetaData().getSchema();
     MessageType repaired =
         new MessageType(schema.getName(), check.members(schema, Place.TOP).getFields());
+    check.contradictsLog |= check.statistics.claimsValuesOutside(check.found);
     if (check.lacksSomeId) {
       check.foundOnlyById.forEach(id -> check.misread.putIfAbsent(id, Misreading.MISSING_ID));
     }
@@ -93,8 +97,10 @@ public final class FooterCheck {
         repaired,
         check.conversions,
         check.unmapped,
+        check.highestStrayId,
         check.respelled,
-        check.lacksSomeId, check.hasInt96,
+        check.lacksSomeId,
+        check.hasInt96,
         check.contradictsLog);
   }
 
@@ -177,8 +183,10 @@ public final class FooterCheck {
     // Readers take a partition column's values from the manifest.
     org.apache.iceberg.types.Type wanted = partitionColumns.contains(id) ? null : history.type(id);
     int storedId = field.getId() == null ? 0 : field.getId().intValue();
+    found.add(id);
     lacksSomeId |= field.getId() == null;
     if (hasIds && storedId != id) {
+      highestStrayId = Math.max(highestStrayId, storedId);
       if (wanted != null) {
         misread.putIfAbsent(
             id, field.getId() == null ? Misreading.MISSING_ID : Misreading.FOREIGN_ID);

@@ -1,11 +1,13 @@
 package io.deltaberg.translate;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.ToLongFunction;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.types.Conversions;
@@ -83,6 +85,17 @@ final class FooterStatistics {
     return all.stream()
         .filter(Statistics::hasNonNullValue)
         .anyMatch(s -> isLess(s.genericGetMin(), lower) || isLess(upper, s.genericGetMax()));
+  }
+
+  /**
+   * Whether the log says that a column has values, though the file lacks it and it reads as NULL.
+   */
+  boolean claimsValuesOutside(Set<Integer> stored) {
+    Map<Integer, Long> nulls = requireNonNullElse(logged.nullValueCounts(), Map.of());
+    return nulls.entrySet().stream()
+        .anyMatch(
+            count ->
+                !stored.contains(count.getKey()) && !count.getValue().equals(logged.recordCount()));
   }
 
   private static boolean isLess(@Nullable Object left, @Nullable Object right) {

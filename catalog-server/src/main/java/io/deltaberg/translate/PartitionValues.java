@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.data.GenericRecord;
@@ -37,11 +38,17 @@ public final class PartitionValues {
 
   private StructLike translate(Map<String, String> values) {
     GenericRecord partition = GenericRecord.create(type);
+    Map<String, String> byAnyCase = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    byAnyCase.putAll(values);
     int position = 0;
     for (Types.NestedField field : type.fields()) {
-      String text = values.get(layout.partitionKeys().get(field.fieldId()));
+      String text = byAnyCase.get(layout.partitionKeys().get(field.fieldId()));
       try {
-        partition.set(position++, text == null ? null : parse(field.type(), text, zone));
+        partition.set(
+            position++,
+            text == null || isHiveNull(field.type(), text)
+                ? null
+                : parse(field.type(), text, zone));
       } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
         throw UnservableException.brokenLog(
             "'%s' is no value of the %s partition column %s"
@@ -50,6 +57,15 @@ public final class PartitionValues {
       }
     }
     return partition;
+  }
+
+  /**
+   * Some writers log Hive's folder name for NULL. Only a string column can truly hold that text.
+   */
+  private static boolean isHiveNull(Type type, String text) {
+    return text.equals("__HIVE_DEFAULT_PARTITION__")
+        && type.typeId() != Type.TypeID.STRING
+        && type.typeId() != Type.TypeID.BINARY;
   }
 
   static Object parse(Type type, String text, ZoneId zone) {

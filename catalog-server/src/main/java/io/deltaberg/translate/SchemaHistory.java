@@ -12,8 +12,10 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
@@ -53,12 +55,6 @@ public final class SchemaHistory {
     this.ids = ids;
     this.latest = definitions.get(definitions.size() - 1);
     Map<TableDefinition, List<Column>> numbered = number(definitions);
-    Set<Integer> everOptional = new HashSet<>();
-    for (Schema schema : published) {
-      TypeUtil.indexById(schema.asStruct()).values().stream()
-          .filter(Types.NestedField::isOptional)
-          .forEach(field -> everOptional.add(field.fieldId()));
-    }
     Set<Integer> excluded = new HashSet<>();
     exclude(requireNonNull(numbered.get(latest)), List.of(""), excludeColumns, excluded);
     for (TableDefinition definition : definitions) {
@@ -69,7 +65,7 @@ public final class SchemaHistory {
         try {
           layouts.put(
               definition,
-              new SchemaTranslator(ids, table, hidden, everOptional)
+              new SchemaTranslator(ids, table, hidden)
                   .translate(top, definition.metadata().partitionColumns()));
         } catch (UnservableException e) {
           if (definition.equals(latest)) {
@@ -86,6 +82,7 @@ public final class SchemaHistory {
   private Map<TableDefinition, List<Column>> number(List<TableDefinition> definitions) {
     Map<TableDefinition, List<Column>> parsed = new LinkedHashMap<>();
     Map<List<String>, Integer> fixed = new HashMap<>();
+    Map<String, List<String>> byDottedName = new HashMap<>();
     for (int i = definitions.size() - 1; i >= 0; i--) {
       TableDefinition definition = definitions.get(i);
       try {
@@ -98,6 +95,16 @@ public final class SchemaHistory {
                 .allMatch(c -> merged.computeIfAbsent(c.path(), p -> c.deltaId()) == c.deltaId());
         if (!agrees || new HashSet<>(merged.values()).size() < merged.size()) {
           throw UnservableException.brokenLog("two columns have the same column-mapping id");
+        }
+        for (Column column : Column.flatten(top).toList()) {
+          if (!byDottedName
+              .computeIfAbsent(ColumnIds.dotted(column.path()), name -> column.path())
+              .equals(column.path())) {
+            throw new UnservableException(
+                "Iceberg cannot tell the column named '%s' from a nested one"
+                    .formatted(ColumnIds.dotted(column.path())),
+                "Rename the column whose name has a dot");
+          }
         }
         fixed.putAll(merged);
         parsed.put(definition, top);
@@ -215,6 +222,18 @@ public final class SchemaHistory {
       outermost = schema().findType(parent).isStructType() ? outermost : parent;
     }
     return name(outermost);
+  }
+
+  /** What Delta's writers add to some data files, so that a sample of footers may miss it. */
+  public List<String> hiddenColumns() {
+    Map<String, String> properties = latest.metadata().properties();
+    return Stream.of(
+            "_change_type",
+            "__is_cdc",
+            properties.get("delta.rowTracking.materializedRowIdColumnName"),
+            properties.get("delta.rowTracking.materializedRowCommitVersionColumnName"))
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   /** The columns that some layout serves and a schema lacks. */

@@ -25,17 +25,11 @@ final class SchemaTranslator {
   private final ColumnIds ids;
   private final String table;
   private final Set<Integer> excluded;
-  private final Set<Integer> everOptional;
 
-  /**
-   * @param everOptional readers bind some filters to the newest schema, so a column that could once
-   *     hold NULL stays optional
-   */
-  SchemaTranslator(ColumnIds ids, String table, Set<Integer> excluded, Set<Integer> everOptional) {
+  SchemaTranslator(ColumnIds ids, String table, Set<Integer> excluded) {
     this.ids = ids;
     this.table = table;
     this.excluded = excluded;
-    this.everOptional = everOptional;
   }
 
   Layout translate(List<Column> columns, List<String> partitionColumns) {
@@ -44,17 +38,20 @@ final class SchemaTranslator {
       Column column =
           columns.stream()
               .filter(each -> each.name().equalsIgnoreCase(name))
-              .filter(each -> each.type() instanceof DeltaType.Primitive)
+              .filter(
+                  each ->
+                      each.type() instanceof DeltaType.Primitive type
+                          && !type.name().equals("variant"))
               .findFirst()
               .orElseThrow(
                   () ->
                       UnservableException.brokenLog(
-                          "the partition column '%s' is not in the schema".formatted(name)));
+                          "the partition column '%s' is not a plain column of the schema"
+                              .formatted(name)));
       partitionKeys.put(ids.idOf(column.path()), column.physicalName());
     }
-    // An empty string in a partition column is NULL, whatever the schema says.
-    everOptional.addAll(partitionKeys.keySet());
-    List<Types.NestedField> fields = fields(columns, "", true);
+
+    List<Types.NestedField> fields = fields(columns, "");
     if (fields.isEmpty()) {
       throw new UnservableException(
           "it has no column to serve", "Add a column, or shorten exclude-columns");
@@ -70,29 +67,26 @@ final class SchemaTranslator {
     }
   }
 
-  private List<Types.NestedField> fields(List<Column> columns, String prefix, boolean alwaysThere) {
+  /**
+   * Every field is optional. Iceberg readers answer IS NULL from "required" alone, while a Delta
+   * column that is NOT NULL can still read as NULL: in older files and versions, and in a
+   * partition.
+   */
+  private List<Types.NestedField> fields(List<Column> columns, String prefix) {
     List<Types.NestedField> fields = new ArrayList<>();
     for (Column column : columns) {
       int id = ids.idOf(column.path());
-      // Inside a struct that may be NULL, readers would take "required" to rule out IS NULL.
-      boolean required = alwaysThere && !column.nullable() && !everOptional.contains(id);
-      Type type = excluded.contains(id) ? null : type(column, prefix + column.name(), required);
+      Type type = excluded.contains(id) ? null : type(column, prefix + column.name());
       if (type != null) {
         String doc = column.member() ? column.metadata().path("comment").textValue() : null;
-        fields.add(
-            required
-                ? Types.NestedField.required(id, column.name(), type, doc)
-                : Types.NestedField.optional(id, column.name(), type, doc));
-      }
-      if (!required) {
-        everOptional.add(id);
+        fields.add(Types.NestedField.optional(id, column.name(), type, doc));
       }
     }
     return fields;
   }
 
   /** Null if nothing is left of the column. */
-  private @Nullable Type type(Column column, String name, boolean required) {
+  private @Nullable Type type(Column column, String name) {
     if (column.type() instanceof DeltaType.Primitive primitive) {
       if (primitive.name().equals("void")) {
         return null;
@@ -106,7 +100,7 @@ final class SchemaTranslator {
                       "To serve the other columns, set "
                           + Remedies.excludeColumns(table, List.of(name))));
     }
-    List<Types.NestedField> parts = fields(column.children(), name + ".", required);
+    List<Types.NestedField> parts = fields(column.children(), name + ".");
     if (column.type() instanceof DeltaType.Struct) {
       return parts.isEmpty() ? null : Types.StructType.of(parts);
     }
@@ -124,7 +118,7 @@ final class SchemaTranslator {
     Matcher decimal = DECIMAL.matcher(deltaName);
     if (decimal.matches()) {
       int precision = Integer.parseInt(decimal.group(1));
-      return precision > 38 || precision == 0
+      return precision > 38 || precision == 0 || Integer.parseInt(decimal.group(2)) > precision
           ? Optional.empty()
           : Optional.of(Types.DecimalType.of(precision, Integer.parseInt(decimal.group(2))));
     }

@@ -12,9 +12,8 @@ import io.deltaberg.delta.AddFile;
 import io.deltaberg.translate.Bounds.Side;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import org.apache.iceberg.DataFile;
@@ -32,12 +31,15 @@ public final class Statistics {
           .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
           .build();
 
+  /** Delta keeps statistics of this many columns by default. */
+  private static final int USUAL_COLUMNS = 32;
+
   /** A struct, which has members, or a primitive column outside lists and maps. */
   private record Node(
       Integer id, Type type, boolean bounded, boolean wasFloat, Map<String, Node> members) {}
 
   private final Map<String, Node> columns;
-  private final List<Node> floats = new ArrayList<>();
+  private final Set<Integer> floats = new HashSet<>();
 
   public Statistics(SchemaHistory history) {
     columns = nodes(history.schema().asStruct(), history);
@@ -69,7 +71,7 @@ public final class Statistics {
               type.isStructType() ? nodes(type.asStructType(), history) : Map.of());
       nodes.put(column.physicalName(), node);
       if (type.typeId() == Type.TypeID.FLOAT || type.typeId() == Type.TypeID.DOUBLE) {
-        floats.add(node);
+        floats.add(node.id());
       }
     }
     return nodes;
@@ -81,10 +83,11 @@ public final class Statistics {
   }
 
   public Metrics translate(AddFile file, long rows) {
-    Map<Integer, ByteBuffer> lower = new HashMap<>();
-    Map<Integer, ByteBuffer> upper = new HashMap<>();
-    Map<Integer, Long> nulls = new HashMap<>();
-    Map<Integer, Long> values = new HashMap<>();
+    int usual = Math.min(columns.size(), USUAL_COLUMNS);
+    MetricMap<ByteBuffer> lower = new MetricMap<>(usual);
+    MetricMap<ByteBuffer> upper = new MetricMap<>(usual);
+    MetricMap<Long> nulls = new MetricMap<>(usual);
+    MetricMap<Long> values = new MetricMap<>(usual);
     Long rowCount = rows;
     try (JsonParser json = JSON.createParser(file.stats().get())) {
       json.nextToken();
@@ -101,8 +104,8 @@ public final class Statistics {
                     long count =
                         json.hasToken(JsonToken.VALUE_NUMBER_INT) ? json.getLongValue() : -1;
                     if (count >= 0 && count <= rows) {
-                      nulls.put(node.id(), count);
-                      values.put(node.id(), rowCount);
+                      nulls.add(node.id(), count);
+                      values.add(node.id(), rowCount);
                     }
                   });
           default -> {}
@@ -112,11 +115,12 @@ public final class Statistics {
       return none(rows);
     }
     // Readers take equal bounds to mean one value, but a writer may have left NaN out of them.
-    for (Node node : floats) {
-      if (lower.containsKey(node.id()) && lower.get(node.id()).equals(upper.get(node.id()))) {
-        upper.remove(node.id());
-      }
-    }
+    upper
+        .entrySet()
+        .removeIf(
+            bound ->
+                floats.contains(bound.getKey())
+                    && bound.getValue().equals(lower.get(bound.getKey())));
     // Beside a deletion vector, statistics may describe the live rows only.
     return file.deletionVector() != null
         ? new Metrics(rowCount, null, null, null, null, lower, upper)
@@ -153,14 +157,14 @@ public final class Statistics {
     }
   }
 
-  private static void bound(Node node, Side side, JsonParser json, Map<Integer, ByteBuffer> into)
+  private static void bound(Node node, Side side, JsonParser json, MetricMap<ByteBuffer> into)
       throws IOException {
     Object value = node.bounded() ? Bounds.of(node.type(), node.wasFloat(), side, json) : null;
     if (value instanceof String text) {
       // Iceberg's own conversion goes through a CharsetEncoder, which is far slower.
-      into.put(node.id(), ByteBuffer.wrap(text.getBytes(UTF_8)));
-    } else if (value != null && !(value instanceof Number n && Double.isNaN(n.doubleValue()))) {
-      into.put(node.id(), Conversions.toByteBuffer(node.type(), value));
+      into.add(node.id(), ByteBuffer.wrap(text.getBytes(UTF_8)));
+    } else if (value != null) {
+      into.add(node.id(), Conversions.toByteBuffer(node.type(), value));
     }
   }
 }
