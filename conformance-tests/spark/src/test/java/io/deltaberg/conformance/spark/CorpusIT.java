@@ -21,8 +21,16 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Reads the corpus with Spark. {@code -Dcorpus.only=REGEX} picks tables. */
 @Execution(CONCURRENT)
 class CorpusIT {
-  /** Tables whose history must start late, with the first version that Iceberg can express. */
-  private static final Map<String, Long> FIRST_EXACT_VERSION = Map.of();
+  /**
+   * Tables whose history starts late, at the version that replaced their schema or changed a type in
+   * a way that Iceberg forbids within one table. All others must offer every version.
+   */
+  private static final Map<String, Long> FIRST_EXACT_VERSION =
+      Map.of(
+          "golden_time_travel_partition_changes_b", 1L,
+          "golden_type_widening", 2L,
+          "made_schema_replaced", 2L,
+          "made_widening_scale", 2L);
 
   private static Lake plainLake;
   private static Lake copyingLake;

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -94,16 +95,16 @@ class HistoryIT {
   @Test
   void commitTimesThatStepBackAreAdjustedAsDeltaDoes() throws Exception {
     DeltaFolder table = numbers("clock", 4);
-    Instant noon = Instant.parse("2026-06-01T12:00:00Z");
+    Instant start = Instant.now().truncatedTo(ChronoUnit.SECONDS).minusSeconds(3600);
     List<Integer> seconds = List.of(0, 600, -600, 1200);
     for (int version = 0; version < seconds.size(); version++) {
       Files.setLastModifiedTime(
-          table.commit(version), FileTime.from(noon.plusSeconds(seconds.get(version))));
+          table.commit(version), FileTime.from(start.plusSeconds(seconds.get(version))));
     }
     table.forget();
 
     for (long millis : List.of(599_999L, 600_000L, 600_001L, 1_199_999L, 1_200_000L)) {
-      Instant time = noon.plusMillis(millis);
+      Instant time = start.plusMillis(millis);
       Rows.of(table.query("SELECT * FROM $t TIMESTAMP AS OF '" + time + "'"))
           .assertReadBy(readAt(table, time), time.toString());
     }

@@ -63,6 +63,8 @@ final class Spark {
         .config("spark.sql.adaptive.enabled", false)
         .config("spark.sql.codegen.wholeStage", false)
         .config("spark.sql.codegen.factoryMode", "NO_CODEGEN")
+        // Extracting from a variant inside a Parquet scan works only with generated code.
+        .config("spark.sql.variant.pushVariantIntoScan", false)
         .config("spark.sql.artifact.isolation.enabled", false)
         .config("spark.sql.sources.parallelPartitionDiscovery.parallelism", 1)
         .config("spark.broadcast.compress", false)
