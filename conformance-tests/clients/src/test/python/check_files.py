@@ -46,6 +46,7 @@ def check_counts(table: Table, file: DataFile) -> None:
 
 def check(reply_file: Path) -> int:
     reply = json.loads(reply_file.read_text())
+    print(reply["metadata-location"], file=sys.stderr)
     table = StaticTable.from_metadata(reply["metadata-location"], reply.get("config", {}))
     assert str(table.metadata.table_uuid) == reply["metadata"]["table-uuid"]
     assert all(each >= 1 for each in table.schema().field_ids), "field id below 1"
@@ -65,5 +66,4 @@ def check(reply_file: Path) -> int:
 
 if __name__ == "__main__":
     for argument in sys.argv[1:]:
-        print(argument, file=sys.stderr)
         print(check(Path(argument)))

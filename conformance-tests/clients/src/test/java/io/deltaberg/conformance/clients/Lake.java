@@ -37,6 +37,11 @@ record Lake(Path folder, Orders orders, String warehouse) {
             .formatted(minio.storageSettings(), "arn:aws:iam::123456789012:role/reader"));
   }
 
+  /** The same lake, with more keys in its warehouse's settings. */
+  Lake with(String keys) {
+    return new Lake(folder, orders, "{" + keys + ", " + warehouse.substring(1));
+  }
+
   ServerProcess serve() throws IOException, InterruptedException {
     String settings =
         """

@@ -67,18 +67,29 @@ class SnowflakeConversationIT {
   @Test
   void filesOfEveryCorpusTableMeetTheDemands() throws Exception {
     String archive = Programs.shared("corpus/tables.tar.gz").toString();
-    Lake lake = Lake.onDisk(folder);
+    Lake lake =
+        Lake.onDisk(folder)
+            .with("tables: {default.golden_dv_with_columnmapping: {format-version: 3}}");
     Command.output(new ProcessBuilder("tar", "-xzf", archive, "-C", folder + "/lake"));
     try (ServerProcess server = lake.serve()) {
       Snowflake snowflake = Snowflake.signIn(server.uri());
       List<JsonNode> served = new ArrayList<>();
       for (String table : snowflake.discover()) {
         HttpResponse<String> reply = snowflake.send("GET", table);
-        if (reply.statusCode() != 400) {
+        // PyIceberg, which reads the files here, cannot parse a variant type.
+        if (reply.statusCode() != 400 && !reply.body().contains("\"variant\"")) {
           served.add(Snowflake.json(reply));
         }
       }
 
+      assertThat(served)
+          .filteredOn(
+              reply ->
+                  reply.findValuesAsText("total-delete-files").stream()
+                      .anyMatch(count -> !count.equals("0")))
+          .map(reply -> reply.at("/metadata/format-version").asInt())
+          .as("format versions in which deletes are checked")
+          .contains(2, 3);
       assertThat(Snowflake.checkFiles(served, folder)).hasSizeGreaterThanOrEqualTo(133);
     }
   }

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -143,7 +144,7 @@ class JavaClientIT {
 
     Stream.<Runnable>of(
             () -> analyst.createNamespace(Namespace.of("mine")),
-            () -> analyst.setProperties(SALES, Map.of("k", "v")),
+            () -> analyst.setProperties(SALES, new HashMap<>(Map.of("k", "v"))),
             () -> analyst.createTable(TableIdentifier.of(SALES, "t"), SCHEMA),
             () -> createView(analyst, TableIdentifier.of(SALES, "v")),
             () -> analyst.renameTable(own, TableIdentifier.of(SALES, "t")))

@@ -8,27 +8,29 @@ import io.deltaberg.conformance.DocPage;
 import io.deltaberg.conformance.Programs;
 import io.deltaberg.conformance.ServerProcess;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Reads and clones a table from its metadata file alone, as the manual's Databricks page does. */
 class CloneIT {
+  private static final List<String> COMMITS =
+      List.of("DELETE FROM %s WHERE id = 2", "INSERT INTO %s VALUES (4, 'd', 'west')");
+
   @TempDir Path folder;
 
   @Test
   void metadataFileAloneGivesTheRowsAndACopyThatFollowsCommits() throws Exception {
     create("'delta.enableDeletionVectors' = 'true'");
-    for (String commit :
-        List.of("DELETE FROM %s WHERE id = 2", "INSERT INTO %s VALUES (4, 'd', 'west')")) {
+    for (String commit : COMMITS) {
       Spark.sql(commit.formatted(source()));
-      String location = fetchMetadataLocation();
+      String location = fetchMetadataLocation("never");
 
       Dataset<Row> rows = Spark.session().read().format("iceberg").load(location);
       rows.write().format("delta").mode("overwrite").save(folder + "/copy");
@@ -38,24 +40,27 @@ class CloneIT {
     }
   }
 
-  @Test
-  void deltaClonesItOnceTheNameMappingIsLeftOut() throws Exception {
-    create("'delta.columnMapping.mode' = 'name'");
-    for (String commit :
-        List.of("DELETE FROM %s WHERE id = 2", "INSERT INTO %s VALUES (4, 'd', 'west')")) {
+  @ParameterizedTest
+  @ValueSource(strings = {"none", "name"})
+  void deltaClonesItWhenEveryFileHasFieldIds(String columnMapping) throws Exception {
+    create("'delta.columnMapping.mode' = '%s'".formatted(columnMapping));
+    for (String commit : COMMITS) {
       Spark.sql(commit.formatted(source()));
-      String location = fetchMetadataLocation();
-      assertThatThrownBy(() -> cloneFrom(location))
-          .hasStackTraceContaining("Cannot convert Iceberg tables with column name mapping");
 
-      Files.copy(
-          Path.of(URI.create(location)),
-          folder.resolve("served.metadata.json"),
-          StandardCopyOption.REPLACE_EXISTING);
-      shell(DocPage.read("clients/databricks.md", "").snippets("sh").get(1));
-
-      assertSameRows(cloneFrom(folder + "/clone.metadata.json"));
+      assertSameRows(cloneFrom(fetchMetadataLocation("for-field-ids")));
     }
+  }
+
+  @Test
+  void deltaRefusesToCloneANameMappingOrDeletedRows() throws Exception {
+    create("'delta.enableDeletionVectors' = 'true'");
+    String mapped = fetchMetadataLocation("never");
+    assertThatThrownBy(() -> cloneFrom(mapped))
+        .hasStackTraceContaining("Cannot convert Iceberg tables with column name mapping");
+
+    Spark.sql(COMMITS.get(0).formatted(source()));
+    String withDeletes = fetchMetadataLocation("for-field-ids");
+    assertThatThrownBy(() -> cloneFrom(withDeletes)).hasStackTraceContaining("merge-on-read");
   }
 
   private String source() {
@@ -66,21 +71,21 @@ class CloneIT {
     Spark.sql(
         "CREATE TABLE %s USING delta PARTITIONED BY (region) TBLPROPERTIES (%s) AS"
                 .formatted(source(), properties)
-            + " SELECT * FROM VALUES (1, 'a', 'east'), (2, 'b', 'west'), (3, 'c', 'west')"
+            + " SELECT /*+ REPARTITION(1) */ * FROM VALUES (1, 'a', 'east'), (2, 'b', 'west'), (3, 'c', 'west')"
             + " AS t(id, note, region)");
   }
 
   /** Starts a server, asks it with the manual's commands, and stops it. */
-  private String fetchMetadataLocation() throws IOException, InterruptedException {
+  private String fetchMetadataLocation(String copy) throws IOException, InterruptedException {
     String settings =
         """
-        warehouses: {lake: {location: '%s/lake'}}
+        warehouses: {lake: {location: '%s/lake', copy: %s}}
         auth:
           signing-keys: [a-signing-key-of-at-least-32-characters]
           clients: {analyst: {secrets: [analyst-secret]}}
           grants: [{to: analyst, read: [lake]}]
         """
-            .formatted(folder);
+            .formatted(folder, copy);
     Path file = Files.writeString(folder.resolve("settings.yaml"), settings);
     try (ServerProcess server = ServerProcess.serve("--config", file.toString())) {
       String signIn = DocPage.read("clients/curl.md", server.uri()).snippets("sh").get(0);
