@@ -27,6 +27,11 @@ class CloneIT {
 
   @Test
   void metadataFileAloneGivesTheRowsAndACopyThatFollowsCommits() throws Exception {
+    // Iceberg reads paths through this catalog, which by default needs Hive on the classpath.
+    String catalog = "spark.sql.catalog.default_iceberg";
+    Spark.session().conf().set(catalog + ".type", "hadoop");
+    Spark.session().conf().set(catalog + ".warehouse", folder + "/unused");
+    Spark.session().conf().set(catalog, "org.apache.iceberg.spark.SparkCatalog");
     create("'delta.enableDeletionVectors' = 'true'");
     for (String commit : COMMITS) {
       Spark.sql(commit.formatted(source()));
@@ -48,6 +53,7 @@ class CloneIT {
       Spark.sql(commit.formatted(source()));
 
       assertSameRows(cloneFrom(fetchMetadataLocation("for-field-ids")));
+      Spark.sql("DELETE FROM delta.`%s/clone`".formatted(folder));
     }
   }
 
@@ -60,7 +66,7 @@ class CloneIT {
 
     Spark.sql(COMMITS.get(0).formatted(source()));
     String withDeletes = fetchMetadataLocation("for-field-ids");
-    assertThatThrownBy(() -> cloneFrom(withDeletes)).hasStackTraceContaining("merge-on-read");
+    assertThatThrownBy(() -> cloneFrom(withDeletes)).hasStackTraceContaining("row-level deletes");
   }
 
   private String source() {
