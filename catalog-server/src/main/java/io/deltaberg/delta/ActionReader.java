@@ -13,6 +13,8 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
+import com.fasterxml.jackson.databind.node.BinaryNode;
+
 /** Turns actions into records, alike for JSON commits and for checkpoints. Thread-safe. */
 final class ActionReader {
   /** The longest line of a commit, in bytes. */
@@ -87,7 +89,7 @@ final class ActionReader {
 
   private static byte[] stats(JsonNode add) {
     JsonNode stats = add.path("stats");
-    if (stats instanceof com.fasterxml.jackson.databind.node.BinaryNode bytes) {
+    if (stats instanceof BinaryNode bytes) {
       return bytes.binaryValue();
     }
     if (stats.isTextual()) {

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+
 /** A type in a Delta schema. Kernel's parser is not used because it rejects {@code void}. */
 public sealed interface DeltaType {
   /** Levels of structs, arrays and maps. */
@@ -26,7 +28,7 @@ public sealed interface DeltaType {
         return struct;
       }
       throw UnservableException.brokenLog("the schema is not a struct");
-    } catch (com.fasterxml.jackson.core.exc.StreamConstraintsException e) {
+    } catch (StreamConstraintsException e) {
       throw tooDeep();
     } catch (JsonProcessingException e) {
       throw UnservableException.brokenLog("the schema is not valid JSON", e);

@@ -12,6 +12,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
+import java.util.function.IntConsumer;
+
 /**
  * Overlaps independent calls. The caller always works too, and helpers are not queued behind other
  * tables' work, so a large translation cannot hold up a small one.
@@ -63,7 +65,7 @@ public final class Parallel {
     }
   }
 
-  private static void run(int count, int width, java.util.function.IntConsumer action) {
+  private static void run(int count, int width, IntConsumer action) {
     AtomicInteger next = new AtomicInteger();
     Runnable worker =
         () -> {

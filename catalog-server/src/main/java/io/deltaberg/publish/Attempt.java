@@ -21,6 +21,7 @@ final class Attempt {
   private final DeltaLog log;
   private final PublicationStore.Stored stored;
   private final Clock clock;
+  private long target = Long.MAX_VALUE;
 
   /**
    * @param table under the settings in force, whether given or reused
@@ -36,8 +37,10 @@ final class Attempt {
    * Empty if another replica published first.
    *
    * @param thorough whether to list the log where probing it would do
+   * @param owed the newest version that an earlier attempt saw; it is enough to adopt that, and
+   *     chasing a busy writer could lose every race
    */
-  Optional<Publication> run(boolean thorough) {
+  Optional<Publication> run(boolean thorough, long owed) {
     Publication previous = stored.latest();
     if (previous == null) {
       return translate(null, null);
@@ -51,7 +54,7 @@ final class Attempt {
         || (stored.openAll() && !previous.table().source().openAll())) {
       return translate(previous, null);
     }
-    return position.listing() == null
+    return position.listing() == null || previous.deltaVersion() >= owed
         ? Optional.of(previous)
         : translate(previous, position.listing());
   }
@@ -75,6 +78,7 @@ final class Attempt {
                     ? timeline.again(listing, previous.table(), floor)
                     : timeline.since(listing, previous.table(), floor);
         Plan plan = planner.plan(changes, fresh);
+        target = plan.last().version();
         TableWriter.Draft draft = new TableWriter(table, plan).write(uuid(plan), clock.millis());
         Optional<Publication> created =
             new PublicationStore(table).create(stored.highest() + 1, draft.table());
@@ -112,6 +116,11 @@ final class Attempt {
         listing = listHistory(table, log, previous);
       }
     }
+  }
+
+  /** The version that this tried to publish. */
+  long target() {
+    return target;
   }
 
   static LogListing listHistory(TableSource table, DeltaLog log, @Nullable Publication previous) {

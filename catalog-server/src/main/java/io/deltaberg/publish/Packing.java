@@ -66,7 +66,7 @@ final class Packing {
   }
 
   private static <T> void split(List<T> entries, int size, List<List<T>> into) {
-    long parts = (entries.size() + size - 1) / size;
+    long parts = (entries.size() + size - 1L) / size;
     for (long part = 0; part < parts; part++) {
       into.add(
           entries.subList(

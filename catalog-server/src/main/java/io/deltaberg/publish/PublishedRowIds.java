@@ -19,6 +19,8 @@ import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ManifestContent;
 import org.jspecify.annotations.Nullable;
 
+import java.util.concurrent.ConcurrentSkipListMap;
+
 /** The row ids that a version 3 table has given out, so that a rebuild gives the same ones. */
 final class PublishedRowIds {
   private static final List<SnapshotRecord> NO_SNAPSHOTS = List.of();
@@ -62,7 +64,7 @@ final class PublishedRowIds {
             if (entry.firstRowId() != null) {
               firstRowIds
                   .computeIfAbsent(
-                      files.path(entry), path -> new java.util.concurrent.ConcurrentSkipListMap<>())
+                      files.path(entry), path -> new ConcurrentSkipListMap<>())
                   .put(entry.dataSequenceNumber() - 1, entry.firstRowId());
             }
           }

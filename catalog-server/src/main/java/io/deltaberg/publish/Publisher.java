@@ -158,6 +158,7 @@ public final class Publisher {
 
   private Publication advance(TableSource table, @Nullable Publication cached, Check check) {
     MissingFileException vanished = null;
+    long owed = Long.MAX_VALUE;
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       try (DeltaLog log = new DeltaLog(table.storage(), table.location())) {
         PublicationStore.Stored stored = stored(table, cached, check, attempt);
@@ -172,13 +173,12 @@ public final class Publisher {
           // Replicas with different settings would otherwise undo each other's work for ever.
           return cached;
         }
-        Publication published =
-            new Attempt(inForce(table, latest), log, stored, clock)
-                .run(check != Check.NONE)
-                .orElse(null);
+        Attempt next = new Attempt(inForce(table, latest), log, stored, clock);
+        Publication published = next.run(check != Check.NONE, owed).orElse(null);
         if (published != null) {
           return published;
         }
+        owed = Math.min(owed, next.target());
       } catch (MissingFileException e) {
         vanished = e;
       }

@@ -101,7 +101,7 @@ final class SnapshotStep {
   private List<ManifestFile> rewrite(ManifestFile manifest) {
     List<ContentFile<?>> kept = new ArrayList<>();
     List<ContentFile<?>> removed = new ArrayList<>();
-    Map<ContentFile<?>, DataFile> refreshed = new java.util.IdentityHashMap<>();
+    Map<String, DataFile> refreshed = new HashMap<>();
     for (ContentFile<?> entry : files.read(manifest)) {
       String path = files.path(entry);
       boolean stays;
@@ -114,7 +114,7 @@ final class SnapshotStep {
         stays = again != null || !isRemoved(FileAction.key(path, vectorIds.get(path)));
         if (again != null) {
           addAgain((DataFile) entry, again, manifest)
-              .ifPresent(fresh -> refreshed.put(entry, fresh));
+              .ifPresent(fresh -> refreshed.put(entry.location(), fresh));
         }
       }
       (stays ? kept : removed).add(entry);
@@ -156,7 +156,7 @@ final class SnapshotStep {
       ManifestFile like,
       List<ContentFile<?>> kept,
       int size,
-      Map<ContentFile<?>, DataFile> refreshed,
+      Map<String, DataFile> refreshed,
       List<ContentFile<?>> removed) {
     List<List<ContentFile<?>>> parts =
         kept.isEmpty()
@@ -177,7 +177,7 @@ final class SnapshotStep {
               change.version(),
               out -> {
                 part.forEach(
-                    entry -> out.keep(requireNonNullElse(refreshed.get(entry), entry), entry));
+                    entry -> out.keep(requireNonNullElse(refreshed.get(entry.location()), entry), entry));
                 if (last) {
                   removed.forEach(out::delete);
                 }

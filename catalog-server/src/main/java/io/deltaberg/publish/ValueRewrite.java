@@ -29,6 +29,8 @@ import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+
 /** Rewrites a Parquet file with converted values, row by row and in the same order. */
 final class ValueRewrite {
   private static final long ROW_GROUP_BYTES = 32 << 20;
@@ -81,7 +83,7 @@ final class ValueRewrite {
   }
 
   /** A full temporary folder is a passing fault, and no reason to refuse the table. */
-  @com.google.errorprone.annotations.CanIgnoreReturnValue
+  @CanIgnoreReturnValue
   private static <T> T onDisk(DiskCall<T> call) {
     try {
       return call.call();

@@ -129,7 +129,7 @@ public final class Statistics {
 
   /** Whether an entry's metrics hold for all of its file, even if deleted rows come back. */
   public static boolean describesAllRows(DataFile entry) {
-    return isEmpty(entry.lowerBounds()) && isEmpty(entry.upperBounds())
+    return (isEmpty(entry.lowerBounds()) && isEmpty(entry.upperBounds()))
         || entry.nullValueCounts() != null;
   }
 
