@@ -50,6 +50,10 @@ export function tableDetails(warehouse, table, onRefresh) {
  * @returns {HTMLElement}
  */
 function refusal({ reason, remedy }) {
+  // The settings to paste come between backticks.
+  const remedyParts = remedy
+    .split(/`(tables: \{.*?\}\})`/)
+    .map((part, i) => (i % 2 === 0 ? part : html("code", {}, part)));
   return html(
     "section",
     { class: "notice refused", "aria-label": "Refusal" },
@@ -60,7 +64,7 @@ function refusal({ reason, remedy }) {
       html("dt", {}, "Cause"),
       html("dd", {}, `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`),
       html("dt", {}, "Remedy"),
-      html("dd", {}, `${remedy}.`),
+      html("dd", {}, ...remedyParts, "."),
     ),
   );
 }
@@ -93,7 +97,7 @@ function published(warehouse, table, published) {
     ),
     html(
       "div",
-      { class: "pair" },
+      { class: "pair charts" },
       chart("Rows over time", "rows", versions),
       chart("Files over time", "files", versions),
     ),

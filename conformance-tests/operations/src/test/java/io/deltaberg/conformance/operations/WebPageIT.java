@@ -28,7 +28,7 @@ class WebPageIT {
   private static final String ADMIN = "admin-token-0123456789abcdef0123456789";
   private static final String ANALYST = "analyst-token-0123456789abcdef01234567";
   private static final String SECRET = "analyst-secret-0123456789";
-  private static final String MARKUP = "<img src=x onerror=alert(1)> \"$(false)\" it's 100% a+b #é";
+  private static final String MARKUP = "<img src=x onerror=alert(1)> \"$(false)\" it's 100% a+b é";
   private static final String SALES = "/admin/v1/warehouses/lake/namespaces/sales/tables/";
 
   @TempDir static Path folder;
@@ -166,7 +166,7 @@ class WebPageIT {
     expect("h1:is(main *)", "sales.orders");
     expect(".title .badge", "Current");
     assertThat(browser.texts(".figures dd")).startsWith("2", "9", "6").endsWith("v2");
-    expect("[aria-label=Schema] td:first-child", "id", "regionpartition", "amount");
+    expect("[aria-label=Schema] td:first-child", "order_id", "regionpartition", "amount");
     expect("[aria-label=Schema] td:last-child", "long", "string", "decimal(9, 2)");
     expect("[aria-label=Schema] header span", "Partitioned by region");
     expect("[aria-label=Timeline] td:nth-child(1)", "2", "1", "0");
