@@ -1,10 +1,9 @@
 package io.deltaberg.delta;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
-
-import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 
 /** A type in a Delta schema. Kernel's parser is not used because it rejects {@code void}. */
 public sealed interface DeltaType {

@@ -14,12 +14,11 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.ToLongFunction;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ManifestContent;
 import org.jspecify.annotations.Nullable;
-
-import java.util.concurrent.ConcurrentSkipListMap;
 
 /** The row ids that a version 3 table has given out, so that a rebuild gives the same ones. */
 final class PublishedRowIds {
@@ -63,8 +62,7 @@ final class PublishedRowIds {
           for (ContentFile<?> entry : files.readWithoutStatistics(manifest)) {
             if (entry.firstRowId() != null) {
               firstRowIds
-                  .computeIfAbsent(
-                      files.path(entry), path -> new ConcurrentSkipListMap<>())
+                  .computeIfAbsent(files.path(entry), path -> new ConcurrentSkipListMap<>())
                   .put(entry.dataSequenceNumber() - 1, entry.firstRowId());
             }
           }

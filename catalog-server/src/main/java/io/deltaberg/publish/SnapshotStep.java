@@ -177,7 +177,9 @@ final class SnapshotStep {
               change.version(),
               out -> {
                 part.forEach(
-                    entry -> out.keep(requireNonNullElse(refreshed.get(entry.location()), entry), entry));
+                    entry ->
+                        out.keep(
+                            requireNonNullElse(refreshed.get(entry.location()), entry), entry));
                 if (last) {
                   removed.forEach(out::delete);
                 }

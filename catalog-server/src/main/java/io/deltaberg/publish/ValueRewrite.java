@@ -1,5 +1,6 @@
 package io.deltaberg.publish;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.deltaberg.delta.ParquetFiles;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.Storage;
@@ -28,8 +29,6 @@ import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
-
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 
 /** Rewrites a Parquet file with converted values, row by row and in the same order. */
 final class ValueRewrite {

@@ -118,9 +118,9 @@ final class SchemaTranslator {
     Matcher decimal = DECIMAL.matcher(deltaName);
     if (decimal.matches()) {
       int precision = Integer.parseInt(decimal.group(1));
-      return precision > 38 || precision == 0 || Integer.parseInt(decimal.group(2)) > precision
-          ? Optional.empty()
-          : Optional.of(Types.DecimalType.of(precision, Integer.parseInt(decimal.group(2))));
+      int scale = Integer.parseInt(decimal.group(2));
+      boolean valid = precision >= 1 && precision <= 38 && scale <= precision;
+      return valid ? Optional.of(Types.DecimalType.of(precision, scale)) : Optional.empty();
     }
     return Optional.ofNullable(
         switch (deltaName) {

@@ -78,31 +78,32 @@ public record ValueRepair(PrimitiveType type, UnaryOperator<Object> convert) {
     ToIntFunction<Object> day =
         value -> calendar == null ? (Integer) value : LegacyCalendar.rebaseDay((Integer) value);
     Function<Object, BigDecimal> number = number(stored);
-    switch (wanted.typeId()) {
-      case LONG:
-        return isInteger(stored) && number != null ? v -> number.apply(v).longValueExact() : null;
-      case DOUBLE:
-        return isInteger(stored) && number != null ? v -> number.apply(v).doubleValue() : null;
-      case DECIMAL:
-        return number == null ? null : v -> fixed((Types.DecimalType) wanted, number.apply(v));
-      case DATE:
-        return date ? day::applyAsInt : null;
-      case STRING, BINARY:
-        return isBytes(stored) ? UnaryOperator.identity() : null;
-      case TIMESTAMP:
-        if (date) {
-          return v -> Math.multiplyExact((long) day.applyAsInt(v), ParquetValues.MICROS_PER_DAY);
-        }
-        ToLongFunction<Object> micros = micros(stored);
-        if (micros == null) {
-          return null;
-        }
-        return calendar == null
-            ? micros::applyAsLong
-            : v -> calendar.rebaseMicros(micros.applyAsLong(v));
-      default:
-        return null;
+    return switch (wanted.typeId()) {
+      case LONG ->
+          isInteger(stored) && number != null ? v -> number.apply(v).longValueExact() : null;
+      case DOUBLE ->
+          isInteger(stored) && number != null ? v -> number.apply(v).doubleValue() : null;
+      case DECIMAL ->
+          number == null ? null : v -> fixed((Types.DecimalType) wanted, number.apply(v));
+      case DATE -> date ? day::applyAsInt : null;
+      case STRING, BINARY -> isBytes(stored) ? UnaryOperator.identity() : null;
+      case TIMESTAMP ->
+          date
+              ? v -> Math.multiplyExact((long) day.applyAsInt(v), ParquetValues.MICROS_PER_DAY)
+              : timestamp(stored, calendar);
+      default -> null;
+    };
+  }
+
+  private static @Nullable UnaryOperator<Object> timestamp(
+      PrimitiveType stored, @Nullable LegacyCalendar calendar) {
+    ToLongFunction<Object> micros = micros(stored);
+    if (micros == null) {
+      return null;
     }
+    return calendar == null
+        ? micros::applyAsLong
+        : v -> calendar.rebaseMicros(micros.applyAsLong(v));
   }
 
   /** Null unless the column holds timestamps. */
