@@ -141,8 +141,8 @@ final class SchemaTranslator {
 
   /** Whether Iceberg readers read values of one type as the other, with no copy. */
   static boolean isReadableAs(Type from, Type to) {
-    return from.isPrimitiveType() && to.isPrimitiveType()
-        ? TypeUtil.isPromotionAllowed(from, to.asPrimitiveType())
+    boolean primitives = from.isPrimitiveType() && to.isPrimitiveType();
+    return primitives ? TypeUtil.isPromotionAllowed(from, to.asPrimitiveType())
         : from.typeId() == to.typeId();
   }
 }
