@@ -5,7 +5,6 @@ import static io.deltaberg.catalog.Names.DEFAULT_NAMESPACE;
 import io.deltaberg.catalog.Discovery.Skipped;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
-import io.deltaberg.storage.StorageException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -35,6 +34,7 @@ final class Directory {
   private final Storage storage;
   private final Folders folders;
   private final Probes probes;
+  private final Mount mount;
 
   Directory(Layout layout, Exclusions exclusions, Storage storage, Folders folders, Probes probes) {
     this.layout = layout;
@@ -42,6 +42,7 @@ final class Directory {
     this.storage = storage;
     this.folders = folders;
     this.probes = probes;
+    this.mount = new Mount(layout.location(), storage);
   }
 
   /** What one folder holds. */
@@ -58,7 +59,7 @@ final class Directory {
     Optional<String> found =
         placed != null ? Optional.of(placed).filter(folders::isTable) : locateByName(table);
     if (found.isEmpty()) {
-      requireMounted();
+      mount.require();
     }
     return found;
   }
@@ -119,7 +120,7 @@ final class Directory {
         || (path.equals(DEFAULT) && !top().tables().isEmpty())) {
       return true;
     }
-    requireMounted();
+    mount.require();
     return false;
   }
 
@@ -187,32 +188,17 @@ final class Directory {
                     new Skipped(location, "the settings name " + name + ", but no table is there"));
               }
             });
-    if (tables.isEmpty()) {
-      requireMounted();
-    }
     return new Discovery(List.copyOf(tables), List.copyOf(skipped));
   }
 
   /** Notes that a load found no log at a location. */
   void dropped(String location) {
     folders.forget(location);
-    requireMounted();
-  }
-
-  /**
-   * A disk that is not mounted looks like a lake whose tables were all dropped, and clients would
-   * drop them too. In an object store, an empty lake has no folder.
-   */
-  void requireMounted() {
-    if (layout.location().startsWith("file:") && !storage.isFolder(layout.location())) {
-      throw new StorageException("No such folder: " + layout.location(), null);
-    }
+    mount.require();
   }
 
   private void requireNamespace(Namespace namespace) {
-    if (namespace.isEmpty()) {
-      requireMounted();
-    } else if (!namespaceExists(namespace)) {
+    if (!namespace.isEmpty() && !namespaceExists(namespace)) {
       throw new NoSuchNamespaceException("Namespace does not exist: %s", namespace);
     }
   }
@@ -234,6 +220,9 @@ final class Directory {
     Children children = Children.none();
     List<List<String>> paths = new ArrayList<>();
     List<String> names = storage.list(layout.locationOf(parent), null).folders();
+    if (names.isEmpty()) {
+      mount.require();
+    }
     if (names.contains(Folders.DELTA_LOG)) {
       // It has become a table since it was last probed.
       folders.forget(layout.locationOf(parent));
@@ -279,13 +268,22 @@ final class Directory {
     if (layout.explicit().containsValue(folder)) {
       return Optional.of("the settings give its table a name");
     }
-    // A publication belongs to one location. Under two, a table would look like a fresh copy to
-    // each
-    // in turn, and get a new UUID at every load.
-    return layout
-        .linkTarget(folder)
-        .filter(target -> Names.fault(target).isEmpty())
-        .map(target -> "it is a link to " + String.join(".", target));
+    return layout.linkTarget(folder).flatMap(this::whyLinkIsSkipped);
+  }
+
+  /**
+   * A second name would escape the grants and exclusions of the first. A publication also belongs
+   * to one location, so the table would look like a fresh copy under each name in turn.
+   */
+  private Optional<String> whyLinkIsSkipped(List<String> target) {
+    if (target.get(0).isEmpty() || target.get(0).equals("..")) {
+      return Optional.of("it is a link to the top of the warehouse, or out of it");
+    }
+    String folder = layout.locationOf(target);
+    boolean hasName =
+        Names.fault(target).isEmpty()
+            || layout.explicit().values().stream().anyMatch(table -> Layout.overlap(table, folder));
+    return hasName ? Optional.of("it is a link to " + String.join(".", target)) : Optional.empty();
   }
 
   /** Whether a walk from the top would skip no folder of this path. */

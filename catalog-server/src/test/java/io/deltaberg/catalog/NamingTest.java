@@ -8,6 +8,7 @@ import io.deltaberg.config.WarehouseSettings;
 import io.deltaberg.storage.StorageException;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -133,6 +134,45 @@ class NamingTest extends CatalogFixture {
 
     assertThat(texts(warehouse.listTables(SALES))).containsExactly("sales.kept", "sales.v2");
     assertThat(warehouse.tableExists(name("sales.latest"))).isFalse();
+  }
+
+  @Test
+  void aLinkReachesNoTableThatIsExcludedOrNamedOrOutside() throws IOException {
+    tables("sales/orders", "private/pay", "_store/t", "../placed", "../meta/other");
+    Files.createSymbolicLink(lake.resolve("sales/top"), lake);
+    Files.createSymbolicLink(lake.resolve("sales/store"), lake.resolve("_store"));
+    Files.createSymbolicLink(lake.resolve("sales/placed"), home.resolve("placed"));
+    Files.createSymbolicLink(lake.resolve("sales/meta"), home.resolve("meta"));
+    Warehouse warehouse =
+        open(
+            "exclude: [private], metadata-root: '${HOME}/meta', tables: {"
+                + "hr.a: {location: '${HOME}/placed'}, hr.b: {location: '${HOME}/lake/_store/t'}}");
+
+    assertThat(texts(warehouse.allTables())).containsExactly("hr.a", "hr.b", "sales.orders");
+    assertThat(
+            List.of("sales.top.private.pay", "sales.store.t", "sales.placed", "sales.meta.other"))
+        .noneMatch(table -> warehouse.tableExists(name(table)));
+  }
+
+  @Test
+  void anEmptyMountPointIsAFaultAndNotAnEmptyLake() throws IOException {
+    tables("sales/orders", "../placed");
+    Warehouse warehouse = open("tables: {sales.old: {location: '${HOME}/placed'}}");
+    Path disk = Files.move(lake, home.resolve("disk"));
+    Files.createDirectory(lake);
+
+    assertThatThrownBy(() -> warehouse.load(name("sales.orders")))
+        .isInstanceOf(StorageException.class);
+    assertThatThrownBy(() -> warehouse.listTables(SALES)).isInstanceOf(StorageException.class);
+    assertThatThrownBy(() -> warehouse.listNamespaces(Namespace.empty()))
+        .isInstanceOf(StorageException.class);
+    assertThatThrownBy(warehouse::allTables).isInstanceOf(StorageException.class);
+
+    Files.move(disk.resolve("sales"), lake.resolve("sales"));
+    assertThat(warehouse.tableExists(name("sales.absent"))).isFalse();
+
+    Files.move(lake.resolve("sales"), disk.resolve("sales"));
+    assertThat(texts(warehouse.allTables())).containsExactly("sales.old");
   }
 
   @Test
