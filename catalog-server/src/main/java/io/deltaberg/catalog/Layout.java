@@ -106,13 +106,17 @@ public final class Layout {
    * keeps its metadata whatever it or its warehouse is called.
    */
   public String mirror(String sourceLocation) {
-    if (metadataRoot == null) {
-      return sourceLocation;
-    }
+    return metadataRoot == null ? sourceLocation : metadataRoot + spelledOut(sourceLocation);
+  }
+
+  /** Whether a folder is a location's counterpart under some metadata root. */
+  public static boolean isMirror(String folder, String sourceLocation) {
+    return folder.endsWith(spelledOut(sourceLocation));
+  }
+
+  private static String spelledOut(String location) {
     // Azure's container@account would look like a user name to some URL parsers.
-    return metadataRoot
-        + "/"
-        + sourceLocation.replaceFirst("^(\\w+://[^/@]+)@", "$1/").replaceFirst(":/+", "/");
+    return "/" + location.replaceFirst("^(\\w+://[^/@]+)@", "$1/").replaceFirst(":/+", "/");
   }
 
   /** Whether a folder exists only to hold our files. */

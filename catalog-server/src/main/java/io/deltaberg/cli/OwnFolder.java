@@ -58,20 +58,23 @@ record OwnFolder(Storage storage, String location) {
     List<OwnFolder> orphans = new ArrayList<>();
     for (String table : formerTables) {
       OwnFolder folder = new OwnFolder(storage, layout.ownFolder(table));
-      if (!storage.isFolder(table + "/_delta_log") && !folder.describesAnotherThan(table)) {
+      if (!storage.isFolder(table + "/_delta_log") && !folder.isUnderAMetadataRoot(table)) {
         orphans.add(folder);
       }
     }
     return orphans;
   }
 
-  /** A metadata root that lies in this lake is full of folders that look like orphans. */
-  private boolean describesAnotherThan(String table) {
+  /**
+   * A metadata root that lies in this lake is full of folders that look like orphans. A true orphan
+   * may describe another location too, if it has been moved or copied.
+   */
+  private boolean isUnderAMetadataRoot(String table) {
     for (FileInfo file : storage.list(location + "/metadata", null).files()) {
       if (file.name().endsWith(".metadata.json")) {
         try {
           JsonNode metadata = JsonUtil.mapper().readTree(storage.read(file.location()));
-          return !metadata.path("location").asText(table).equals(table);
+          return Layout.isMirror(table, metadata.path("location").asText(table));
         } catch (IOException damaged) {
           LOG.debug("Cannot parse {}", file.location(), damaged);
         }

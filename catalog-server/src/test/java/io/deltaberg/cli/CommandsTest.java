@@ -228,6 +228,18 @@ class CommandsTest {
   }
 
   @Test
+  void purgeFindsOrphansInALakeThatHasMoved() throws IOException {
+    succeed("sync", lake);
+    FileUtils.deleteDirectory(orders.resolve("_delta_log").toFile());
+    Path moved = Files.move(lake, home.resolve("moved"));
+
+    succeed("purge", moved, "--yes");
+
+    assertThat(moved.resolve("sales/orders")).isNotEmptyDirectory();
+    assertThat(moved.resolve("sales/orders/_deltaberg")).doesNotExist();
+  }
+
+  @Test
   void purgeFindsOrphansUnderASharedMetadataRootButNotAnotherLakesFiles() throws IOException {
     Path root = home.resolve("meta");
     Path otherLake = home.resolve("lake2");
