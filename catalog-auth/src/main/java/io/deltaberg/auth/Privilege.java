@@ -6,7 +6,7 @@ public enum Privilege {
   READ,
   /** Also create, change and drop native Iceberg namespaces, tables and views. */
   WRITE,
-  /** Also refresh tables and report storage events. */
+  /** Also refresh tables. */
   ADMIN;
 
   boolean includes(Privilege other) {

@@ -1,5 +1,6 @@
 package io.deltaberg.rest;
 
+import io.deltaberg.storage.StorageException;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
@@ -152,6 +153,13 @@ final class Dispatcher {
         failure = Failure.of(500, "An internal error. The server's log has it as request " + id);
       } else if (failure.status() >= 500) {
         LOG.warn("{} answered {}: {}", route, failure.status(), failure.message());
+        // A store's message names a file. Unless the route is about one table, which the caller
+        // may read, that can be a file of a hidden table.
+        if (error instanceof StorageException
+            && gate.hasGrants()
+            && !route.path().contains("{table}")) {
+          failure = Failure.of(503, "The store failed. The server's log has it as request " + id);
+        }
       }
       LOG.debug("{} answered {}", route, failure.status(), error);
       send(http, failure);

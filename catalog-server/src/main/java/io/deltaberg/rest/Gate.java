@@ -29,6 +29,10 @@ final class Gate {
     this.authenticator = authenticator;
   }
 
+  boolean hasGrants() {
+    return authenticator != null;
+  }
+
   Call admit(Route route, Context http, Map<String, String> rawPathParameters, String requestId) {
     Caller caller = identify(route, http, requestId);
     Call call = new Call(http, rawPathParameters, caller, name -> warehouse(caller, name));

@@ -3,7 +3,6 @@ package io.deltaberg.rest;
 import io.deltaberg.auth.vending.CredentialVendor;
 import io.deltaberg.catalog.LoadedTable;
 import io.deltaberg.catalog.Warehouse;
-import io.deltaberg.publish.TableSource;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
@@ -108,17 +107,21 @@ final class TableRoutes {
     }
   }
 
-  private void credentials(Call call) {
-    Optional<Delegation.Credential> credential;
-    try {
-      TableSource delta = call.warehouse().source(call.table());
-      credential = delegation.forDelta(call, delta.location(), delta.folder());
-    } catch (NoSuchTableException e) {
-      credential =
-          delegation.forNative(
-              call, loadNative(call, SnapshotMode.REFS).tableMetadata().location());
-    }
-    call.json(Map.of("storage-credentials", credential.stream().toList()));
+  /**
+   * Only for a table that loads. A stray log makes any folder look like a table, and a credential
+   * for that folder would read every table inside it.
+   */
+  private void credentials(Call call) throws IOException {
+    call.await(
+        loadDelta(call.warehouse(), call.table()),
+        delta -> {
+          Optional<Delegation.Credential> credential =
+              delta.isPresent()
+                  ? delegation.forDelta(call, delta.get().location(), delta.get().folder())
+                  : delegation.forNative(
+                      call, loadNative(call, SnapshotMode.REFS).tableMetadata().location());
+          call.json(Map.of("storage-credentials", credential.stream().toList()));
+        });
   }
 
   private LoadTableResponse loadNative(Call call, SnapshotMode snapshots) {

@@ -24,6 +24,7 @@ import java.lang.reflect.Proxy;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -63,6 +64,7 @@ class TableRoutesTest {
   void start(@TempDir Path lake) throws IOException {
     SampleLake.orders(lake.resolve("sales/warm one"));
     SampleLake.orders(lake.resolve("sales/slow"));
+    Files.createDirectories(lake.resolve("stray/_delta_log"));
     WarehouseSettings warehouse = WarehouseSettings.of("lake", lake.toString(), null);
     Settings settings =
         new Settings(
@@ -122,6 +124,12 @@ class TableRoutesTest {
                 .credentials())
         .isEqualTo(load.credentials());
     assertThat(Json.read(get(WARM).join().body(), LoadTableResponse.class).config()).isEmpty();
+  }
+
+  @Test
+  void aFolderWithAStrayLogGetsNoCredential() {
+    assertThat(get("/v1/namespaces/default/tables/stray/credentials").join().statusCode())
+        .isIn(400, 404);
   }
 
   @Test

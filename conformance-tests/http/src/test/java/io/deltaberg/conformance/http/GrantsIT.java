@@ -14,6 +14,8 @@ import io.deltaberg.conformance.http.OpenApi.Operation;
 import io.restassured.path.json.JsonPath;
 import io.restassured.response.Response;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -26,9 +28,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 @ExtendWith(Servers.class)
 class GrantsIT {
   private final Client client;
+  private final Path lake;
 
   GrantsIT(Servers.Secured server) {
     client = server.client;
+    lake = server.lake.root();
   }
 
   static Stream<Operation> guarded() {
@@ -112,6 +116,21 @@ class GrantsIT {
         .get("/admin/v1/warehouses/lake/tables")
         .then()
         .body("tables.name", contains("t1"));
+  }
+
+  @Test
+  void aListingThatFailsNamesNoFile() throws IOException {
+    Path away = Files.move(lake, lake.resolveSibling("unmounted"));
+    try {
+      for (String url :
+          List.of("/v1/namespaces/sales/tables", "/admin/v1/warehouses/lake/tables")) {
+        Response reply = client.as(ONE_TABLE).get(url);
+        assertThat(reply.statusCode()).isEqualTo(503);
+        assertThat(reply.asString()).contains(reply.header("X-Request-Id")).doesNotContain("file:");
+      }
+    } finally {
+      Files.move(away, lake);
+    }
   }
 
   @Test

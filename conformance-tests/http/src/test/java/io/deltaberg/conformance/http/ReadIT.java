@@ -249,6 +249,7 @@ class ReadIT {
         .statusCode(400)
         .body("error.type", equalTo("TableRefusedException"))
         .body("error.message", allOf(containsString("future.t"), containsString("teleportation")));
+    client.get("/v1/namespaces/future/tables/t/credentials").then().statusCode(400);
     client.get(ORDERS).then().statusCode(200);
   }
 

@@ -75,12 +75,13 @@ final class Servers implements ParameterResolver {
             - {to: 'partner/user:bob@example.com', read: [lake.sales]}
         """;
 
+    final Lake lake;
     final IdentityProvider provider;
     final Client client;
 
     Secured() throws IOException, InterruptedException, JOSEException {
       Path folder = newFolder();
-      Lake lake =
+      lake =
           new Lake(folder.resolve("lake")).tables("sales/t1", "sales/t10", "sales/eu/t", "hr/pay");
       Lake vault = new Lake(folder.resolve("vault")).tables("books/ledger");
       provider = new IdentityProvider();
