@@ -45,7 +45,7 @@ final class Copies {
     return copies;
   }
 
-  private FileInfo make(FileSurvey.Sighting sighting, Footers footers) {
+  private FileInfo make(Sighting sighting, Footers footers) {
     AddFile file = sighting.file();
     String source = paths.location(file.path());
     // Verdicts are too large to keep for every file, so the footer is read again.

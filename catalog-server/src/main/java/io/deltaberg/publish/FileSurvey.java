@@ -1,25 +1,19 @@
 package io.deltaberg.publish;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.AddFile;
 import io.deltaberg.delta.Change;
-import io.deltaberg.delta.DeletionVector;
 import io.deltaberg.delta.LogPaths;
 import io.deltaberg.delta.Parallel;
 import io.deltaberg.delta.UnservableException;
-import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.translate.FileVerdict;
 import io.deltaberg.translate.Misreading;
 import io.deltaberg.translate.Remedies;
 import io.deltaberg.translate.SchemaHistory;
-import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,22 +29,15 @@ import org.apache.iceberg.Schema;
  * that the log gives cause to, and a sample of the rest; one surprise, and it opens them all.
  */
 final class FileSurvey {
-  /** Footers sampled from a whole table, and from one commit. */
-  private static final int TABLE_SAMPLE = 64;
-
-  private static final int COMMIT_SAMPLE = 2;
 
   /** Once a refusal is certain, this many more footers are opened to make its figures exact. */
   private static final int REFUSAL_SAMPLE = 2000;
-
-  /** A file as one change adds it. */
-  record Sighting(AddFile file, Change change) {}
 
   private final TableSource table;
   private final Shape shape;
   private final SchemaHistory history;
   private final List<Change> changes;
-  private final Fates fates;
+  private final HistoryFloor floor;
   private final Footers opener;
   private final LogPaths paths;
   private final Set<String> tried = ConcurrentHashMap.newKeySet();
@@ -60,14 +47,18 @@ final class FileSurvey {
   private final AtomicInteger highestStrayId = new AtomicInteger();
   private volatile boolean int96;
   private boolean openedAll;
-  private long floor = -1;
 
-  FileSurvey(TableSource table, Shape shape, SchemaHistory history, List<Change> changes) {
+  FileSurvey(
+      TableSource table,
+      Shape shape,
+      SchemaHistory history,
+      List<Change> changes,
+      HistoryFloor floor) {
     this.table = table;
     this.shape = shape;
     this.history = history;
     this.changes = changes;
-    this.fates = new Fates(changes);
+    this.floor = floor;
     this.opener = new Footers(table, history, shape);
     this.paths = new LogPaths(table.location());
   }
@@ -77,9 +68,8 @@ final class FileSurvey {
    * @throws UnservableException if a file of the newest version cannot be served
    */
   void run(boolean openAll) {
-    sightings().forEach(this::checkLocations);
-    checkVectors();
-    open(changes.stream().flatMap(change -> sample(change).stream()));
+    tried.addAll(new LogChecks(table, floor).run(changes));
+    open(changes.stream().flatMap(change -> Sampling.of(change).stream()));
     if (openAll && changes.get(0).isComplete()) {
       String suspect = suspect();
       open(sightings().filter(each -> each.file().path().equals(suspect)));
@@ -123,108 +113,6 @@ final class FileSurvey {
   private Stream<Sighting> sightings() {
     return changes.stream()
         .flatMap(change -> change.adds().stream().map(file -> new Sighting(file, change)));
-  }
-
-  private long fate(Sighting sighting) {
-    return fates.ofKey(sighting.file().key(), sighting.change().version());
-  }
-
-  /** A version with the file cannot be served: refuses the table, or starts history after it. */
-  private void reject(Sighting sighting, UnservableException why) {
-    if (fate(sighting) == Fates.NEVER) {
-      throw why;
-    }
-    floor = Math.max(floor, fate(sighting));
-  }
-
-  private void checkLocations(Sighting sighting) {
-    AddFile file = sighting.file();
-    DeletionVector vector = file.deletionVector();
-    boolean vectorOutside = vector != null && !vector.inline() && !isAllowed(vector.source());
-    if (vectorOutside || !isAllowed(paths.location(file.path()))) {
-      tried.add(file.path());
-      reject(
-          sighting,
-          new UnservableException(
-              "its log names %s, which lies outside the table's data and its warehouse"
-                  .formatted(
-                      vectorOutside
-                          ? requireNonNull(vector).source()
-                          : paths.location(file.path())),
-              "Serve a warehouse that holds both, or make a deep clone of the table"));
-    }
-  }
-
-  private boolean isAllowed(String location) {
-    return (Locations.isInside(location, table.location())
-            || Locations.isInside(location, table.warehouseLocation()))
-        && !Locations.isInside(location, table.folder());
-  }
-
-  private void checkVectors() {
-    Map<String, List<Sighting>> byFile = new LinkedHashMap<>();
-    for (Change change : changes) {
-      Set<String> withVector = new HashSet<>();
-      for (AddFile file : change.adds()) {
-        DeletionVector vector = file.deletionVector();
-        if (vector == null) {
-          continue;
-        }
-        Sighting sighting = new Sighting(file, change);
-        if (!withVector.add(file.path()) || change.files().get(file.path()) instanceof AddFile) {
-          long until = fates.ofKey(file.path(), change.version());
-          if (until == Fates.NEVER) {
-            reject(sighting, twice(file.path()));
-          } else {
-            floor = Math.max(floor, Math.min(until, fate(sighting)));
-          }
-        }
-        if (!vector.inline() && isAllowed(vector.source())) {
-          byFile.computeIfAbsent(vector.source(), key -> new ArrayList<>()).add(sighting);
-        }
-      }
-    }
-    List<String> locations = List.copyOf(byFile.keySet());
-    List<Boolean> present =
-        Parallel.map(locations, Parallel.CALLS, file -> table.storage().stat(file).isPresent());
-    for (int i = 0; i < locations.size(); i++) {
-      for (Sighting sighting :
-          present.get(i) ? List.<Sighting>of() : requireNonNull(byFile.get(locations.get(i)))) {
-        reject(
-            sighting,
-            requireNonNull(sighting.file().deletionVector())
-                .unreadable("its file is missing", null));
-      }
-    }
-  }
-
-  private static UnservableException twice(String path) {
-    return UnservableException.brokenLog("the file %s is in the table twice".formatted(path));
-  }
-
-  /** Spread over the files' ages, and with one of each style of name, which tells writers apart. */
-  private static List<Sighting> sample(Change change) {
-    List<AddFile> files = new ArrayList<>(change.adds());
-    int size =
-        (int)
-            Math.min(
-                TABLE_SAMPLE,
-                change.isComplete() ? TABLE_SAMPLE : (long) COMMIT_SAMPLE * change.commits());
-    if (files.size() > size) {
-      Map<Integer, AddFile> byStyle = new HashMap<>();
-      for (AddFile file : files) {
-        if (byStyle.size() < size) {
-          byStyle.putIfAbsent(file.path().length() - file.path().lastIndexOf('/'), file);
-        }
-      }
-      files.sort(Comparator.comparingLong(AddFile::modifiedMillis));
-      List<AddFile> picked = new ArrayList<>(byStyle.values());
-      for (long i = 0; i < size; i++) {
-        picked.add(files.get((int) (i * (files.size() - 1) / (size - 1))));
-      }
-      files = picked;
-    }
-    return files.stream().map(file -> new Sighting(file, change)).toList();
   }
 
   private void open(Stream<Sighting> sightings) {
@@ -290,7 +178,7 @@ final class FileSurvey {
       }
       columnsGone = changes.get(i).version();
     }
-    return Math.min(columnsGone, fate(sighting));
+    return Math.min(columnsGone, floor.fate(sighting));
   }
 
   private boolean isCopied(AddFile file, Footer footer) {
@@ -309,7 +197,7 @@ final class FileSurvey {
               AddFile file = sighting.file();
               UnservableException damaged = unreadable.get(file.path());
               if (damaged != null) {
-                reject(sighting, damaged);
+                floor.reject(sighting, damaged);
               } else if (!footers.containsKey(file.path()) && tried.contains(file.path())) {
                 judgeMissing(sighting, misreadSome);
               }
@@ -317,13 +205,14 @@ final class FileSurvey {
               if (until == Fates.NEVER) {
                 refused.put(file.path(), footers.get(file.path()));
               } else {
-                floor = Math.max(floor, until);
+                floor.raise(until);
               }
             });
     if (!refused.isEmpty()) {
       long unopenedBytes =
           sightings()
-              .filter(each -> !tried.contains(each.file().path()) && fate(each) == Fates.NEVER)
+              .filter(
+                  each -> !tried.contains(each.file().path()) && floor.fate(each) == Fates.NEVER)
               .mapToLong(each -> each.file().size())
               .sum();
       throw MisreadRefusal.of(table.name(), history, refused, unopenedBytes);
@@ -335,8 +224,8 @@ final class FileSurvey {
    * Versions known to be vacuumed are not offered, though.
    */
   private void judgeMissing(Sighting sighting, boolean misreadSome) {
-    if (sighting.file().rows() < 0 || (misreadSome && fate(sighting) != Fates.NEVER)) {
-      reject(
+    if (sighting.file().rows() < 0 || (misreadSome && floor.fate(sighting) != Fates.NEVER)) {
+      floor.reject(
           sighting,
           new UnservableException(
               "the data file %s is missing".formatted(paths.location(sighting.file().path())),
@@ -358,11 +247,6 @@ final class FileSurvey {
       }
     }
     return copied;
-  }
-
-  /** The first version from which all can be served, or -1. */
-  long floor() {
-    return floor;
   }
 
   Map<String, Footer> footers() {

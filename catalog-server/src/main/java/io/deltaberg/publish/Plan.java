@@ -24,7 +24,7 @@ record Plan(
     Shape shape,
     int formatVersion,
     Map<String, Footer> footers,
-    Map<String, FileSurvey.Sighting> toCopy,
+    Map<String, Sighting> toCopy,
     long copyBytes,
     boolean openAll,
     boolean int96,

@@ -49,13 +49,14 @@ record Planner(TableSource table, @Nullable Publication previous, boolean openAl
         break;
       }
     }
-    FileSurvey survey = new FileSurvey(table, shape, history, changes);
+    HistoryFloor floor = new HistoryFloor(changes);
+    FileSurvey survey = new FileSurvey(table, shape, history, changes, floor);
     survey.run(openAll || (published != null && published.source().openAll()));
     if (carried != null && survey.openedAll() && !carried.source().openAll()) {
       throw new HistoryBreak(-1, HistoryBreak.Recovery.REBUILD_OPENING_ALL);
     }
-    changes = Timeline.startingAt(survey.floor(), changes);
-    Map<String, FileSurvey.Sighting> toCopy = survey.toCopy(changes);
+    changes = Timeline.startingAt(floor.version(), changes);
+    Map<String, Sighting> toCopy = survey.toCopy(changes);
     long limit = table.settings().maxCopySize();
     long liveBytes = liveCopyBytes(changes, toCopy, carried);
     if (liveBytes > limit) {
@@ -146,9 +147,7 @@ record Planner(TableSource table, @Nullable Publication previous, boolean openAl
   }
 
   private long liveCopyBytes(
-      List<Change> changes,
-      Map<String, FileSurvey.Sighting> toCopy,
-      @Nullable IcebergTable carried) {
+      List<Change> changes, Map<String, Sighting> toCopy, @Nullable IcebergTable carried) {
     Map<String, Long> live = new HashMap<>();
     if (carried != null
         && !toCopy.isEmpty()

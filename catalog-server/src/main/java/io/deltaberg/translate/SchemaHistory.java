@@ -85,6 +85,9 @@ public final class SchemaHistory {
     Map<String, List<String>> byDottedName = new HashMap<>();
     for (int i = definitions.size() - 1; i >= 0; i--) {
       TableDefinition definition = definitions.get(i);
+      if (parsed.containsKey(definition)) {
+        continue;
+      }
       try {
         Features.check(definition);
         List<Column> top = Column.of(definition.metadata());
@@ -140,6 +143,10 @@ public final class SchemaHistory {
     Set<TableDefinition> kept = new HashSet<>();
     Map<Integer, Type> later = new HashMap<>();
     for (int i = definitions.size() - 1; i >= 0; i--) {
+      if (i + 1 < definitions.size() && definitions.get(i).equals(definitions.get(i + 1))) {
+        firstKept = i;
+        continue;
+      }
       Layout layout = layouts.get(definitions.get(i));
       if (layout == null
           || !hasPartitionColumns(layout.schema(), layout.partitionKeys().keySet())) {

@@ -142,7 +142,8 @@ final class SchemaTranslator {
   /** Whether Iceberg readers read values of one type as the other, with no copy. */
   static boolean isReadableAs(Type from, Type to) {
     boolean primitives = from.isPrimitiveType() && to.isPrimitiveType();
-    return primitives ? TypeUtil.isPromotionAllowed(from, to.asPrimitiveType())
+    return primitives
+        ? TypeUtil.isPromotionAllowed(from, to.asPrimitiveType())
         : from.typeId() == to.typeId();
   }
 }
