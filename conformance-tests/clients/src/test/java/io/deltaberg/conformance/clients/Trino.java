@@ -62,7 +62,7 @@ record Trino(Daemon daemon) implements AutoCloseable {
     await()
         .atMost(Duration.ofMinutes(3))
         .pollInterval(Duration.ofSeconds(1))
-        .untilAsserted(() -> query("SHOW SCHEMAS FROM lake"));
+        .untilAsserted(() -> query("SELECT * FROM lake.sales.orders"));
   }
 
   /** Each row as a JSON array. */
