@@ -2,7 +2,6 @@ package io.deltaberg.conformance.spark;
 
 import static java.util.stream.Collectors.joining;
 
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,7 +9,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
-import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
@@ -153,14 +151,14 @@ final class RandomWriter {
   }
 
   private Effect recreate() throws IOException {
-    boolean sparesOurs = random.nextBoolean();
-    for (File file : table.path().toFile().listFiles()) {
-      if (!(sparesOurs && file.toPath().equals(table.ourFolder()))) {
-        FileUtils.forceDelete(file);
-      }
-    }
+    // Our folder may outlive a table, but CREATE TABLE wants an empty one.
+    Path dropped = Files.createTempDirectory(table.path().getParent(), "_dropped").resolve("t");
+    Path ours = new DeltaFolder(Files.move(table.path(), dropped)).ourFolder();
     table.forget();
     create("CREATE");
+    if (random.nextBoolean() && Files.exists(ours)) {
+      Files.move(ours, table.ourFolder());
+    }
     return Effect.NEW_TABLE;
   }
 

@@ -118,7 +118,7 @@ class TrapsIT {
             """
             CREATE TABLE $t (id INT NOT NULL, code CHAR(3), name VARCHAR(5) DEFAULT 'none', s STRUCT<x: INT NOT NULL>)
               USING delta CLUSTER BY (id) TBLPROPERTIES ('delta.feature.allowColumnDefaults' = 'supported');
-            INSERT INTO $t (id, code, s) VALUES (1, 'a', named_struct('x', 1)), (2, 'abc', named_struct('x', 2));
+            INSERT INTO $t (id, code, s) VALUES (1, 'a  ', named_struct('x', 1)), (2, 'abc', named_struct('x', 2));
             ALTER TABLE $t ALTER COLUMN id DROP NOT NULL;
             INSERT INTO $t (code, name, s) VALUES (NULL, NULL, named_struct('x', 3))"""));
   }
