@@ -29,7 +29,15 @@ final class FooterStatistics {
   private final FooterCheck.Scanner scanner;
 
   FooterStatistics(ParquetMetadata footer, Metrics logged, FooterCheck.Scanner scanner) {
-    this.logged = logged;
+    this.logged =
+        new Metrics(
+            logged.recordCount(),
+            null,
+            null,
+            indexed(logged.nullValueCounts()),
+            null,
+            indexed(logged.lowerBounds()),
+            indexed(logged.upperBounds()));
     this.scanner = scanner;
     for (BlockMetaData rowGroup : footer.getBlocks()) {
       for (ColumnChunkMetaData chunk : rowGroup.getColumns()) {
@@ -96,6 +104,11 @@ final class FooterStatistics {
         .anyMatch(
             count ->
                 !stored.contains(count.getKey()) && !count.getValue().equals(logged.recordCount()));
+  }
+
+  /** A {@link MetricMap} is slow to look up in. */
+  private static <T> @Nullable Map<Integer, T> indexed(@Nullable Map<Integer, T> metric) {
+    return metric == null ? null : new HashMap<>(metric);
   }
 
   private static boolean isLess(@Nullable Object left, @Nullable Object right) {

@@ -115,12 +115,15 @@ public final class Statistics {
       return none(rows);
     }
     // Readers take equal bounds to mean one value, but a writer may have left NaN out of them.
+    Set<Map.Entry<Integer, ByteBuffer>> floatLower = new HashSet<>();
+    for (Map.Entry<Integer, ByteBuffer> bound : lower.entrySet()) {
+      if (floats.contains(bound.getKey())) {
+        floatLower.add(bound);
+      }
+    }
     upper
         .entrySet()
-        .removeIf(
-            bound ->
-                floats.contains(bound.getKey())
-                    && bound.getValue().equals(lower.get(bound.getKey())));
+        .removeIf(bound -> floats.contains(bound.getKey()) && floatLower.contains(bound));
     // Beside a deletion vector, statistics may describe the live rows only.
     return file.deletionVector() != null
         ? new Metrics(rowCount, null, null, null, null, lower, upper)
