@@ -993,13 +993,12 @@ components:
         versions: {type: array, items: {$ref: "#/components/schemas/Version"}}
     Column:
       type: object
-      required: [name, depth, type, required, comment, partition]
+      required: [name, depth, type, comment, partition]
       additionalProperties: false
       properties:
         name: {type: string}
         depth: {type: integer}
         type: {type: string}
-        required: {type: boolean}
         comment: {type: [string, "null"]}
         partition: {type: boolean}
     Version:

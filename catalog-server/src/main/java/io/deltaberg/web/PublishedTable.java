@@ -27,13 +27,7 @@ record PublishedTable(
     List<String> partitionedBy,
     List<Version> versions) {
 
-  record Column(
-      String name,
-      int depth,
-      String type,
-      boolean required,
-      @Nullable String comment,
-      boolean partition) {}
+  record Column(String name, int depth, String type, @Nullable String comment, boolean partition) {}
 
   /** A figure is null if the snapshot's summary lacks it. Rows leave out the deleted ones. */
   record Version(
@@ -70,7 +64,6 @@ record PublishedTable(
               field.name(),
               depth,
               type.isNestedType() ? type.typeId().name().toLowerCase(Locale.ROOT) : type.toString(),
-              field.isRequired(),
               field.doc(),
               partitionIds.contains(field.fieldId())));
       if (type.isNestedType()) {

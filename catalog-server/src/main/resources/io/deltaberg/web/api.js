@@ -1,7 +1,7 @@
 /** @typedef {"current" | "behind" | "refused" | "not-loaded"} State */
 /** @typedef {{namespace: string[], name: string}} TableName */
 /** @typedef {TableName & {state: State, version: number | null, problem: string | null}} Entry */
-/** @typedef {{name: string, depth: number, type: string, required: boolean, comment: string | null, partition: boolean}} Column */
+/** @typedef {{name: string, depth: number, type: string, comment: string | null, partition: boolean}} Column */
 /** @typedef {{version: number, time: number, operation: string, rows: number | null, files: number | null, bytes: number | null}} Version */
 /** @typedef {{"metadata-location": string, "format-version": number, columns: Column[], "partitioned-by": string[], versions: Version[]}} Published */
 /** @typedef {{reason: string, remedy: string}} Refusal */

@@ -120,7 +120,7 @@ function schema({ columns, "partitioned-by": partitionedBy }) {
       column.comment !== null && html("small", { class: "quiet" }, column.comment),
     );
     name.style.paddingLeft = `${Math.min(column.depth, 12)}em`;
-    return [name, html("code", {}, column.type, column.required && " not null")];
+    return [name, html("code", {}, column.type)];
   });
   const partitioning =
     partitionedBy.length === 0 ? "Not partitioned" : `Partitioned by ${partitionedBy.join(", ")}`;
