@@ -33,4 +33,6 @@ def hammer(client: Client, path: str, seconds: int) -> Load:
     p99 = re.search(r"99%\s+([\d.]+)(us|ms|s)", report)
     if not rate or not p99 or "Non-2xx" in report or "Socket errors" in report:
         raise BenchmarkError(f"requests failed:\n{report}")
+    if float(p99[1]) == 0:
+        raise BenchmarkError(f"wrk found no 99th percentile; the run was too short:\n{report}")
     return Load(float(rate[1]), float(p99[1]) * _SECONDS[p99[2]])

@@ -22,7 +22,7 @@ def serving(context: Context) -> Iterator[Figure]:
     large = Log(context.size(100_000, least=2000))
     source, lake = context.input(large), context.folder_lake()
     lake.add(context.input(Log(files=100, versions=100)), "hot")
-    seconds = min(10, context.size(10))
+    seconds = min(10, context.size(10, least=3))
 
     with context.serve(lake) as server:
         reply = server.load("hot")
