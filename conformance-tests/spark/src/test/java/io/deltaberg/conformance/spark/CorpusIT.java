@@ -22,8 +22,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Execution(CONCURRENT)
 class CorpusIT {
   /**
-   * Tables whose history starts late, at the version that replaced their schema or changed a type in
-   * a way that Iceberg forbids within one table. All others must offer every version.
+   * Tables whose history starts late, at the version that replaced their schema or changed a type
+   * in a way that Iceberg forbids within one table. All others must offer every version.
    */
   private static final Map<String, Long> FIRST_EXACT_VERSION =
       Map.of(

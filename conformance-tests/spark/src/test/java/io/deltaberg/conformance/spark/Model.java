@@ -73,7 +73,9 @@ final class Model {
       rows.get(latest).assertReadBy(server.read(table), description);
     }
     List<Long> older =
-        Versions.offered(metadata).stream().filter(rows.headMap(latest, false)::containsKey).toList();
+        Versions.offered(metadata).stream()
+            .filter(rows.headMap(latest, false)::containsKey)
+            .toList();
     if (!older.isEmpty()) {
       checkOlder(server, older.get(older.size() - 1), description);
       checkOlder(server, older.get(random.nextInt(older.size())), description);
