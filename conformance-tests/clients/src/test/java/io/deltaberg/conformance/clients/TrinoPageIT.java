@@ -8,10 +8,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
-@EnabledIfSystemProperty(named = "trino", matches = "true", disabledReason = "run with -Dtrino")
 class TrinoPageIT {
   @Test
   void runsThePageAsItIsPrinted(@TempDir Path folder) throws Exception {
