@@ -1,6 +1,7 @@
 """Work beside translation: repaired copies, and staying small over a long life."""
 
 import os
+import os
 import shutil
 import time
 from collections.abc import Iterator
@@ -36,9 +37,9 @@ def repair(context: Context) -> Iterator[Figure]:
             if not any((lake.path(name) / "_deltaberg").rglob("*.parquet")):
                 raise BenchmarkError("the file was not repaired")
             shutil.rmtree(lake.path(name))
-    yield figure(f"Footer repair of {table.megabytes:,} MB, in -Xmx256m", median(repairs)).against(
-        "a plain copy", median(copies), at_most(1.5)
-    )
+    ours = figure(f"Footer repair of {table.megabytes:,} MB, in -Xmx256m", median(repairs))
+    yield ours.against("a plain copy, left in memory", median(c[0] for c in copies), at_most(1.5))
+    yield ours.against("a plain copy, synced to disk", median(c[1] for c in copies), at_most(1.5))
 
 
 @dataclass(frozen=True)
@@ -82,12 +83,15 @@ def long_life(context: Context) -> Iterator[Figure]:
     )
 
 
-def _plain_copy(file: Path, folder: Path) -> float:
+def _plain_copy(file: Path, folder: Path) -> tuple[float, float]:
+    """Seconds until the copy is made, and until it is durable, as a repaired copy is."""
     start = time.perf_counter()
-    shutil.copy(file, folder)
-    seconds = time.perf_counter() - start
+    with Path(shutil.copy(file, folder)).open("rb") as copy:
+        copied = time.perf_counter() - start
+        os.fsync(copy.fileno())
+    synced = time.perf_counter() - start
     shutil.rmtree(folder)
-    return seconds
+    return copied, synced
 
 
 def _count_manifests(manifest_list: str) -> int:

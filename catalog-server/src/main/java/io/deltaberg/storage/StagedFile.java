@@ -15,10 +15,13 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 
 /** A local file that is written under a hidden name, and takes its real one once it is on disk. */
 final class StagedFile implements AutoCloseable {
   private static final int BUFFER_SIZE = 1 << 20;
+  private static final long FLUSH_EARLY = 64 << 20;
   private static final int FOLDER_ATTEMPTS = 100;
 
   private final Path target;
@@ -71,15 +74,39 @@ final class StagedFile implements AutoCloseable {
 
   void write(ContentStream content, long length) throws IOException {
     byte[] buffer = new byte[(int) Math.min(length + 1, BUFFER_SIZE)];
+    CompletableFuture<Void> flush = CompletableFuture.completedFuture(null);
     for (int count; (count = content.read(buffer, 0, buffer.length)) >= 0; ) {
+      // The disk takes a large file while it is still being written, and not all at the end.
+      if (length > FLUSH_EARLY && flush.isDone()) {
+        await(flush);
+        flush = CompletableFuture.runAsync(this::flush, task -> new Thread(task, "flush").start());
+      }
       ByteBuffer bytes = ByteBuffer.wrap(buffer, 0, count);
       while (bytes.hasRemaining()) {
         channel.write(bytes);
       }
     }
+    await(flush);
     // The kernel's file times tick in milliseconds, so two quick writes could share a tag.
     Files.setLastModifiedTime(staged, FileTime.from(Instant.now()));
     channel.force(true);
+  }
+
+  private void flush() {
+    try {
+      channel.force(false);
+    } catch (IOException e) {
+      throw new CompletionException(e);
+    }
+  }
+
+  /** The kernel reports a failed write-back once, so no flush's failure may be dropped. */
+  private static void await(CompletableFuture<Void> flush) throws IOException {
+    try {
+      flush.join();
+    } catch (CompletionException e) {
+      throw new IOException(requireNonNull(e.getCause()).getMessage(), e);
+    }
   }
 
   /** Uses a hard link because a rename would replace a file that another process just made. */
