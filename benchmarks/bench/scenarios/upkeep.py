@@ -1,7 +1,6 @@
 """Work beside translation: repaired copies, and staying small over a long life."""
 
 import os
-import os
 import shutil
 import time
 from collections.abc import Iterator

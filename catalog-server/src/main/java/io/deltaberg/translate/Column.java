@@ -10,6 +10,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -29,6 +31,8 @@ record Column(
     JsonNode metadata,
     List<Column> children) {
 
+  private static final Pattern CHAR = Pattern.compile("char\\((\\d{1,6})\\)");
+
   static List<Column> of(DeltaMetadata table) {
     boolean mapped = !table.columnMappingMode().equals("none");
     return members(DeltaType.parse(table.schemaString()), List.of(), mapped);
@@ -38,6 +42,12 @@ record Column(
   static Stream<Column> flatten(List<Column> columns) {
     return columns.stream()
         .flatMap(column -> Stream.concat(Stream.of(column), flatten(column.children())));
+  }
+
+  /** The n of a {@code char(n)} field, or 0. Spark keeps the declared type in the metadata. */
+  int charLength() {
+    Matcher declared = CHAR.matcher(metadata.path("__CHAR_VARCHAR_TYPE_STRING").asText());
+    return declared.matches() ? Integer.parseInt(declared.group(1)) : 0;
   }
 
   /** Delta matches names without regard to case. */

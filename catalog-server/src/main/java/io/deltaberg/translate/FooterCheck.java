@@ -16,6 +16,7 @@ import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.iceberg.Metrics;
+import org.apache.iceberg.types.Types;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.MessageType;
@@ -232,6 +233,15 @@ public final class FooterCheck {
 
   private Type leaf(
       PrimitiveType stored, Place place, int id, org.apache.iceberg.types.Type wanted) {
+    int length = requireNonNull(history.column(id)).charLength();
+    if (length > 0
+        && wanted.equals(Types.StringType.get())
+        && ValueRepair.isReadAsIs(stored, wanted)
+        && statistics.hasShorterText(place.stored(), length)) {
+      misread.put(id, Misreading.UNPADDED);
+      conversions.put(place.stored(), ValueRepair.padding(length));
+      return stored;
+    }
     boolean legacy = statistics.hasLegacyValues(stored, place.stored(), id, calendar);
     if (!legacy && ValueRepair.isReadAsIs(stored, wanted)) {
       hasInt96 |= stored.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96;

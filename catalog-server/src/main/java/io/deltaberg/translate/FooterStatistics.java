@@ -75,6 +75,11 @@ final class FooterStatistics {
     return least < (date ? LegacyCalendar.GREGORIAN_DAY : calendar.firstSafeMicros());
   }
 
+  /** No statistic tells this, so the column is read. */
+  boolean hasShorterText(List<String> path, int length) {
+    return scanner.least(path, ValueRepair::characters) < length;
+  }
+
   /** Footers give exact null counts, and exact extremes for whole numbers, dates and times. */
   boolean contradictsLog(List<String> path, int id, Type type) {
     List<Statistics<?>> all = chunks.getOrDefault(path, List.of());

@@ -110,6 +110,29 @@ class OddLogTest {
   }
 
   @Test
+  void charValuesArePaddedOrRefused() throws IOException {
+    String fields = "optional int64 id; optional binary code (STRING);";
+    table.commit(
+        TestTable.PROTOCOL,
+        metadata(
+            "first",
+            "long",
+            ",{\"name\":\"code\",\"type\":\"string\",\"metadata\":{\"__CHAR_VARCHAR_TYPE_STRING\":\"char(3)\"}}"),
+        table.fileOf("full", fields, 3));
+    Publication padded = publish(null);
+    table.commit(table.fileOf("short", fields, 1));
+    assertThatThrownBy(() -> publish(padded)).hasMessageContaining("code has char values");
+
+    Publication copied =
+        publisher.publish(
+            table.source(new LocalStorage(), TestTable.settings(null, Copy.WHEN_NEEDED, 10)), null);
+
+    assertThat(IcebergGenerics.read(TestTable.open(copied)).build())
+        .extracting(row -> row.getField("code"))
+        .containsExactlyInAnyOrder("ééé", "é  ");
+  }
+
+  @Test
   void aDottedColumnMayBecomeAStruct() throws IOException {
     table.commit(
         TestTable.PROTOCOL, metadata("first", "long", ",{\"name\":\"a.b\",\"type\":\"long\"}"));

@@ -106,7 +106,7 @@ final class TestTable {
     return fileOf(name, "optional %s id;".formatted(physicalType), ids);
   }
 
-  /** The first of the Parquet fields takes the values. */
+  /** The field {@code id} takes the values, and any named {@code code} a text of that length. */
   String fileOf(String name, String fields, long... ids) throws IOException {
     MessageType schema = MessageTypeParser.parseMessageType("message m { %s }".formatted(fields));
     Files.createDirectories(folder);
@@ -117,6 +117,9 @@ final class TestTable {
             .build()) {
       for (long id : ids) {
         Group row = new SimpleGroup(schema);
+        if (schema.containsField("code")) {
+          row.add("code", "é".repeat((int) id));
+        }
         writer.write(
             fields.startsWith("optional int32")
                 ? row.append("id", (int) id)
