@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.apache.spark.sql.delta.DeltaCommandUnsupportedWithDeletionVectorsException;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
@@ -191,7 +192,13 @@ final class RandomWriter {
 
   private Effect restore() {
     long version = random.nextLong(restorable, Math.max(restorable + 1, table.version()));
-    table.run("RESTORE TABLE $t TO VERSION AS OF " + version);
+    try {
+      table.run("RESTORE TABLE $t TO VERSION AS OF " + version);
+    } catch (DeltaCommandUnsupportedWithDeletionVectorsException refused) {
+      // Delta will not bring deletion vectors back while they are switched off, and commits
+      // nothing.
+      return Effect.KEEPS_HISTORY;
+    }
     return version < replaced ? replacedNow() : Effect.KEEPS_HISTORY;
   }
 
