@@ -4,12 +4,11 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.deltaberg.delta.Digests;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.zip.CRC32;
 import java.util.zip.GZIPOutputStream;
@@ -48,7 +47,9 @@ public final class Reply {
             .put(metadataJson)
             .put(tail)
             .array();
-    etag = "\"%s-%s\"".formatted(HexFormat.of().formatHex(sha256(plain), 0, ETAG_BYTES), variant);
+    etag =
+        "\"%s-%s\""
+            .formatted(HexFormat.of().formatHex(Digests.sha256(plain), 0, ETAG_BYTES), variant);
   }
 
   /** Quoted, and the same on every replica. It does not depend on the members. */
@@ -133,13 +134,5 @@ public final class Reply {
         .put(members)
         .put((byte) '}')
         .array();
-  }
-
-  private static byte[] sha256(byte[] bytes) {
-    try {
-      return MessageDigest.getInstance("SHA-256").digest(bytes);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JVM has SHA-256", e);
-    }
   }
 }

@@ -16,8 +16,12 @@ public final class Digests {
 
   /** The first 96 bits of the SHA-256 digest, in hex. */
   public static String of(byte[] bytes) {
+    return HexFormat.of().formatHex(sha256(bytes), 0, 12);
+  }
+
+  public static byte[] sha256(byte[] bytes) {
     try {
-      return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes), 0, 12);
+      return MessageDigest.getInstance("SHA-256").digest(bytes);
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("Every JVM has SHA-256", e);
     }

@@ -63,7 +63,10 @@ final class CleanUp {
     store.mendHint(current.number());
     Map<String, FileInfo> stored = Audit.list(table);
     deleteOrphanedCopies(stored, liveCopies(current, stored));
-    Publication witness = witnessFile == null ? null : store.read(witnessFile).orElse(null);
+    Publication witness = null;
+    if (witnessFile != null) {
+      witness = witnessNumber == current.number() ? current : store.read(witnessFile).orElse(null);
+    }
     long orphanAge = Math.max(grace.toMillis(), LONGEST_TRANSLATION.toMillis());
     String state = Audit.digest(stored) + "/" + witnessNumber + "/" + nowMillis / orphanAge;
     if (!state.equals(current.cleaned)) {
