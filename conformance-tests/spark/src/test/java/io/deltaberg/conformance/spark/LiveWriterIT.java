@@ -74,6 +74,9 @@ class LiveWriterIT {
               "%s, seed %d, %s after %s"
                   .formatted(variant, seed, writer.table().path(), plan.subList(0, step + 1));
           model.check(replicas[random.nextInt(2)], description);
+        } else if (step % 4 == 0) {
+          // A publication that the model never sees, as from another client or a recheck.
+          replicas[0].metadata(writer.table());
         }
       }
     } finally {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltaberg.conformance.spark.RandomWriter.Effect;
 import java.io.FileNotFoundException;
+import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableMap;
@@ -12,9 +13,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.util.SnapshotUtil;
 
 /** What Delta's reader saw of a changing table, and so what each load must show. */
 final class Model {
@@ -57,14 +56,17 @@ final class Model {
     rows.put(version, table.rows());
   }
 
-  void check(Server server, String description) {
+  void check(Server server, String description) throws IOException {
     TableMetadata metadata = server.metadata(table);
     long latest = rows.lastKey();
     assertThat(Versions.current(metadata)).as(description).isEqualTo(latest);
     assertThat(Versions.offered(metadata))
         .as("%s: versions offered", description)
         .containsAll(LongStream.rangeClosed(offeredFrom, latest).boxed().toList());
-    checkLineage(metadata, description);
+    assertThat(metadata.uuid()).as("%s: UUID", description).isNotIn(formerUuids);
+    if (published != null) {
+      Lineage.assertUnbroken(published, metadata, description);
+    }
     published = metadata;
 
     if (random.nextInt(3) == 0) {
@@ -79,23 +81,6 @@ final class Model {
     if (!older.isEmpty()) {
       checkOlder(server, older.get(older.size() - 1), description);
       checkOlder(server, older.get(random.nextInt(older.size())), description);
-    }
-  }
-
-  private void checkLineage(TableMetadata metadata, String description) {
-    assertThat(metadata.uuid()).as("%s: UUID", description).isNotIn(formerUuids);
-    Set<Long> chain = new HashSet<>();
-    for (Snapshot snapshot :
-        SnapshotUtil.ancestorsOf(metadata.currentSnapshot().snapshotId(), metadata::snapshot)) {
-      chain.add(snapshot.snapshotId());
-      chain.add(snapshot.parentId());
-    }
-    if (published != null) {
-      assertThat(metadata.uuid()).as("%s: UUID", description).isEqualTo(published.uuid());
-      assertThat(metadata.formatVersion()).isEqualTo(published.formatVersion());
-      assertThat(chain)
-          .as("%s: lineage", description)
-          .contains(published.currentSnapshot().snapshotId());
     }
   }
 
