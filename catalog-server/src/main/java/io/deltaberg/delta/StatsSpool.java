@@ -12,26 +12,67 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds files' statistics for one translation. They are most of a log's bytes, so past a small
- * budget they go to a temporary file. Thread-safe.
+ * Holds files' statistics for one translation. They are most of a log's bytes, so they share large
+ * arrays, which the collector does not copy while requests wait, and past a budget they go to a
+ * temporary file. Thread-safe.
  */
 final class StatsSpool implements AutoCloseable {
-  private static final long HEAP_BUDGET = Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 32);
+  /** Bytes of heap that are left for the statistics of all translations together. */
+  private static final AtomicLong BUDGET = new AtomicLong(Runtime.getRuntime().maxMemory() / 8);
 
+  /** Each translation may hold this much even when the budget is spent. */
+  private static final int ALLOWANCE = 1 << 20;
+
+  /** With its header, such an array fills whole regions of the heap. */
+  private static final int LARGEST_BLOCK = (4 << 20) - 64;
+
+  private final AtomicLong budget;
+  private byte[] block = new byte[0];
+  private int used;
   private long held;
   private long spooled;
   private @Nullable FileChannel file;
   private OutputStream buffer = OutputStream.nullOutputStream();
 
+  StatsSpool() {
+    this(BUDGET);
+  }
+
+  StatsSpool(AtomicLong budget) {
+    this.budget = budget;
+  }
+
   synchronized Supplier<byte[]> add(byte[] stats) {
-    if (held < HEAP_BUDGET || stats.length == 0) {
-      held += stats.length;
-      return () -> stats;
+    if (stats.length > block.length - used && !grow(stats.length)) {
+      return spool(stats);
     }
+    byte[] holder = block;
+    int start = used;
+    int end = start + stats.length;
+    System.arraycopy(stats, 0, holder, start, stats.length);
+    used = end;
+    return () -> Arrays.copyOfRange(holder, start, end);
+  }
+
+  private boolean grow(int atLeast) {
+    int size = (int) Math.max(atLeast, Math.min(held, LARGEST_BLOCK));
+    if (held + size > ALLOWANCE && budget.get() < size) {
+      return false;
+    }
+    block = new byte[size];
+    used = 0;
+    held += size;
+    budget.addAndGet(-size);
+    return true;
+  }
+
+  private Supplier<byte[]> spool(byte[] stats) {
     try {
       if (file == null) {
         file =
@@ -74,6 +115,8 @@ final class StatsSpool implements AutoCloseable {
 
   @Override
   public synchronized void close() {
+    budget.addAndGet(held);
+    held = 0;
     try {
       if (file != null) {
         file.close();

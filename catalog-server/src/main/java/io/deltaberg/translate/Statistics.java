@@ -13,7 +13,6 @@ import io.deltaberg.translate.Bounds.Side;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import org.apache.iceberg.DataFile;
@@ -36,10 +35,14 @@ public final class Statistics {
 
   /** A struct, which has members, or a primitive column outside lists and maps. */
   private record Node(
-      Integer id, Type type, boolean bounded, boolean wasFloat, Map<String, Node> members) {}
+      Integer id,
+      Type type,
+      Type.TypeID kind,
+      boolean bounded,
+      boolean wasFloat,
+      Map<String, Node> members) {}
 
   private final Map<String, Node> columns;
-  private final Set<Integer> floats = new HashSet<>();
 
   public Statistics(SchemaHistory history) {
     columns = nodes(history.schema().asStruct(), history);
@@ -48,7 +51,7 @@ public final class Statistics {
     columns.values().removeIf(node -> partitionColumns.contains(node.id()));
   }
 
-  private Map<String, Node> nodes(Types.StructType struct, SchemaHistory history) {
+  private static Map<String, Node> nodes(Types.StructType struct, SchemaHistory history) {
     Map<String, Node> nodes = new HashMap<>();
     for (Types.NestedField field : struct.fields()) {
       Type type = field.type();
@@ -62,6 +65,7 @@ public final class Statistics {
           new Node(
               field.fieldId(),
               type,
+              type.typeId(),
               !collated && !history.isMixedFloat(field.fieldId()),
               column
                   .metadata()
@@ -70,9 +74,6 @@ public final class Statistics {
                   .contains("float"),
               type.isStructType() ? nodes(type.asStructType(), history) : Map.of());
       nodes.put(column.physicalName(), node);
-      if (type.typeId() == Type.TypeID.FLOAT || type.typeId() == Type.TypeID.DOUBLE) {
-        floats.add(node.id());
-      }
     }
     return nodes;
   }
@@ -83,51 +84,22 @@ public final class Statistics {
   }
 
   public Metrics translate(AddFile file, long rows) {
-    int usual = Math.min(columns.size(), USUAL_COLUMNS);
-    MetricMap<ByteBuffer> lower = new MetricMap<>(usual);
-    MetricMap<ByteBuffer> upper = new MetricMap<>(usual);
-    MetricMap<Long> nulls = new MetricMap<>(usual);
-    MetricMap<Long> values = new MetricMap<>(usual);
-    Long rowCount = rows;
     try (JsonParser json = JSON.createParser(file.stats().get())) {
+      Reading reading = new Reading(json, rows, Math.min(columns.size(), USUAL_COLUMNS));
       json.nextToken();
-      for (String section; (section = json.nextFieldName()) != null; json.skipChildren()) {
+      for (String name; (name = json.nextFieldName()) != null; json.skipChildren()) {
         json.nextToken();
-        switch (section) {
-          case "minValues" -> visit(json, columns, node -> bound(node, Side.LOWER, json, lower));
-          case "maxValues" -> visit(json, columns, node -> bound(node, Side.UPPER, json, upper));
-          case "nullCount" ->
-              visit(
-                  json,
-                  columns,
-                  node -> {
-                    long count =
-                        json.hasToken(JsonToken.VALUE_NUMBER_INT) ? json.getLongValue() : -1;
-                    if (count >= 0 && count <= rows) {
-                      nulls.add(node.id(), count);
-                      values.add(node.id(), rowCount);
-                    }
-                  });
+        switch (name) {
+          case "minValues" -> reading.visit(columns, Section.MINIMA);
+          case "maxValues" -> reading.visit(columns, Section.MAXIMA);
+          case "nullCount" -> reading.visit(columns, Section.NULLS);
           default -> {}
         }
       }
+      return reading.finish(file);
     } catch (IOException malformed) {
       return none(rows);
     }
-    // Readers take equal bounds to mean one value, but a writer may have left NaN out of them.
-    Set<Map.Entry<Integer, ByteBuffer>> floatLower = new HashSet<>();
-    for (Map.Entry<Integer, ByteBuffer> bound : lower.entrySet()) {
-      if (floats.contains(bound.getKey())) {
-        floatLower.add(bound);
-      }
-    }
-    upper
-        .entrySet()
-        .removeIf(bound -> floats.contains(bound.getKey()) && floatLower.contains(bound));
-    // Beside a deletion vector, statistics may describe the live rows only.
-    return file.deletionVector() != null
-        ? new Metrics(rowCount, null, null, null, null, lower, upper)
-        : new Metrics(rowCount, null, values, nulls, null, lower, upper);
   }
 
   /** Whether an entry's metrics hold for all of its file, even if deleted rows come back. */
@@ -140,34 +112,93 @@ public final class Statistics {
     return bounds == null || bounds.isEmpty();
   }
 
-  private interface Leaf {
-    void read(Node node) throws IOException;
+  private enum Section {
+    MINIMA,
+    MAXIMA,
+    NULLS
   }
 
-  private static void visit(JsonParser json, Map<String, Node> level, Leaf leaf)
-      throws IOException {
-    if (!json.hasToken(JsonToken.START_OBJECT)) {
-      return;
+  /** One file's statistics, as far as they have been read. */
+  private static final class Reading {
+    private final JsonParser json;
+    private final Long rows;
+    private final MetricMap<ByteBuffer> lower;
+    private final MetricMap<ByteBuffer> upper;
+    private final MetricMap<Long> nulls;
+    private final MetricMap<Long> values;
+    private final Map<Integer, ByteBuffer> floatLower = new HashMap<>();
+    private final MetricMap<ByteBuffer> floatUpper = new MetricMap<>(0);
+
+    Reading(JsonParser json, long rows, int capacity) {
+      this.json = json;
+      this.rows = rows;
+      lower = new MetricMap<>(capacity);
+      upper = new MetricMap<>(capacity);
+      nulls = new MetricMap<>(capacity);
+      values = new MetricMap<>(capacity);
     }
-    for (String name; (name = json.nextFieldName()) != null; json.skipChildren()) {
-      json.nextToken();
-      Node node = level.get(name);
-      if (node != null && node.type().isStructType()) {
-        visit(json, node.members(), leaf);
-      } else if (node != null) {
-        leaf.read(node);
+
+    void visit(Map<String, Node> level, Section section) throws IOException {
+      if (!json.hasToken(JsonToken.START_OBJECT)) {
+        return;
+      }
+      for (String name; (name = json.nextFieldName()) != null; json.skipChildren()) {
+        json.nextToken();
+        Node node = level.get(name);
+        if (node == null) {
+          continue;
+        }
+        if (node.kind() == Type.TypeID.STRUCT) {
+          visit(node.members(), section);
+        } else if (section == Section.NULLS) {
+          countNulls(node);
+        } else if (node.bounded()) {
+          bound(node, section == Section.MINIMA ? Side.LOWER : Side.UPPER);
+        }
       }
     }
-  }
 
-  private static void bound(Node node, Side side, JsonParser json, MetricMap<ByteBuffer> into)
-      throws IOException {
-    Object value = node.bounded() ? Bounds.of(node.type(), node.wasFloat(), side, json) : null;
-    if (value instanceof String text) {
-      // Iceberg's own conversion goes through a CharsetEncoder, which is far slower.
-      into.add(node.id(), ByteBuffer.wrap(text.getBytes(UTF_8)));
-    } else if (value != null) {
-      into.add(node.id(), Conversions.toByteBuffer(node.type(), value));
+    private void countNulls(Node node) throws IOException {
+      long count = json.hasToken(JsonToken.VALUE_NUMBER_INT) ? json.getLongValue() : -1;
+      if (count >= 0 && count <= rows) {
+        nulls.add(node.id(), count);
+        values.add(node.id(), rows);
+      }
+    }
+
+    private void bound(Node node, Side side) throws IOException {
+      Object value = Bounds.of(node.type(), node.wasFloat(), side, json);
+      if (value == null) {
+        return;
+      }
+      // Iceberg's own conversion of text goes through a CharsetEncoder, which is far slower.
+      ByteBuffer bytes =
+          value instanceof String text
+              ? ByteBuffer.wrap(text.getBytes(UTF_8))
+              : Conversions.toByteBuffer(node.kind(), value);
+      boolean isFloat = node.kind() == Type.TypeID.FLOAT || node.kind() == Type.TypeID.DOUBLE;
+      if (side == Side.UPPER) {
+        (isFloat ? floatUpper : upper).add(node.id(), bytes);
+        return;
+      }
+      lower.add(node.id(), bytes);
+      if (isFloat) {
+        floatLower.put(node.id(), bytes);
+      }
+    }
+
+    Metrics finish(AddFile file) {
+      // Readers take equal bounds to mean one value, but a writer may have left NaN out of them.
+      floatUpper.forEach(
+          (id, bound) -> {
+            if (!bound.equals(floatLower.get(id))) {
+              upper.add(id, bound);
+            }
+          });
+      // Beside a deletion vector, statistics may describe the live rows only.
+      return file.deletionVector() != null
+          ? new Metrics(rows, null, null, null, null, lower, upper)
+          : new Metrics(rows, null, values, nulls, null, lower, upper);
     }
   }
 }
