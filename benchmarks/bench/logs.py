@@ -214,4 +214,7 @@ def _json(values: pa.Array) -> pa.Array:
     if pa.types.is_timestamp(values.type):
         text = values.cast(pa.timestamp("ms")).cast(pa.string())
         return _join('"', pc.replace_substring(text, " ", "T"), 'Z"')
+    if pa.types.is_floating(values.type):
+        # Spark writes a whole double as 8.0, and Apache XTable fails on 8.
+        return pc.replace_substring_regex(values.cast(pa.string()), r"^(\d+)$", r"\1.0")
     return _join('"', values, '"') if pa.types.is_string(values.type) else values.cast(pa.string())

@@ -10,7 +10,7 @@ from bench.context import Context
 from bench.logs import Log
 from bench.peers import reference_servlet
 from bench.report import Figure, at_least, at_most, figure
-from bench.scenarios.loads import first_load
+from bench.scenarios.loads import first_load, warm_first_load
 from bench.server import TABLES, Client
 from bench.wrk import Load, hammer
 
@@ -44,6 +44,7 @@ def serving(context: Context) -> Iterator[Figure]:
         form = f"grant_type=client_credentials&client_id=reader&client_secret={secret}"
         token = server.post("/v1/oauth/tokens", form, "application/x-www-form-urlencoded")
         server.headers["Authorization"] = f"Bearer {json.loads(token)['access_token']}"
+        warm_first_load(server, lake, source, large.versions - 1, runs=1)
         measured = threading.Event()
 
         def keep_translating() -> None:
@@ -62,5 +63,6 @@ def serving(context: Context) -> Iterator[Figure]:
 
 
 def _warm_load(client: Client, seconds: int) -> Load:
-    hammer(client, _PATH, seconds)
+    # On two busy cores, the JVM's compiler needs this long to settle.
+    hammer(client, _PATH, 2 * seconds)
     return hammer(client, _PATH, seconds)
