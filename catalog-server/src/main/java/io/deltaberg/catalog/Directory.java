@@ -1,17 +1,22 @@
 package io.deltaberg.catalog;
 
 import static io.deltaberg.catalog.Names.DEFAULT_NAMESPACE;
+import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.catalog.Discovery.Skipped;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.apache.iceberg.catalog.Namespace;
@@ -45,11 +50,11 @@ final class Directory {
     this.mount = new Mount(layout.location(), storage);
   }
 
-  /** What one folder holds. */
+  /** What one folder holds. Tables map to their locations. */
   private record Children(
-      List<List<String>> namespaces, List<TableIdentifier> tables, List<Skipped> skipped) {
+      List<List<String>> namespaces, Map<TableIdentifier, String> tables, List<Skipped> skipped) {
     static Children none() {
-      return new Children(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+      return new Children(new ArrayList<>(), new LinkedHashMap<>(), new ArrayList<>());
     }
   }
 
@@ -147,9 +152,9 @@ final class Directory {
       return List.of();
     }
     SortedSet<TableIdentifier> tables = new TreeSet<>(BY_NAME);
-    tables.addAll(children(path).tables());
+    tables.addAll(children(path).tables().keySet());
     if (path.equals(DEFAULT)) {
-      tables.addAll(top().tables());
+      tables.addAll(top().tables().keySet());
     }
     tables.addAll(
         present(placedBelow(path).stream().filter(t -> t.namespace().equals(namespace)).toList()));
@@ -160,25 +165,29 @@ final class Directory {
   }
 
   Discovery discover() {
-    SortedSet<TableIdentifier> tables = new TreeSet<>(BY_NAME);
+    SortedMap<TableIdentifier, String> tables = new TreeMap<>(BY_NAME);
     List<Skipped> skipped = new ArrayList<>();
     List<Children> level = List.of(top());
     while (!level.isEmpty()) {
       List<List<String>> below = new ArrayList<>();
       for (Children children : level) {
-        for (TableIdentifier table : children.tables()) {
-          if (!tables.add(table)) {
-            skipped.add(
-                new Skipped(layout.locationOf(Names.path(table)), "another table has its name"));
-          }
-        }
+        children
+            .tables()
+            .forEach(
+                (table, location) -> {
+                  if (tables.putIfAbsent(table, location) != null) {
+                    skipped.add(new Skipped(location, "another table has its name"));
+                  }
+                });
         skipped.addAll(children.skipped());
         below.addAll(children.namespaces());
       }
       level = probes.map(below, this::list);
     }
-    tables.addAll(present(placedBelow(TOP)));
-    Set<String> found = tables.stream().map(TableIdentifier::toString).collect(Collectors.toSet());
+    present(placedBelow(TOP))
+        .forEach(table -> tables.put(table, requireNonNull(layout.explicit().get(table))));
+    Set<String> found =
+        tables.keySet().stream().map(TableIdentifier::toString).collect(Collectors.toSet());
     layout
         .named()
         .forEach(
@@ -188,7 +197,7 @@ final class Directory {
                     new Skipped(location, "the settings name " + name + ", but no table is there"));
               }
             });
-    return new Discovery(List.copyOf(tables), List.copyOf(skipped));
+    return new Discovery(Collections.unmodifiableSortedMap(tables), List.copyOf(skipped));
   }
 
   /** Notes that a load found no log at a location. */
@@ -208,7 +217,7 @@ final class Directory {
       return list(TOP);
     }
     Children children = Children.none();
-    loneTable().ifPresent(children.tables()::add);
+    loneTable().ifPresent(table -> children.tables().put(table, layout.location()));
     return children;
   }
 
@@ -247,7 +256,7 @@ final class Directory {
       } else if (layout.explicit().containsKey(table)) {
         children.skipped().add(new Skipped(folder, "another table has its name"));
       } else {
-        children.tables().add(table);
+        children.tables().put(table, folder);
       }
     }
     return children;

@@ -123,7 +123,12 @@ public final class Warehouse {
 
   /** Where a table and our folder for it are, and its settings. Translates nothing. */
   public TableSource source(TableIdentifier table) {
-    String location = directory.locate(table).orElseThrow(() -> noSuchTable(table));
+    return source(table, directory.locate(table).orElseThrow(() -> noSuchTable(table)));
+  }
+
+  /** The same with no storage call, for a table whose location {@link #discover} gave. */
+  public TableSource source(TableIdentifier table, String location) {
+
     return new TableSource(
         table.toString(),
         location,

@@ -15,18 +15,28 @@ import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
 
 /** The tables that a command was given, and the means to work on several at a time. */
 final class Survey {
-  /** One table. */
-  record Target(Warehouse warehouse, TableIdentifier table, boolean reuseSettings) {
+  /**
+   * One table.
+   *
+   * @param location null if no walk of the lake has found it
+   */
+  record Target(
+      Warehouse warehouse,
+      TableIdentifier table,
+      @Nullable String location,
+      boolean reuseSettings) {
     TableName name() {
       return new TableName(warehouse.name(), table.toString());
     }
 
-    /** Asks the store, so it belongs with the work on the table. */
+    /** May ask the store, so it belongs with the work on the table. */
     TableSource source() {
-      TableSource found = warehouse.source(table);
+      TableSource found =
+          location == null ? warehouse.source(table) : warehouse.source(table, location);
       return new TableSource(
           found.name(),
           found.location(),
@@ -96,8 +106,10 @@ final class Survey {
                 .flatMap(n -> find(warehouse, n).stream())
                 .distinct()
                 .toList();
+    Map<TableIdentifier, String> locations =
+        isWholeLake() ? discovery(warehouse).locations() : Map.of();
     return tables.stream()
-        .map(table -> new Target(warehouse, table, choice.reuseSettings()))
+        .map(table -> new Target(warehouse, table, locations.get(table), choice.reuseSettings()))
         .toList();
   }
 

@@ -38,8 +38,8 @@ abstract class TablesCommand implements Callable<Integer> {
       description = "Only this table, such as sales.orders. May be repeated.")
   private List<String> tables = new ArrayList<>();
 
-  @Option(names = "--parallel", paramLabel = "N", description = "Tables at a time (8).")
-  private int parallel = 8;
+  @Option(names = "--parallel", paramLabel = "N", description = "Tables at a time (16).")
+  private int parallel = 16;
 
   @Option(names = "--json", description = "Print the report as JSON.")
   private boolean json;

@@ -7,11 +7,11 @@ import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
 import io.delta.kernel.internal.deletionvectors.Base85Codec;
 import io.delta.kernel.internal.deletionvectors.DeletionVectorStoredBitmap;
 import io.deltaberg.storage.MissingFileException;
-import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
@@ -66,11 +66,18 @@ public record DeletionVector(
     }
   }
 
-  /** The deleted row positions, ascending. */
-  public long[] positions(Storage storage) {
+  /** Where the vector ends in its file: it lies between its length and its checksum. */
+  long end() {
+    return offset + 8L + size;
+  }
+
+  /**
+   * @param frame what its file holds from its offset to its end; not used if it is inline
+   */
+  long[] positions(Supplier<ByteBuffer> frame) {
     try {
       // Kernel decodes both of Delta's bitmap formats, and needs no file system for inline ones.
-      String z85 = inline ? source : Base85Codec.encodeBytes(readBitmap(storage));
+      String z85 = inline ? source : Base85Codec.encodeBytes(readBitmap(frame));
       var descriptor = new DeletionVectorDescriptor("i", z85, Optional.empty(), size, cardinality);
       long[] positions =
           new DeletionVectorStoredBitmap(descriptor, Optional.empty()).load(null).toArray();
@@ -87,11 +94,11 @@ public record DeletionVector(
     }
   }
 
-  private byte[] readBitmap(Storage storage) throws IOException {
+  private byte[] readBitmap(Supplier<ByteBuffer> frame) throws IOException {
     if (size < 0 || offset < 0) {
       throw new IOException("its size or offset is negative");
     }
-    ByteBuffer framed = ByteBuffer.wrap(storage.read(source, offset, size + 8L));
+    ByteBuffer framed = frame.get();
     if (framed.remaining() != size + 8L || framed.getInt() != size) {
       throw new IOException("its length is not the one in the log");
     }

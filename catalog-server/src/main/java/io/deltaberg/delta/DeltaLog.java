@@ -45,6 +45,7 @@ public final class DeltaLog implements AutoCloseable {
   private final String folder;
   private final LogPaths paths;
   private final StatsSpool spool = new StatsSpool();
+  private final HeapTurn turn = new HeapTurn(HeapTurn.SHARED);
   private final ActionReader actions;
 
   public DeltaLog(Storage storage, String table) {
@@ -141,7 +142,17 @@ public final class DeltaLog implements AutoCloseable {
     }
   }
 
-  /** The whole table at a version. A damaged checkpoint gives way to an older starting point. */
+  /** The whole table at a version, while the commits after it are read and visited in order. */
+  public Change readHistory(LogListing listing, long version, Consumer<Change> later) {
+    SortedMap<Long, FileInfo> commits = listing.commits(version, listing.latest());
+    turn.admit(commits.values());
+    return Parallel.alongside(() -> readTable(listing, version), () -> readCommits(commits, later));
+  }
+
+  /**
+   * The whole table at a version. A damaged checkpoint gives way to an older starting point. A
+   * large table waits until few others are in memory.
+   */
   public Change readTable(LogListing listing, long version) {
     UnservableException failure = null;
     for (LogListing.Checkpoint checkpoint : listing.checkpointsFor(version)) {
@@ -166,8 +177,10 @@ public final class DeltaLog implements AutoCloseable {
   }
 
   private Change replay(Change table, LogListing listing, long version) {
+    SortedMap<Long, FileInfo> commits = listing.commits(table.version(), version);
+    turn.admit(commits.values());
     readCommits(
-        listing.commits(table.version(), version),
+        commits,
         commit -> {
           commit.timestampMillis = Math.max(commit.timestampMillis, table.timestampMillis + 1);
           table.absorb(commit);
@@ -206,19 +219,23 @@ public final class DeltaLog implements AutoCloseable {
 
   private Change readCheckpoint(LogListing.Checkpoint checkpoint) {
     Queue<String> sidecars = new ConcurrentLinkedQueue<>();
-    List<Change> parts =
-        Parallel.map(
-            checkpoint.parts(), Parallel.CORES, file -> readPart(checkpoint, file, sidecars::add));
+    List<Change> parts = readParts(checkpoint, checkpoint.parts(), sidecars::add);
     parts.addAll(
-        Parallel.map(
-            sidecars.stream().sorted().toList(),
-            Parallel.CORES,
-            path -> readPart(checkpoint, sidecar(path), nested -> {})));
+        readParts(
+            checkpoint,
+            Parallel.map(sidecars.stream().sorted().toList(), Parallel.CALLS, this::sidecar),
+            nested -> {}));
     Change table = parts.get(0);
     parts.subList(1, parts.size()).forEach(table::absorb);
     // A checkpoint that lacks the metadata or the protocol is damaged.
     TableDefinition unused = table.definition();
     return table;
+  }
+
+  private List<Change> readParts(
+      LogListing.Checkpoint checkpoint, List<FileInfo> files, Consumer<String> sidecars) {
+    turn.admit(files);
+    return Parallel.map(files, Parallel.CORES, file -> readPart(checkpoint, file, sidecars));
   }
 
   private FileInfo sidecar(String encoded) {
@@ -278,8 +295,14 @@ public final class DeltaLog implements AutoCloseable {
         "%s cannot be read (%s)".formatted(file.name(), why), cause);
   }
 
+  /** Lets other large tables be read while this one's data is copied, which may take hours. */
+  public void stepAside() {
+    turn.close();
+  }
+
   @Override
   public void close() {
+    turn.close();
     spool.close();
   }
 }

@@ -7,11 +7,14 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 
 /**
  * Overlaps independent calls. The caller always works too, and helpers are not queued behind other
@@ -27,13 +30,23 @@ public final class Parallel {
   /** For work that mostly waits on storage. */
   public static final int CALLS = 32;
 
+  /** Leaves half of a bucket's connections to loads that translate nothing. */
+  private static final int MAX_HELPERS = Math.max(256, 4 * CORES);
+
+  /** When every helper is taken, the caller does the work itself. */
   private static final ExecutorService THREADS =
-      Executors.newCachedThreadPool(
+      new ThreadPoolExecutor(
+          0,
+          MAX_HELPERS,
+          1,
+          TimeUnit.MINUTES,
+          new SynchronousQueue<>(),
           task -> {
             Thread thread = new Thread(task, "deltaberg-worker");
             thread.setDaemon(true);
             return thread;
-          });
+          },
+          new ThreadPoolExecutor.CallerRunsPolicy());
 
   private Parallel() {}
 
@@ -46,6 +59,19 @@ public final class Parallel {
 
   public static <T> void forEach(List<T> items, int width, Consumer<T> action) {
     run(items.size(), width, index -> action.accept(items.get(index)));
+  }
+
+  /** Runs two tasks side by side and returns the first's result. If both fail, its failure wins. */
+  public static <T> T alongside(Supplier<T> main, Runnable other) {
+    CompletableFuture<Void> started = start(other);
+    T result;
+    try {
+      result = main.get();
+    } finally {
+      started.exceptionally(failure -> null).join();
+    }
+    await(List.of(started));
+    return result;
   }
 
   public static CompletableFuture<Void> start(Runnable task) {

@@ -52,7 +52,13 @@ final class CleanUp {
    */
   int run(Publication current) {
     Duration grace = table.settings().gracePeriod();
-    NavigableMap<Long, FileInfo> metadata = store.list().headMap(current.number(), true);
+    NavigableMap<Long, FileInfo> metadata = store.list();
+    if (metadata.isEmpty()
+        || metadata.lastKey() != current.number()
+        || requireNonNull(metadata.get(current.number())).size() != current.metadataJson().length) {
+      // A replica with other settings is ahead, and cleans up by its own publication.
+      return 0;
+    }
     FileInfo witnessFile = newestBefore(metadata, grace);
     FileInfo settled =
         newestBefore(metadata, grace.compareTo(METADATA_LIFE) < 0 ? grace : METADATA_LIFE);

@@ -14,10 +14,14 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import org.apache.parquet.hadoop.ParquetFileReader;
 
 /** Makes the repaired copies that a plan needs, and keeps them within {@code max-copy-size}. */
 final class Copies {
+  /** A rewrite holds a row group in memory, so the files of all tables take turns. */
+  private static final Semaphore TURNS = new Semaphore(Math.max(8, 2 * Parallel.CORES), true);
+
   private final TableSource table;
   private final Plan plan;
   private final Fates fates;
@@ -73,6 +77,7 @@ final class Copies {
     if (copy != null) {
       storage.delete(location);
     }
+    TURNS.acquireUninterruptibly();
     try {
       if (verdict.conversions().isEmpty()) {
         storage.create(
@@ -90,6 +95,8 @@ final class Copies {
               "Rewrite it with a Delta writer",
               0,
               e));
+    } finally {
+      TURNS.release();
     }
     return storage.stat(location).orElseThrow(() -> new MissingFileException(location));
   }

@@ -38,8 +38,11 @@ record DeleteFiles(TableSource table, Uploads uploads, int formatVersion) {
               .formatted(PATH_ID, MetadataColumns.DELETE_FILE_POS.fieldId()));
 
   DeleteFile write(
-      DeletionVector vector, String dataFile, PartitionSpec spec, StructLike partition) {
-    long[] positions = vector.positions(table.storage());
+      DeletionVector vector,
+      long[] positions,
+      String dataFile,
+      PartitionSpec spec,
+      StructLike partition) {
     FileFormat format = formatVersion >= 3 ? FileFormat.PUFFIN : FileFormat.PARQUET;
     InMemoryOutputFile file =
         new InMemoryOutputFile(new OwnFiles(table.folder()).newDeleteFile(vector, format));

@@ -4,7 +4,6 @@ import io.deltaberg.delta.AddFile;
 import io.deltaberg.delta.LogPaths;
 import io.deltaberg.delta.ParquetFiles;
 import io.deltaberg.delta.UnservableException;
-import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.translate.FileVerdict;
@@ -51,11 +50,8 @@ final class Footers {
    */
   Optional<Opened> open(AddFile file, Layout layout) {
     String location = paths.location(file.path());
-    FileInfo info = storage.stat(location).orElse(null);
-    if (info == null) {
-      return Optional.empty();
-    }
-    try (ParquetFileReader reader = ParquetFiles.open(storage, location, info.size())) {
+    try (ParquetFiles.Sized opened = ParquetFiles.openClaiming(storage, location, file.size())) {
+      ParquetFileReader reader = opened.reader();
       long rows = reader.getRecordCount();
       FileVerdict verdict =
           FooterCheck.check(
@@ -65,11 +61,11 @@ final class Footers {
               statistics.translate(file, rows),
               (column, value) -> least(reader, column, value),
               zone);
-      return Optional.of(new Opened(info.size(), rows, verdict));
+      return Optional.of(new Opened(opened.size(), rows, verdict));
     } catch (IOException | RuntimeException e) {
       try {
         ParquetFiles.rethrowStorageFault(e);
-      } catch (MissingFileException vacuumedJustNow) {
+      } catch (MissingFileException missing) {
         return Optional.empty();
       }
       throw new UnservableException(

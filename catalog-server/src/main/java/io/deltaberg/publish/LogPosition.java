@@ -2,9 +2,13 @@ package io.deltaberg.publish;
 
 import io.deltaberg.delta.DeltaLog;
 import io.deltaberg.delta.LogListing;
+import io.deltaberg.delta.Parallel;
 import io.deltaberg.storage.FileInfo;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 record LogPosition(@Nullable LogListing listing, boolean sameTable) {
   private static final LogPosition OTHER_TABLE = new LogPosition(null, false);
 
-  /** New commits that are looked for one by one, which beats listing a long log on a disk. */
+  /** New commits that are looked for by name, which beats listing a long log on a disk. */
   private static final int PROBES = 3;
 
   /**
@@ -58,19 +62,20 @@ record LogPosition(@Nullable LogListing listing, boolean sameTable) {
   }
 
   private static @Nullable LogListing probe(TableSource table, long version) {
+    Function<Long, Optional<FileInfo>> commit =
+        each -> table.storage().stat(DeltaLog.commitLocation(table.location(), each));
+    List<Long> next = LongStream.rangeClosed(version + 1, version + PROBES).boxed().toList();
     List<FileInfo> found = new ArrayList<>();
-    while (found.size() <= PROBES) {
-      FileInfo commit =
-          table
-              .storage()
-              .stat(DeltaLog.commitLocation(table.location(), version + found.size()))
-              .orElse(null);
-      if (commit == null) {
-        return found.isEmpty() ? null : new LogListing(found);
-      }
-      found.add(commit);
+    Parallel.map(next, Parallel.CALLS, commit).stream()
+        .takeWhile(Optional::isPresent)
+        .forEach(file -> found.add(file.orElseThrow()));
+    // Last, so that a log clean-up among these calls cannot hide a commit.
+    FileInfo published = found.size() < PROBES ? commit.apply(version).orElse(null) : null;
+    if (published == null) {
+      return null;
     }
-    return null;
+    found.add(0, published);
+    return new LogListing(found);
   }
 
   /** Once the published commit is gone, only Delta's table id can tell. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.deltaberg.delta.Parallel;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.FileInfo;
+import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.Storage;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -49,9 +50,14 @@ final class PublicationStore {
 
   /** Whether a publication is still there, with none after it. */
   boolean isLatest(Publication publication) {
-    return storage.stat(own.metadata(publication.number() + 1)).isEmpty()
-        && storage
-            .stat(publication.metadataLocation())
+    List<Optional<FileInfo>> found =
+        Parallel.map(
+            List.of(own.metadata(publication.number() + 1), publication.metadataLocation()),
+            Parallel.CALLS,
+            storage::stat);
+    return found.get(0).isEmpty()
+        && found
+            .get(1)
             .filter(file -> file.size() == publication.metadataJson().length)
             .isPresent();
   }
@@ -141,10 +147,16 @@ final class PublicationStore {
 
   /** A crash or a slower replica can leave the hint behind. */
   void mendHint(long number) {
-    if (storage.stat(own.versionHint()).isEmpty()
-        || !new String(storage.read(own.versionHint(), 0, 32), UTF_8)
-            .equals(Long.toString(number))) {
+    if (!hint().equals(Long.toString(number))) {
       pointHintAt(number);
+    }
+  }
+
+  private String hint() {
+    try {
+      return new String(storage.read(own.versionHint(), 0, 32), UTF_8);
+    } catch (MissingFileException none) {
+      return "";
     }
   }
 

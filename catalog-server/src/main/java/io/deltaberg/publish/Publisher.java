@@ -89,10 +89,6 @@ public final class Publisher {
     return refusing(
         table,
         () -> {
-          if (!new PublicationStore(table).isLatest(current)) {
-            // A replica with other settings is ahead, and cleans up by its own publication.
-            return current;
-          }
           try {
             int expired = new CleanUp(inForce(table, current), clock.millis()).run(current);
             return expired == 0 ? current : expire(table, current, expired).orElse(current);

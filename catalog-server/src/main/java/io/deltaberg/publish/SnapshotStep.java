@@ -9,6 +9,7 @@ import io.deltaberg.delta.FileAction;
 import io.deltaberg.delta.Parallel;
 import io.deltaberg.delta.RemoveFile;
 import io.deltaberg.delta.UnservableException;
+import io.deltaberg.delta.VectorRun;
 import io.deltaberg.translate.PartitionValues;
 import io.deltaberg.translate.Statistics;
 import java.util.ArrayList;
@@ -235,19 +236,29 @@ final class SnapshotStep {
             .toList();
     Map<String, DeleteFile> written = new ConcurrentHashMap<>();
     Parallel.forEach(
-        withNewVector, Parallel.CALLS, file -> written.put(file.path(), writeDeletes(file)));
+        VectorRun.of(withNewVector),
+        Parallel.CALLS,
+        run ->
+            run.forEach(
+                tools.deleteFiles().table().storage(),
+                (file, positions) -> written.put(file.path(), writeDeletes(file, positions))));
     return add(
         ManifestContent.DELETES,
         pack(withNewVector, file -> tools.fates().ofKey(file.key(), change.version())),
         () -> file -> requireNonNull(written.get(file.path())));
   }
 
-  private DeleteFile writeDeletes(AddFile file) {
+  private DeleteFile writeDeletes(AddFile file, Supplier<long[]> positions) {
     String dataFile = alreadyLive.getOrDefault(file.path(), tools.entries().location(file));
     try {
       return tools
           .deleteFiles()
-          .write(requireNonNull(file.deletionVector()), dataFile, spec, partition(file));
+          .write(
+              requireNonNull(file.deletionVector()),
+              positions.get(),
+              dataFile,
+              spec,
+              partition(file));
     } catch (UnservableException e) {
       throw onlyIfLive(file, e);
     }

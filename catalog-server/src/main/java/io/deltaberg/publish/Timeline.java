@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -68,7 +69,9 @@ record Timeline(DeltaLog log, TableSettings.History limits) {
       changes.addAll(fromBase(listing, version -> version >= start));
     } else {
       try {
-        readCommits(listing, published.version(), version -> version >= start, changes);
+        log.readCommits(
+            listing.commits(published.version(), listing.latest()),
+            collector(version -> version >= start, changes));
       } catch (UnservableException broken) {
         LogListing withCheckpoints = log.listFrom(published.version());
         if (!withCheckpoints.hasCheckpointAfter(published.version())) {
@@ -93,9 +96,8 @@ record Timeline(DeltaLog log, TableSettings.History limits) {
             .findFirst()
             .orElse(latest);
     try {
-      Change table = log.readTable(listing, base);
       List<Change> changes = new ArrayList<>();
-      readCommits(listing, base, wanted, changes);
+      Change table = log.readHistory(listing, base, collector(wanted, changes));
       return follow(changes, table.definition(), table.timestampMillis(), table);
     } catch (UnservableException broken) {
       if (base == latest) {
@@ -107,18 +109,15 @@ record Timeline(DeltaLog log, TableSettings.History limits) {
   }
 
   /** A commit whose version is not wanted becomes part of the next change. */
-  private void readCommits(
-      LogListing listing, long after, LongPredicate wanted, List<Change> into) {
-    log.readCommits(
-        listing.commits(after, listing.latest()),
-        commit -> {
-          Change last = into.isEmpty() ? null : into.get(into.size() - 1);
-          if (last != null && !wanted.test(last.version())) {
-            last.absorb(commit);
-          } else {
-            into.add(commit);
-          }
-        });
+  private static Consumer<Change> collector(LongPredicate wanted, List<Change> into) {
+    return commit -> {
+      Change last = into.isEmpty() ? null : into.get(into.size() - 1);
+      if (last != null && !wanted.test(last.version())) {
+        last.absorb(commit);
+      } else {
+        into.add(commit);
+      }
+    };
   }
 
   private static List<Change> follow(

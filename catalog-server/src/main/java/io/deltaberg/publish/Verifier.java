@@ -8,7 +8,9 @@ import io.deltaberg.delta.DeltaLog;
 import io.deltaberg.delta.FileAction;
 import io.deltaberg.delta.Parallel;
 import io.deltaberg.delta.UnservableException;
+import io.deltaberg.delta.VectorRun;
 import io.deltaberg.translate.PartitionValues;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -95,18 +97,20 @@ final class Verifier {
             }
           }
         });
+    List<AddFile> withVector = new ArrayList<>();
+    for (AddFile file : state.adds()) {
+      if (!seen.contains(file.path())) {
+        published("The manifests lack " + file.path());
+      } else if (!file.key().equals(FileAction.key(file.path(), vectors.get(file.path())))) {
+        published("The manifests have the wrong deletes for " + file.path());
+      } else if (file.deletionVector() != null) {
+        withVector.add(file);
+      }
+    }
     Parallel.forEach(
-        state.adds(),
+        VectorRun.of(withVector),
         Parallel.CALLS,
-        file -> {
-          if (!seen.contains(file.path())) {
-            published("The manifests lack " + file.path());
-          } else if (!file.key().equals(FileAction.key(file.path(), vectors.get(file.path())))) {
-            published("The manifests have the wrong deletes for " + file.path());
-          } else if (file.deletionVector() != null) {
-            requireNonNull(file.deletionVector().positions(table.storage()));
-          }
-        });
+        run -> run.forEach(table.storage(), (file, positions) -> requireNonNull(positions.get())));
   }
 
   private void compare(ContentFile<?> entry, String path, Plan plan) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 interface Bucket extends AutoCloseable {
   /** The publisher overlaps many calls, and every warm load makes two. */
-  int CONNECTIONS = 128;
+  int CONNECTIONS = 512;
 
   int ATTEMPTS = 4;
 

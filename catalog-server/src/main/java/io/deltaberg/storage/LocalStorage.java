@@ -101,7 +101,7 @@ public final class LocalStorage implements Storage {
       return Optional.empty();
     }
     FileChannel channel = FileChannel.open(real, READ, NOFOLLOW_LINKS);
-    InputStream in = Channels.newInputStream(channel.position(offset));
+    InputStream in = Channels.newInputStream(channel.position(Math.min(offset, file.size())));
     long limit = length == TO_END ? Download.UNKNOWN : length;
     int bufferSize = (int) Math.min(Math.min(limit, file.size()), 65_535) + 1;
     return Optional.of(

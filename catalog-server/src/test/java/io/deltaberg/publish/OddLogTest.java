@@ -25,6 +25,8 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Logs and files that other writers than Spark leave, and faults that a sample could miss. */
 class OddLogTest {
@@ -107,6 +109,18 @@ class OddLogTest {
                 IcebergGenerics.read(TestTable.open(publish(null)))
                     .where(Expressions.isNull("ghost"))))
         .containsExactly(1L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {0, 8, 100, 1 << 17, 1 << 20, Long.MAX_VALUE})
+  void publishesAFilesTrueSizeWhateverTheLogClaims(long claimed) throws IOException {
+    table.create(table.file("a", 1, 2).replaceFirst("\"size\":\\d+", "\"size\":" + claimed));
+
+    Publication publication = publisher.publish(table.source(), null);
+
+    assertThat(publication.metadata().currentSnapshot().summary())
+        .containsEntry("total-files-size", Long.toString(Files.size(table.folder.resolve("a"))));
+    assertThat(rows(publication)).containsExactly(1L, 2L);
   }
 
   @Test

@@ -132,6 +132,20 @@ class StorageFaultTest {
   }
 
   @Test
+  void aFooterTakesOneCall() throws IOException {
+    int[] calls = new int[2];
+    for (int files = 0; files < 2; files++) {
+      TestTable table = new TestTable(lake.resolve("t" + files));
+      table.create(table.file("a", 1), files == 0 ? "" : table.file("b", 2));
+      FaultyStorage counted = new FaultyStorage(Fault.FAILURE, -1);
+      publisher.publish(table.source(counted, TableSettings.DEFAULTS), null);
+      calls[files] = counted.calls();
+    }
+
+    assertThat(calls[1] - calls[0]).isOne();
+  }
+
+  @Test
   void aWarmCheckMakesTwoCalls() throws IOException {
     TestTable table = new TestTable(lake).create();
     Publication publication = publisher.publish(table.source(), null);
