@@ -4,6 +4,7 @@ import static io.deltaberg.catalog.Names.DEFAULT_NAMESPACE;
 import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.catalog.Discovery.Skipped;
+import io.deltaberg.delta.DeltaLog;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
 import java.util.ArrayList;
@@ -232,7 +233,7 @@ final class Directory {
     if (names.isEmpty()) {
       mount.require();
     }
-    if (names.contains(Folders.DELTA_LOG)) {
+    if (names.contains(DeltaLog.FOLDER_NAME)) {
       // It has become a table since it was last probed.
       folders.forget(layout.locationOf(parent));
       return children;

@@ -2,6 +2,7 @@ package io.deltaberg.catalog;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.deltaberg.delta.DeltaLog;
 import io.deltaberg.storage.Storage;
 import java.time.Clock;
 import java.time.Duration;
@@ -21,7 +22,6 @@ import java.util.stream.Stream;
  * table or by probing a few remembered children again at each listing.
  */
 final class Folders {
-  static final String DELTA_LOG = "_delta_log";
 
   private static final int MAX_REMEMBERED = 200_000;
 
@@ -48,7 +48,7 @@ final class Folders {
 
   /** Asks the store. */
   boolean isTable(String folder) {
-    boolean isTable = storage.isFolder(folder + "/" + DELTA_LOG);
+    boolean isTable = storage.isFolder(DeltaLog.folderOf(folder));
     // Only what was listed is remembered, or clients could fill the memory with made-up names.
     seen.asMap().computeIfPresent(folder, (key, old) -> sighting(folder, isTable));
     return isTable;
@@ -83,7 +83,7 @@ final class Folders {
   }
 
   private Seen probe(String folder) {
-    Seen result = sighting(folder, storage.isFolder(folder + "/" + DELTA_LOG));
+    Seen result = sighting(folder, storage.isFolder(DeltaLog.folderOf(folder)));
     seen.put(folder, result);
     return result;
   }

@@ -1,5 +1,6 @@
 package io.deltaberg.catalog;
 
+import io.deltaberg.delta.DeltaLog;
 import io.deltaberg.publish.TableRefusedException;
 import io.deltaberg.publish.TableSource;
 import io.deltaberg.storage.FileInfo;
@@ -48,7 +49,7 @@ record RefusalMemo(TableRefusedException refusal, LogTail log, long madeAt, Dura
     }
 
     private static List<FileInfo> list(TableSource table, @Nullable String startAfter) {
-      return table.storage().list(table.location() + "/" + Folders.DELTA_LOG, startAfter).files();
+      return table.storage().list(DeltaLog.folderOf(table.location()), startAfter).files();
     }
   }
 }

@@ -128,7 +128,6 @@ public final class Warehouse {
 
   /** The same with no storage call, for a table whose location {@link #discover} gave. */
   public TableSource source(TableIdentifier table, String location) {
-
     return new TableSource(
         table.toString(),
         location,

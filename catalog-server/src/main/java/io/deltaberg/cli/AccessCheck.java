@@ -7,6 +7,7 @@ import io.deltaberg.auth.vending.VendingException;
 import io.deltaberg.auth.vending.VendingSettings;
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.cli.Survey.Target;
+import io.deltaberg.delta.DeltaLog;
 import io.deltaberg.publish.TableSource;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.Storage;
@@ -83,7 +84,7 @@ final class AccessCheck {
   }
 
   private void tryTable(TableSource table) {
-    attempt(Step.READ, table.location(), () -> read(table.location() + "/_delta_log"));
+    attempt(Step.READ, table.location(), () -> read(DeltaLog.folderOf(table.location())));
 
     // Clean-up and purge look in this folder, so a probe that cannot be deleted now will go later.
     String probe = table.folder() + "/manifests/access-check-" + UUID.randomUUID();

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.deltaberg.catalog.Discovery;
 import io.deltaberg.catalog.Layout;
 import io.deltaberg.catalog.Warehouse;
+import io.deltaberg.delta.DeltaLog;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.Storage;
 import java.io.IOException;
@@ -58,7 +59,7 @@ record OwnFolder(Storage storage, String location) {
     List<OwnFolder> orphans = new ArrayList<>();
     for (String table : formerTables) {
       OwnFolder folder = new OwnFolder(storage, layout.ownFolder(table));
-      if (!storage.isFolder(table + "/_delta_log") && !folder.isUnderAMetadataRoot(table)) {
+      if (!storage.isFolder(DeltaLog.folderOf(table)) && !folder.isUnderAMetadataRoot(table)) {
         orphans.add(folder);
       }
     }

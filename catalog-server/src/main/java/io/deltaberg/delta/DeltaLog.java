@@ -29,6 +29,8 @@ import org.apache.parquet.hadoop.ParquetFileReader;
  * columns that Delta's own reader accepts, and drops typed statistics.
  */
 public final class DeltaLog implements AutoCloseable {
+  public static final String FOLDER_NAME = "_delta_log";
+
   private static final int FINGERPRINT_BYTES = 16 << 10;
 
   /** Writers put commitInfo first or last, and its place in a huge commit is not worth finding. */
@@ -45,18 +47,35 @@ public final class DeltaLog implements AutoCloseable {
   private final String folder;
   private final LogPaths paths;
   private final StatsSpool spool = new StatsSpool();
-  private final HeapTurn turn = new HeapTurn(HeapTurn.SHARED);
+  private final HeapTurn turn;
   private final ActionReader actions;
 
   public DeltaLog(Storage storage, String table) {
+    this(storage, table, HeapTurn.ofFirstLoad());
+  }
+
+  /**
+   * @param turn ends when this is closed
+   */
+  public DeltaLog(Storage storage, String table, HeapTurn turn) {
+    this.turn = turn;
     this.storage = storage;
-    this.folder = table + "/_delta_log";
+    this.folder = folderOf(table);
     this.paths = new LogPaths(table);
     this.actions = new ActionReader(paths, spool);
   }
 
+  public static String folderOf(String table) {
+    return table + "/" + FOLDER_NAME;
+  }
+
+  /** Whether a location lies in some table's log. */
+  public static boolean holds(String location) {
+    return location.contains("/" + FOLDER_NAME + "/");
+  }
+
   public static String commitLocation(String table, long version) {
-    return table + "/_delta_log/" + padded(version) + ".json";
+    return folderOf(table) + "/" + padded(version) + ".json";
   }
 
   private static String padded(long version) {
@@ -295,9 +314,8 @@ public final class DeltaLog implements AutoCloseable {
         "%s cannot be read (%s)".formatted(file.name(), why), cause);
   }
 
-  /** Lets other large tables be read while this one's data is copied, which may take hours. */
-  public void stepAside() {
-    turn.close();
+  public HeapTurn turn() {
+    return turn;
   }
 
   @Override

@@ -4,12 +4,12 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -17,8 +17,8 @@ import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 
 /**
- * Overlaps independent calls. The caller always works too, and helpers are not queued behind other
- * tables' work, so a large translation cannot hold up a small one.
+ * Overlaps independent calls. The caller always works too, and never waits for a helper, so a large
+ * translation can slow a small one but not stop it.
  */
 public final class Parallel {
   /** For work that only computes. */
@@ -33,20 +33,15 @@ public final class Parallel {
   /** Leaves half of a bucket's connections to loads that translate nothing. */
   private static final int MAX_HELPERS = Math.max(256, 4 * CORES);
 
-  /** When every helper is taken, the caller does the work itself. */
+  private static final Semaphore IDLE_HELPERS = new Semaphore(MAX_HELPERS);
+
   private static final ExecutorService THREADS =
-      new ThreadPoolExecutor(
-          0,
-          MAX_HELPERS,
-          1,
-          TimeUnit.MINUTES,
-          new SynchronousQueue<>(),
+      Executors.newCachedThreadPool(
           task -> {
             Thread thread = new Thread(task, "deltaberg-worker");
             thread.setDaemon(true);
             return thread;
-          },
-          new ThreadPoolExecutor.CallerRunsPolicy());
+          });
 
   private Parallel() {}
 
@@ -74,8 +69,17 @@ public final class Parallel {
     return result;
   }
 
+  /** When every helper is taken, the task is done on return. */
   public static CompletableFuture<Void> start(Runnable task) {
-    return CompletableFuture.runAsync(task, THREADS);
+    return onHelper(task).orElseGet(() -> CompletableFuture.runAsync(task, Runnable::run));
+  }
+
+  private static Optional<CompletableFuture<Void>> onHelper(Runnable task) {
+    return IDLE_HELPERS.tryAcquire()
+        ? Optional.of(
+            CompletableFuture.runAsync(task, THREADS)
+                .whenComplete((done, failure) -> IDLE_HELPERS.release()))
+        : Optional.empty();
   }
 
   /** Waits for every task, even after one has failed, and then throws a failure as it was. */
@@ -92,21 +96,32 @@ public final class Parallel {
 
   private static void run(int count, int width, IntConsumer action) {
     AtomicInteger next = new AtomicInteger();
-    Runnable worker =
-        () -> {
-          try {
-            for (int index; (index = next.getAndIncrement()) < count; ) {
-              action.accept(index);
-            }
-          } finally {
-            next.set(count);
-          }
-        };
+    Runnable helper = () -> drain(next, count, action);
     List<CompletableFuture<Void>> workers = new ArrayList<>();
-    for (int i = 1; i < Math.min(width, count); i++) {
-      workers.add(start(worker));
-    }
-    workers.add(CompletableFuture.runAsync(worker, Runnable::run));
+    // Before each item, because helpers that were all taken at the start may have come free.
+    IntConsumer recruitAndAct =
+        index -> {
+          for (int missing = Math.min(width, count - index) - 1 - workers.size();
+              missing > 0;
+              missing--) {
+            onHelper(helper).ifPresent(workers::add);
+          }
+          action.accept(index);
+        };
+    CompletableFuture<Void> own =
+        CompletableFuture.runAsync(() -> drain(next, count, recruitAndAct), Runnable::run);
+    workers.add(own);
     await(workers);
+  }
+
+  /** Takes items until none is left. A failure leaves none for the others. */
+  private static void drain(AtomicInteger next, int count, IntConsumer action) {
+    try {
+      for (int index; (index = next.getAndIncrement()) < count; ) {
+        action.accept(index);
+      }
+    } finally {
+      next.set(count);
+    }
   }
 }

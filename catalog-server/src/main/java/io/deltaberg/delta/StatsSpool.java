@@ -23,14 +23,19 @@ import org.jspecify.annotations.Nullable;
  * temporary file. Thread-safe.
  */
 final class StatsSpool implements AutoCloseable {
+  private static final long HEAP = Runtime.getRuntime().maxMemory();
+
   /** Bytes of heap that are left for the statistics of all translations together. */
-  private static final AtomicLong BUDGET = new AtomicLong(Runtime.getRuntime().maxMemory() / 8);
+  private static final AtomicLong BUDGET = new AtomicLong(HEAP / 8);
 
   /** Each translation may hold this much even when the budget is spent. */
   private static final int ALLOWANCE = 1 << 20;
 
-  /** With its header, such an array fills whole regions of the heap. */
-  private static final int LARGEST_BLOCK = (4 << 20) - 64;
+  /**
+   * With its header, such an array fills whole regions of G1, which grow with the heap to 32 MiB.
+   */
+  private static final long LARGEST_BLOCK =
+      Math.min(32 << 20, Long.highestOneBit(Math.max(4 << 20, HEAP / 512))) - 64;
 
   private final AtomicLong budget;
   private byte[] block = new byte[0];

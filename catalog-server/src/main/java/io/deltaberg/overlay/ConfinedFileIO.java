@@ -1,5 +1,6 @@
 package io.deltaberg.overlay;
 
+import io.deltaberg.delta.DeltaLog;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.StorageException;
@@ -56,7 +57,7 @@ final class ConfinedFileIO implements FileIO {
     return folders.stream()
         .flatMap(folder -> OverlayFolder.within(folder, location).stream())
         .filter(file -> OverlayFolder.within(overlay.root(), file).isPresent())
-        .filter(file -> !file.contains("/_delta_log/") && !overlay.isDiverted(file))
+        .filter(file -> !DeltaLog.holds(file) && !overlay.isDiverted(file))
         .findFirst();
   }
 

@@ -1,5 +1,6 @@
 package io.deltaberg.overlay;
 
+import io.deltaberg.delta.DeltaLog;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -174,7 +175,7 @@ public final class NativeTables {
             throw cannotPurge(name, "gc.enabled is false, so other tables may use its files");
           }
           List<String> files = overlay.folder().filesIn(session.folderOf(name));
-          if (files.stream().anyMatch(file -> file.contains("/_delta_log/"))) {
+          if (files.stream().anyMatch(DeltaLog::holds)) {
             throw cannotPurge(name, "its folder holds a Delta table");
           }
           files.forEach(session.io()::deleteFile);

@@ -1,5 +1,6 @@
 package io.deltaberg.overlay;
 
+import io.deltaberg.delta.DeltaLog;
 import io.deltaberg.overlay.Claims.Claim;
 import io.deltaberg.overlay.Claims.State;
 import io.deltaberg.storage.Locations;
@@ -71,7 +72,7 @@ final class Placement {
         .tableFolder(location)
         .filter(folder -> Locations.isInside(metadataFile, folder))
         .filter(folder -> onlyClaim(folder, abandoned(mayWrite)))
-        .filter(folder -> !overlay.storage().isFolder(folder + "/_delta_log"))
+        .filter(folder -> !overlay.storage().isFolder(DeltaLog.folderOf(folder)))
         .orElseThrow(() -> unregistrable(metadataFile));
   }
 

@@ -79,10 +79,9 @@ final class Attempt {
                     : timeline.since(listing, previous.table(), floor);
         Plan plan = planner.plan(changes, fresh);
         target = plan.last().version();
-        if (!plan.toCopy().isEmpty()) {
-          log.stepAside();
-        }
-        TableWriter.Draft draft = new TableWriter(table, plan).write(uuid(plan), clock.millis());
+
+        TableWriter.Draft draft =
+            new TableWriter(table, plan, log.turn()).write(uuid(plan), clock.millis());
         Optional<Publication> created =
             new PublicationStore(table).create(stored.highest() + 1, draft.table());
         FileInfo anchor = listing.fileOf(plan.last().version()).orElse(null);

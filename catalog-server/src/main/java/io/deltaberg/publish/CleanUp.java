@@ -53,9 +53,7 @@ final class CleanUp {
   int run(Publication current) {
     Duration grace = table.settings().gracePeriod();
     NavigableMap<Long, FileInfo> metadata = store.list();
-    if (metadata.isEmpty()
-        || metadata.lastKey() != current.number()
-        || requireNonNull(metadata.get(current.number())).size() != current.metadataJson().length) {
+    if (!PublicationStore.isLatest(current, metadata)) {
       // A replica with other settings is ahead, and cleans up by its own publication.
       return 0;
     }

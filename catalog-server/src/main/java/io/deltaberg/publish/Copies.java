@@ -1,6 +1,7 @@
 package io.deltaberg.publish;
 
 import io.deltaberg.delta.AddFile;
+import io.deltaberg.delta.HeapTurn;
 import io.deltaberg.delta.LogPaths;
 import io.deltaberg.delta.Parallel;
 import io.deltaberg.delta.ParquetFiles;
@@ -14,13 +15,14 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
 import org.apache.parquet.hadoop.ParquetFileReader;
 
 /** Makes the repaired copies that a plan needs, and keeps them within {@code max-copy-size}. */
 final class Copies {
-  /** A rewrite holds a row group in memory, so the files of all tables take turns. */
-  private static final Semaphore TURNS = new Semaphore(Math.max(8, 2 * Parallel.CORES), true);
+  /**
+   * A copy holds a row group in memory, and a table's copies can take hours, so they take turns.
+   */
+  private static final int FILES_IN_A_TURN = 2 * Parallel.CORES;
 
   private final TableSource table;
   private final Plan plan;
@@ -37,14 +39,18 @@ final class Copies {
   }
 
   /** By the log's path. Copies that an earlier attempt or another replica made are reused. */
-  Map<String, FileInfo> make() {
+  Map<String, FileInfo> make(HeapTurn turn) {
     Map<String, FileInfo> copies = new ConcurrentHashMap<>();
     if (!plan.toCopy().isEmpty()) {
       Footers footers = new Footers(table, plan.history(), plan.shape());
-      Parallel.forEach(
-          List.copyOf(plan.toCopy().values()),
-          Parallel.CORES,
-          sighting -> copies.put(sighting.file().path(), make(sighting, footers)));
+      List<Sighting> all = List.copyOf(plan.toCopy().values());
+      for (int start = 0; start < all.size(); start += FILES_IN_A_TURN) {
+        turn.next();
+        Parallel.forEach(
+            all.subList(start, Math.min(all.size(), start + FILES_IN_A_TURN)),
+            Parallel.CORES,
+            sighting -> copies.put(sighting.file().path(), make(sighting, footers)));
+      }
     }
     return copies;
   }
@@ -77,7 +83,7 @@ final class Copies {
     if (copy != null) {
       storage.delete(location);
     }
-    TURNS.acquireUninterruptibly();
+
     try {
       if (verdict.conversions().isEmpty()) {
         storage.create(
@@ -95,8 +101,6 @@ final class Copies {
               "Rewrite it with a Delta writer",
               0,
               e));
-    } finally {
-      TURNS.release();
     }
     return storage.stat(location).orElseThrow(() -> new MissingFileException(location));
   }

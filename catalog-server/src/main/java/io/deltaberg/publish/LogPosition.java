@@ -4,11 +4,11 @@ import io.deltaberg.delta.DeltaLog;
 import io.deltaberg.delta.LogListing;
 import io.deltaberg.delta.Parallel;
 import io.deltaberg.storage.FileInfo;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,17 +65,21 @@ record LogPosition(@Nullable LogListing listing, boolean sameTable) {
     Function<Long, Optional<FileInfo>> commit =
         each -> table.storage().stat(DeltaLog.commitLocation(table.location(), each));
     List<Long> next = LongStream.rangeClosed(version + 1, version + PROBES).boxed().toList();
-    List<FileInfo> found = new ArrayList<>();
-    Parallel.map(next, Parallel.CALLS, commit).stream()
-        .takeWhile(Optional::isPresent)
-        .forEach(file -> found.add(file.orElseThrow()));
-    // Last, so that a log clean-up among these calls cannot hide a commit.
-    FileInfo published = found.size() < PROBES ? commit.apply(version).orElse(null) : null;
-    if (published == null) {
+    List<Optional<FileInfo>> later = Parallel.map(next, Parallel.CALLS, commit);
+    long unbroken = later.stream().takeWhile(Optional::isPresent).count();
+    if (later.stream().skip(Math.min(unbroken, PROBES - 1)).anyMatch(Optional::isPresent)) {
+      // There may be more commits, or there is a gap.
       return null;
     }
-    found.add(0, published);
-    return new LogListing(found);
+    // Last, so that a log clean-up among these calls cannot hide a commit.
+    return commit
+        .apply(version)
+        .map(
+            published ->
+                Stream.concat(Stream.of(published), later.stream().flatMap(Optional::stream))
+                    .toList())
+        .map(LogListing::new)
+        .orElse(null);
   }
 
   /** Once the published commit is gone, only Delta's table id can tell. */

@@ -50,16 +50,22 @@ final class PublicationStore {
 
   /** Whether a publication is still there, with none after it. */
   boolean isLatest(Publication publication) {
-    List<Optional<FileInfo>> found =
-        Parallel.map(
-            List.of(own.metadata(publication.number() + 1), publication.metadataLocation()),
-            Parallel.CALLS,
-            storage::stat);
-    return found.get(0).isEmpty()
-        && found
-            .get(1)
-            .filter(file -> file.size() == publication.metadataJson().length)
-            .isPresent();
+    List<String> pair =
+        List.of(publication.metadataLocation(), own.metadata(publication.number() + 1));
+    return isLatest(
+        publication,
+        numbered(
+            Parallel.map(pair, Parallel.CALLS, storage::stat).stream()
+                .flatMap(Optional::stream)
+                .toList()));
+  }
+
+  /** The same, going by files that have been listed. */
+  static boolean isLatest(Publication publication, NavigableMap<Long, FileInfo> files) {
+    Map.Entry<Long, FileInfo> last = files.lastEntry();
+    return last != null
+        && last.getKey() == publication.number()
+        && last.getValue().size() == publication.metadataJson().length;
   }
 
   Stored load(@Nullable Publication cached) {

@@ -2,6 +2,7 @@ package io.deltaberg.publish;
 
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.DeltaLog;
+import io.deltaberg.delta.HeapTurn;
 import io.deltaberg.delta.UnservableException;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.FileInfo;
@@ -156,7 +157,7 @@ public final class Publisher {
     MissingFileException vanished = null;
     long owed = Long.MAX_VALUE;
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-      try (DeltaLog log = new DeltaLog(table.storage(), table.location())) {
+      try {
         PublicationStore.Stored stored = stored(table, cached, check, attempt);
         Publication latest = stored.latest();
         if (cached != null
@@ -169,12 +170,15 @@ public final class Publisher {
           // Replicas with different settings would otherwise undo each other's work for ever.
           return cached;
         }
-        Attempt next = new Attempt(inForce(table, latest), log, stored, clock);
-        Publication published = next.run(check != Check.NONE, owed).orElse(null);
-        if (published != null) {
-          return published;
+        HeapTurn turn = latest == null ? HeapTurn.ofFirstLoad() : HeapTurn.ofPublishedTable();
+        try (DeltaLog log = new DeltaLog(table.storage(), table.location(), turn)) {
+          Attempt next = new Attempt(inForce(table, latest), log, stored, clock);
+          Publication published = next.run(check != Check.NONE, owed).orElse(null);
+          if (published != null) {
+            return published;
+          }
+          owed = Math.min(owed, next.target());
         }
-        owed = Math.min(owed, next.target());
       } catch (MissingFileException e) {
         vanished = e;
       }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.Change;
+import io.deltaberg.delta.HeapTurn;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.ManifestFile;
@@ -19,6 +20,7 @@ final class TableWriter {
 
   private final TableSource source;
   private final Plan plan;
+  private final HeapTurn turn;
   private final Uploads uploads;
   private final Layouts layouts;
   private final Manifests files;
@@ -27,7 +29,8 @@ final class TableWriter {
   private List<ManifestFile> manifests = List.of();
   private PathIndex index = new PathIndex();
 
-  TableWriter(TableSource source, Plan plan) {
+  TableWriter(TableSource source, Plan plan, HeapTurn turn) {
+    this.turn = turn;
     this.source = source;
     this.plan = plan;
     this.uploads = new Uploads(source.storage());
@@ -49,7 +52,7 @@ final class TableWriter {
           new SnapshotStep.Tools(
               files,
               index,
-              new FileEntries(source, plan, new Copies(source, plan, fates).make()),
+              new FileEntries(source, plan, new Copies(source, plan, fates).make(turn)),
               new DeleteFiles(source, uploads, plan.formatVersion()),
               fates,
               new PublishedRowIds(source, plan),

@@ -3,9 +3,11 @@ package io.deltaberg.delta;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltaberg.storage.FileInfo;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class HeapTurnTest {
@@ -35,9 +37,23 @@ class HeapTurnTest {
   }
 
   @Test
+  void firstLoadsDoNotHoldUpAPublishedTable() {
+    List<HeapTurn> firstLoads =
+        Stream.generate(HeapTurn::ofFirstLoad).limit(HeapTurn.TURNS).toList();
+    try (HeapTurn published = HeapTurn.ofPublishedTable()) {
+      firstLoads.forEach(HeapTurn::next);
+
+      assertThat(Parallel.start(published::next)).succeedsWithin(Duration.ofMinutes(1));
+    } finally {
+      firstLoads.forEach(HeapTurn::close);
+    }
+  }
+
+  @Test
   void givesBackOnlyWhatItTook() {
     HeapTurn large = new HeapTurn(turns);
     large.admit(log(HeapTurn.SMALL_LOG + 1));
+    large.next();
     large.close();
     large.close();
     new HeapTurn(turns).close();

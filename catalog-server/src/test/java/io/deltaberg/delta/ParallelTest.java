@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
@@ -23,7 +24,7 @@ class ParallelTest {
   }
 
   @Test
-  void workGoesOnWhenEveryHelperIsTaken() {
+  void workGoesOnWithNoHelperAndGainsThoseThatComeFree() {
     Thread caller = Thread.currentThread();
     CompletableFuture<Void> release = new CompletableFuture<>();
     AtomicBoolean taken = new AtomicBoolean();
@@ -43,6 +44,19 @@ class ParallelTest {
 
       assertThat(Parallel.map(List.of(1, 2, 3), Parallel.CALLS, n -> n * n))
           .containsExactly(1, 4, 9);
+
+      // The first item frees the helpers, and the second can end only if one of them does the
+      // third.
+      CompletableFuture<Void> third = new CompletableFuture<>();
+      List<Runnable> items =
+          List.of(
+              () -> {
+                release.complete(null);
+                Parallel.await(busy);
+              },
+              () -> third.orTimeout(1, TimeUnit.MINUTES).join(),
+              () -> third.complete(null));
+      Parallel.forEach(items, Parallel.CALLS, Runnable::run);
     } finally {
       release.complete(null);
       Parallel.await(busy);
