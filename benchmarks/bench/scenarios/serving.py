@@ -1,10 +1,12 @@
 """Loads of a table that has not changed."""
 
 import json
+import shutil
 import threading
 import uuid
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from statistics import median
 
 from bench.context import Context
 from bench.logs import Log
@@ -12,9 +14,12 @@ from bench.peers import reference_servlet
 from bench.report import Figure, at_least, at_most, figure
 from bench.scenarios.loads import first_load, warm_first_load
 from bench.server import TABLES, Client
+from bench.stalls import with_longest_stall
 from bench.wrk import Load, hammer
 
 _PATH = f"{TABLES}/hot"
+_ROUNDS = 11
+_STALL = 0.05
 
 
 def serving(context: Context) -> Iterator[Figure]:
@@ -22,16 +27,16 @@ def serving(context: Context) -> Iterator[Figure]:
     large = Log(context.size(100_000, least=2000))
     source, lake = context.input(large), context.folder_lake()
     lake.add(context.input(Log(files=100, versions=100)), "hot")
-    seconds = min(10, context.size(10, least=3))
+    seconds = min(5, context.size(5, least=2))
 
     with context.serve(lake) as server:
         reply = server.load("hot")
-        ours = _warm_load(server, seconds)
+        ours = _rounds(server, seconds)
     with reference_servlet(context.new_folder(), "hot", reply["metadata-location"]) as servlet:
-        theirs = _warm_load(servlet, seconds)
+        theirs = _rounds(servlet, seconds)
     work = f"Unchanged load, {len(reply['metadata']['snapshots'])} snapshots"
-    yield figure(work, ours.per_second, "a second").against(
-        "reference servlet", theirs.per_second, at_least(5)
+    yield figure(work, median(load.per_second for load, _ in ours), "a second").against(
+        "reference servlet", median(load.per_second for load, _ in theirs), at_least(5)
     )
 
     secret = uuid.uuid4().hex
@@ -49,20 +54,27 @@ def serving(context: Context) -> Iterator[Figure]:
 
         def keep_translating() -> None:
             while not measured.is_set():
-                first_load(server, lake, source, large.versions - 1)
+                table, _ = first_load(server, lake, source, large.versions - 1)
+                shutil.rmtree(lake.path(table))
 
         translating = background.submit(keep_translating)
         try:
-            busy = _warm_load(server, seconds)
+            busy = _rounds(server, seconds)
         finally:
             measured.set()
         translating.result()
-    yield figure("The same with a token, during first loads: p99", busy.p99).against(
-        "reference servlet, idle", theirs.p99, at_most(1)
-    )
+    idle_p99 = median(load.p99 for load, _ in theirs)
+    yield figure(
+        "The same with a token, during first loads: p99", median(load.p99 for load, _ in busy)
+    ).against("reference servlet, idle", idle_p99, at_most(1))
+    yield figure("The machine's longest stall meanwhile", max(stall for _, stall in busy))
+    if steady := [load.p99 for load, stall in busy if stall < _STALL]:
+        work = f"That p99 in the {len(steady)} of {_ROUNDS} rounds with no stall"
+        yield figure(work, median(steady)).against("reference servlet, idle", idle_p99, at_most(1))
 
 
-def _warm_load(client: Client, seconds: int) -> Load:
+def _rounds(client: Client, seconds: int) -> list[tuple[Load, float]]:
+    """Each round's result, and the machine's longest stall in it."""
     # On two busy cores, the JVM's compiler needs this long to settle.
-    hammer(client, _PATH, 2 * seconds)
-    return hammer(client, _PATH, seconds)
+    hammer(client, _PATH, 4 * seconds)
+    return [with_longest_stall(lambda: hammer(client, _PATH, seconds)) for _ in range(_ROUNDS)]
