@@ -42,7 +42,9 @@ def many_tables(context: Context) -> Iterator[Figure]:
         lake.add(context.input(table), *names)
         config = str(context.config(lake))
         yield figure(f"{label}: `inspect`", _run("inspect", "--config", config))
-        with context.serve(lake) as server, ThreadPoolExecutor(_CLIENTS) as clients:
+        # Enough for the cache to hold them all.
+        heap = f"{1 + len(names) // 8000}g"
+        with context.serve(lake, heap=heap) as server, ThreadPoolExecutor(_CLIENTS) as clients:
 
             def list_all() -> None:
                 if len(json.loads(server.get(TABLES))["identifiers"]) != len(names):

@@ -2,6 +2,7 @@ package io.deltaberg.delta;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.BinaryNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
@@ -66,6 +67,13 @@ final class CheckpointRows extends RecordMaterializer<JsonNode> {
     }
     MessageType columns = new MessageType("checkpoint", wanted);
     ParquetFiles.forEachRow(reader, columns, new CheckpointRows(columns), visitor);
+  }
+
+  /** Roughly the bytes of heap that a row takes, which in a wide table are its statistics. */
+  static long weight(JsonNode row) {
+    JsonNode add = row.path("add");
+    long json = add.path("stats") instanceof BinaryNode stats ? stats.binaryValue().length : 0;
+    return 1000 + json + 300L * add.path("stats_parsed").path("nullCount").size();
   }
 
   /** Checkpoints often hold statistics in both forms, and reading one is enough. */

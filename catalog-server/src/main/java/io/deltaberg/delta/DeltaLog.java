@@ -292,7 +292,7 @@ public final class DeltaLog implements AutoCloseable {
         }
       } else {
         try (ParquetFileReader reader = ParquetFiles.open(storage, file.location(), file.size());
-            Relay<JsonNode> rows = new Relay<>(visitor)) {
+            Relay<JsonNode> rows = new Relay<>(visitor, CheckpointRows::weight)) {
           CheckpointRows.read(reader, rows);
         }
       }

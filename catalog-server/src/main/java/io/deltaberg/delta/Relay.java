@@ -4,26 +4,34 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 
 /**
  * Hands items to a consumer on another thread, in order and a batch at a time, so that producing
  * and consuming overlap.
  */
 final class Relay<T> implements Consumer<T>, AutoCloseable {
-  private static final int BATCH = 1024;
+  private static final int BATCH_BYTES = 2 << 20;
 
   private final Consumer<T> consumer;
+  private final ToLongFunction<T> weigher;
+  private long bytes;
   private List<T> batch = new ArrayList<>();
   private CompletableFuture<Void> running = CompletableFuture.completedFuture(null);
 
-  Relay(Consumer<T> consumer) {
+  /**
+   * @param weigher roughly the bytes of heap that an item takes
+   */
+  Relay(Consumer<T> consumer, ToLongFunction<T> weigher) {
+    this.weigher = weigher;
     this.consumer = consumer;
   }
 
   @Override
   public void accept(T item) {
     batch.add(item);
-    if (batch.size() == BATCH) {
+    bytes += weigher.applyAsLong(item);
+    if (bytes >= BATCH_BYTES) {
       List<T> full = take();
       running = Parallel.start(() -> full.forEach(consumer));
     }
@@ -39,6 +47,7 @@ final class Relay<T> implements Consumer<T>, AutoCloseable {
     List<T> taken = batch;
     CompletableFuture<Void> earlier = running;
     batch = new ArrayList<>();
+    bytes = 0;
     running = CompletableFuture.completedFuture(null);
     Parallel.await(List.of(earlier));
     return taken;

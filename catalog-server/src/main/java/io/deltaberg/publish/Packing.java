@@ -1,12 +1,17 @@
 package io.deltaberg.publish;
 
+import io.deltaberg.delta.AddFile;
+import io.deltaberg.delta.Change;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.types.Comparators;
@@ -20,11 +25,47 @@ final class Packing {
   /** Below this, rewriting a manifest costs less than having another. */
   private static final int SMALLEST_SPLIT = 64;
 
+  /**
+   * Of statistics in a manifest, as the log spells them. Rewriting one takes ten times that heap.
+   */
+  private static final int MAX_STATISTICS_BYTES = 8 << 20;
+
+  private static final int MIN_SIZE = 8;
+  private static final int SAMPLE = 64;
+
+  /** The log's statistics are about this many times their size in a manifest. */
+  private static final int COMPRESSION = 3;
+
   private Packing() {}
 
-  /** Entries in a manifest: few, so that a removal rewrites little, unless the list gets long. */
-  static int targetSize(long liveFiles) {
-    return (int) Math.max(1000, Math.min(4000, liveFiles / 256));
+  /**
+   * Entries in a manifest: few, so that a removal rewrites little, unless the list gets long. Fewer
+   * still if they have statistics on very many columns.
+   */
+  static int targetSize(List<ManifestFile> published, List<Change> changes) {
+    long files =
+        published.stream().mapToLong(Manifests::liveFiles).sum()
+            + changes.stream().mapToLong(change -> change.files().size()).sum();
+    long byCount = Math.max(1000, Math.min(4000, files / 256));
+    long byBytes = MAX_STATISTICS_BYTES / Math.max(1, statisticsBytes(published, changes));
+    return (int) Math.max(MIN_SIZE, Math.min(byCount, byBytes));
+  }
+
+  /** For one file, going by those that are added, or else by the fullest manifest. */
+  private static long statisticsBytes(List<ManifestFile> published, List<Change> changes) {
+    List<AddFile> adds = changes.stream().flatMap(change -> change.adds().stream()).toList();
+    if (adds.isEmpty()) {
+      return published.stream()
+          .max(Comparator.comparingInt(Manifests::liveFiles))
+          .map(
+              fullest -> COMPRESSION * fullest.length() / Math.max(1, Manifests.liveFiles(fullest)))
+          .orElse(0L);
+    }
+    int sample = Math.min(SAMPLE, adds.size());
+    return LongStream.range(0, sample)
+            .map(i -> adds.get((int) (i * adds.size() / sample)).stats().get().length)
+            .sum()
+        / sample;
   }
 
   static <T> List<List<T>> pack(
@@ -33,7 +74,7 @@ final class Packing {
       PartitionSpec spec,
       Function<T, StructLike> partition,
       ToLongFunction<T> fate) {
-    if (entries.size() <= SMALLEST_SPLIT) {
+    if (entries.size() <= Math.min(SMALLEST_SPLIT, size)) {
       return entries.isEmpty() ? List.of() : List.of(entries);
     }
     Map<StructLike, List<T>> staying = new TreeMap<>(Comparators.forType(spec.partitionType()));

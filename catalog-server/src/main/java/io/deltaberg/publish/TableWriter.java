@@ -56,9 +56,7 @@ final class TableWriter {
               new DeleteFiles(source, uploads, plan.formatVersion()),
               fates,
               new PublishedRowIds(source, plan),
-              Packing.targetSize(
-                  manifests.stream().mapToLong(Manifests::liveFiles).sum()
-                      + plan.changes().stream().mapToLong(change -> change.files().size()).sum()));
+              Packing.targetSize(manifests, plan.changes()));
       plan.changes().forEach(change -> addSnapshot(change, tools));
       IcebergTable table = table(uuid, nowMillis);
       uploads.finish();

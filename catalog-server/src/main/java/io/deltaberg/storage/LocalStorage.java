@@ -46,7 +46,7 @@ public final class LocalStorage implements Storage {
 
   /** Resolving links costs a system call per folder, so a stat does it once for each file. */
   private final Cache<String, Identity> knownInside =
-      Caffeine.newBuilder().maximumSize(20_000).executor(Runnable::run).build();
+      Caffeine.newBuilder().maximumSize(100_000).executor(Runnable::run).build();
 
   /** Reaches the whole disk. */
   public LocalStorage() {

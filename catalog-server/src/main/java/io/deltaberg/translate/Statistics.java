@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 public final class Statistics {
   private static final JsonFactory JSON =
       JsonFactory.builder()
+          // Past 6,000 names Jackson forgets them between files, and would intern each one again.
+          .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
           .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
           .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
           .build();

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.LongStream;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.expressions.Expressions;
@@ -121,6 +122,21 @@ class OddLogTest {
     assertThat(publication.metadata().currentSnapshot().summary())
         .containsEntry("total-files-size", Long.toString(Files.size(table.folder.resolve("a"))));
     assertThat(rows(publication)).containsExactly(1L, 2L);
+  }
+
+  @Test
+  void filesWithVastStatisticsGetSmallerManifests() throws IOException {
+    String padding = "{\\\"other\\\":\\\"%s\\\",\\\"numRecords".formatted("x".repeat(800_000));
+    List<String> adds = new ArrayList<>();
+    for (int id = 0; id < 30; id++) {
+      adds.add(table.file("f" + id, id).replace("{\\\"numRecords", padding));
+    }
+    table.create(adds.toArray(String[]::new));
+
+    Publication publication = publisher.publish(table.source(), null);
+
+    assertThat(publication.manifests).extracting(Manifests::liveFiles).containsExactly(10, 10, 10);
+    assertThat(rows(publication)).isEqualTo(LongStream.range(0, 30).boxed().toList());
   }
 
   @Test
