@@ -64,7 +64,16 @@ def commit_path(version: int) -> str:
 
 
 def commit_text(operation: str, actions: Iterable[Action]) -> bytes:
-    info = {"timestamp": _TIME, "operation": operation, "txnId": str(uuid.uuid4())}
+    # The protocol asks for none of these, but the Delta Kernel in Apache XTable does.
+    info = {
+        "timestamp": _TIME,
+        "engineInfo": "deltaberg benchmarks",
+        "operation": operation,
+        "operationParameters": {},
+        "operationMetrics": {},
+        "isBlindAppend": operation == "WRITE",
+        "txnId": str(uuid.uuid4()),
+    }
     return "".join(
         json.dumps(action) + "\n" for action in [{"commitInfo": info}, *actions]
     ).encode()

@@ -14,36 +14,34 @@ from bench.report import Figure, at_least, at_most, figure
 from bench.scenarios.loads import catch_ups, first_load, settled, warm_first_load
 from bench.server import current_snapshot, local_path
 
-# The time that Apache XTable (commit 54b58df) took for a first load, 10 added files, and 10 added
-# and 10 removed, over the time that delta-rs 1.5.0 took to open the table, at 100,000 files.
-_XTABLE_OVER_DELTA_RS = (1.4, 0.027, 0.43)
+_FIRST_LOADS = 5
 _CATCH_UPS = 40
+_CONVERTER_CATCH_UPS = 6
 
 
 def translation(context: Context) -> Iterator[Figure]:
-    """A first load of 100,000 files and catch-ups there, against delta-rs and XTable."""
+    """A first load of 100,000 files and catch-ups there, against delta-rs and a converter."""
     log = Log(context.size(100_000, least=2000))
     source, lake = context.input(log), context.folder_lake()
     appends = range(log.versions, log.versions + _CATCH_UPS)
     merges = range(appends.stop, appends.stop + _CATCH_UPS)
     with context.serve(lake) as server:
-        table, first = warm_first_load(server, lake, source, log.versions - 1, runs=3)
+        table, first = warm_first_load(server, lake, source, log.versions - 1, runs=_FIRST_LOADS)
         added = settled(catch_ups(server, lake, table, log, appends))
         merged = settled(catch_ups(server, lake, table, log, merges, removes=10))
 
-    opening = delta_rs_opens(source)
-    if context.converter:
-        peer, theirs = "the converter", _converter_times(context, context.converter, log)
-    else:
-        peer = "XTable, derived from delta-rs"
-        theirs = [opening * factor for factor in _XTABLE_OVER_DELTA_RS]
     load = figure(f"First load, {log.files:,} files, {log.versions} versions", first)
-    yield load.against("delta-rs opening it", opening, at_least(4.3))
-    yield load.against(peer, theirs[0], at_least(6))
-    yield figure("Catch-up there, 10 files added", added).against(peer, theirs[1], at_least(5))
-    yield figure("Catch-up there, 10 added and 10 removed", merged).against(
-        peer, theirs[2], at_least(10)
-    )
+    yield load.against("delta-rs opening it", delta_rs_opens(source), at_least(4.3))
+    ours = [
+        figure("Catch-up there, 10 files added", added),
+        figure("Catch-up there, 10 added and 10 removed", merged),
+    ]
+    if not context.converter:
+        yield from ours
+        return
+    theirs = _converter_times(context, context.converter, log)
+    for each, seconds, ratio in zip([load, *ours], theirs, (6, 5, 10), strict=True):
+        yield each.against("the converter", seconds, at_least(ratio))
 
 
 def million(context: Context) -> Iterator[Figure]:
@@ -52,7 +50,7 @@ def million(context: Context) -> Iterator[Figure]:
     sources = {log: context.input(log) for log in (small, medium, large)}
     lake, latest = context.folder_lake(), large.versions - 1
     with context.serve(lake) as server:
-        _, medium_load = warm_first_load(server, lake, sources[medium], latest, runs=3)
+        _, medium_load = warm_first_load(server, lake, sources[medium], latest, runs=_FIRST_LOADS)
         large_table, large_load = first_load(server, lake, sources[large], latest)
         yield figure(f"First load, {large.files:,} files, in -Xmx1g", large_load).against(
             f"{medium.files:,} files", medium_load, at_most(12)
@@ -82,13 +80,21 @@ def small_heap(context: Context) -> Iterator[Figure]:
 
 
 def _converter_times(context: Context, command: str, log: Log) -> list[float]:
+    """Each is timed as the server is, in case the command only calls a process that stays warm."""
     lake = context.folder_lake()
-    lake.add(context.input(log), "t")
-    times = [converter_takes(command, lake.path("t"))]
-    for version, removes in enumerate((0, 10), start=log.versions):
-        for _, text in log.commits(range(version, version + 1), removes):
-            lake.put("t", commit_path(version), text)
-        times.append(converter_takes(command, lake.path("t")))
+    tables = [f"t{number}" for number in range(2 * _FIRST_LOADS)]
+    lake.add(context.input(log), *tables)
+    times = [settled([converter_takes(command, lake.path(table)) for table in tables])]
+    versions = range(log.versions, log.versions + 2 * _CONVERTER_CATCH_UPS)
+    for removes, half in (
+        (0, versions[:_CONVERTER_CATCH_UPS]),
+        (10, versions[_CONVERTER_CATCH_UPS:]),
+    ):
+        catching_up = []
+        for version, text in log.commits(half, removes):
+            lake.put(tables[0], commit_path(version), text)
+            catching_up.append(converter_takes(command, lake.path(tables[0])))
+        times.append(settled(catching_up))
     return times
 
 

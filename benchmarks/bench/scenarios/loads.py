@@ -19,9 +19,9 @@ def first_load(server: Server, lake: Lake, source: Path, version: int) -> tuple[
 def warm_first_load(
     server: Server, lake: Lake, source: Path, version: int, runs: int
 ) -> tuple[str, float]:
-    """The median of several first loads, after one that warms the JVM."""
-    loads = [first_load(server, lake, source, version) for _ in range(1 + runs)]
-    return loads[-1][0], median(seconds for _, seconds in loads[1:])
+    """The median of several first loads, after as many that warm the JVM."""
+    loads = [first_load(server, lake, source, version) for _ in range(2 * runs)]
+    return loads[-1][0], settled([seconds for _, seconds in loads])
 
 
 def catch_ups(
