@@ -73,7 +73,7 @@ final class ServingIT {
     for (int load = 0; load < 9; load++) {
       lakes.proxy(warehouse).reset();
       lakes.first.json(table);
-      requests.add(lakes.proxy(warehouse).requests().size());
+      requests.add(requestsFor(warehouse, "warm").size());
     }
 
     // The server's timers may add requests of their own to a load or two.
@@ -100,7 +100,14 @@ final class ServingIT {
 
     assertThat(lakes.first.json(listing).get("identifiers")).hasSize(3000);
 
-    assertThat(lakes.proxy("gcs").requests()).hasSizeBetween(3, 12);
+    assertThat(requestsFor("gcs", "many")).hasSizeBetween(3, 12);
+  }
+
+  /** Leaves out the server's rechecks of other tables' metadata. */
+  private static List<String> requestsFor(String warehouse, String name) {
+    return lakes.proxy(warehouse).requests().stream()
+        .filter(line -> line.contains(name) || !line.contains("_deltaberg"))
+        .toList();
   }
 
   @ParameterizedTest

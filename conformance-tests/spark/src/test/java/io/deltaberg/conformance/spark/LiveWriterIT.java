@@ -53,7 +53,8 @@ class LiveWriterIT {
     Lake lake = Lake.create("model");
     RandomWriter writer =
         new RandomWriter(lake.table("t"), random, variant == Variant.MAPPED_COLLECTIONS);
-    Model model = new Model(writer.table(), random);
+    // What the model draws depends on timing, which must not change the writer's steps.
+    Model model = new Model(writer.table(), new Random(seed));
     List<Operation> plan = plan(random);
     Server[] replicas = new Server[2];
     try {

@@ -152,14 +152,19 @@ final class RandomWriter {
   }
 
   private Effect recreate() throws IOException {
-    // Our folder may outlive a table, but CREATE TABLE wants an empty one.
-    Path dropped = Files.createTempDirectory(table.path().getParent(), "_dropped").resolve("t");
-    Path ours = new DeltaFolder(Files.move(table.path(), dropped)).ourFolder();
-    table.forget();
+    // Our folder may outlive a table, but CREATE TABLE wants an empty one. The new table is made
+    // out of sight, or a server's recheck could publish it before our folder is back.
+    DeltaFolder served = table;
+    Path hidden = Files.createTempDirectory(served.path().getParent(), "_recreated");
+    table = new DeltaFolder(hidden.resolve("new"));
     create("CREATE");
+    Path ours = new DeltaFolder(Files.move(served.path(), hidden.resolve("old"))).ourFolder();
     if (random.nextBoolean() && Files.exists(ours)) {
       Files.move(ours, table.ourFolder());
     }
+    Files.move(table.path(), served.path());
+    table = served;
+    table.forget();
     return Effect.NEW_TABLE;
   }
 
