@@ -16,19 +16,16 @@ from bench.server import current_snapshot, local_path
 
 _FIRST_LOADS = 5
 _CATCH_UPS = 40
-_CONVERTER_CATCH_UPS = 6
 
 
 def translation(context: Context) -> Iterator[Figure]:
     """A first load of 100,000 files and catch-ups there, against delta-rs and a converter."""
     log = Log(context.size(100_000, least=2000))
     source, lake = context.input(log), context.folder_lake()
-    appends = range(log.versions, log.versions + _CATCH_UPS)
-    merges = range(appends.stop, appends.stop + _CATCH_UPS)
     with context.serve(lake) as server:
         table, first = warm_first_load(server, lake, source, log.versions - 1, runs=_FIRST_LOADS)
-        added = settled(catch_ups(server, lake, table, log, appends))
-        merged = settled(catch_ups(server, lake, table, log, merges, removes=10))
+        added = settled(catch_ups(server, lake, table, log, _appends(log)))
+        merged = settled(catch_ups(server, lake, table, log, _merges(log), removes=10))
 
     load = figure(f"First load, {log.files:,} files, {log.versions} versions", first)
     yield load.against("delta-rs opening it", delta_rs_opens(source), at_least(4.3))
@@ -79,19 +76,23 @@ def small_heap(context: Context) -> Iterator[Figure]:
     yield figure(f"First load, {log.files:,} files, in -Xmx512m and a cold JVM", seconds)
 
 
+def _appends(log: Log) -> range:
+    return range(log.versions, log.versions + _CATCH_UPS)
+
+
+def _merges(log: Log) -> range:
+    return range(_appends(log).stop, _appends(log).stop + _CATCH_UPS)
+
+
 def _converter_times(context: Context, command: str, log: Log) -> list[float]:
     """Each is timed as the server is, in case the command only calls a process that stays warm."""
     lake = context.folder_lake()
     tables = [f"t{number}" for number in range(2 * _FIRST_LOADS)]
     lake.add(context.input(log), *tables)
     times = [settled([converter_takes(command, lake.path(table)) for table in tables])]
-    versions = range(log.versions, log.versions + 2 * _CONVERTER_CATCH_UPS)
-    for removes, half in (
-        (0, versions[:_CONVERTER_CATCH_UPS]),
-        (10, versions[_CONVERTER_CATCH_UPS:]),
-    ):
+    for removes, versions in ((0, _appends(log)), (10, _merges(log))):
         catching_up = []
-        for version, text in log.commits(half, removes):
+        for version, text in log.commits(versions, removes):
             lake.put(tables[0], commit_path(version), text)
             catching_up.append(converter_takes(command, lake.path(tables[0])))
         times.append(settled(catching_up))

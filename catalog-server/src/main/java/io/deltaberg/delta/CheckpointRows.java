@@ -73,7 +73,15 @@ final class CheckpointRows extends RecordMaterializer<JsonNode> {
   static long weight(JsonNode row) {
     JsonNode add = row.path("add");
     long json = add.path("stats") instanceof BinaryNode stats ? stats.binaryValue().length : 0;
-    return 1000 + json + 300L * add.path("stats_parsed").path("nullCount").size();
+    return 1000 + json + 300L * leaves(add.path("stats_parsed").path("nullCount"));
+  }
+
+  private static long leaves(JsonNode node) {
+    long count = node.isValueNode() ? 1 : 0;
+    for (JsonNode member : node) {
+      count += leaves(member);
+    }
+    return count;
   }
 
   /** Checkpoints often hold statistics in both forms, and reading one is enough. */

@@ -75,11 +75,17 @@ public final class Parallel {
   }
 
   private static Optional<CompletableFuture<Void>> onHelper(Runnable task) {
-    return IDLE_HELPERS.tryAcquire()
-        ? Optional.of(
-            CompletableFuture.runAsync(task, THREADS)
-                .whenComplete((done, failure) -> IDLE_HELPERS.release()))
-        : Optional.empty();
+    if (!IDLE_HELPERS.tryAcquire()) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(
+          CompletableFuture.runAsync(task, THREADS)
+              .whenComplete((done, failure) -> IDLE_HELPERS.release()));
+    } catch (OutOfMemoryError noThread) {
+      IDLE_HELPERS.release();
+      throw noThread;
+    }
   }
 
   /** Waits for every task, even after one has failed, and then throws a failure as it was. */

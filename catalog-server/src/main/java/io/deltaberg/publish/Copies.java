@@ -19,16 +19,20 @@ import org.apache.parquet.hadoop.ParquetFileReader;
 
 /** Makes the repaired copies that a plan needs, and keeps them within {@code max-copy-size}. */
 final class Copies {
-  /**
-   * A copy holds a row group in memory, and a table's copies can take hours, so they take turns.
-   */
-  private static final int FILES_IN_A_TURN = 2 * Parallel.CORES;
+  /** A copy holds a row group in memory. */
+  private static final int AT_ONCE = Math.min(Parallel.CORES, 4);
+
+  /** A table's copies can take hours, so tables take turns. */
+  private static final int FILES_IN_A_TURN = 2 * AT_ONCE;
 
   private final TableSource table;
   private final Plan plan;
   private final Fates fates;
   private final OwnFiles own;
   private final LogPaths paths;
+
+  /** Finding the copies that exist does not use up a turn. */
+  private volatile boolean needsTurn = true;
 
   Copies(TableSource table, Plan plan, Fates fates) {
     this.fates = fates;
@@ -45,10 +49,13 @@ final class Copies {
       Footers footers = new Footers(table, plan.history(), plan.shape());
       List<Sighting> all = List.copyOf(plan.toCopy().values());
       for (int start = 0; start < all.size(); start += FILES_IN_A_TURN) {
-        turn.next();
+        if (needsTurn) {
+          needsTurn = false;
+          turn.next();
+        }
         Parallel.forEach(
             all.subList(start, Math.min(all.size(), start + FILES_IN_A_TURN)),
-            Parallel.CORES,
+            AT_ONCE,
             sighting -> copies.put(sighting.file().path(), make(sighting, footers)));
       }
     }
@@ -79,6 +86,7 @@ final class Copies {
     if (copy != null && isWhole(copy, opened.rows())) {
       return copy;
     }
+    needsTurn = true;
     // Replicas must agree on one size, so only a damaged copy is ever replaced.
     if (copy != null) {
       storage.delete(location);

@@ -12,6 +12,9 @@ final class Merging {
   /** Merged at a time. Taking only the smallest keeps an entry from being rewritten often. */
   private static final int BATCH = 12;
 
+  /** Read for one merge, whose entries take about thirty times that in the heap. */
+  private static final long MAX_BYTES = 4 << 20;
+
   private Merging() {}
 
   /**
@@ -27,12 +30,21 @@ final class Merging {
     List<ManifestFile> small =
         manifests.stream()
             .filter(manifest -> Manifests.liveFiles(manifest) < targetSize / 2)
+            .filter(manifest -> manifest.length() < MAX_BYTES / 4)
             .filter(manifest -> manifest.sequenceNumber() <= version)
             .filter(manifest -> !index.mayHoldAny(manifest, leaving))
             .sorted(Comparator.comparingInt(Manifests::liveFiles))
             .toList();
-    return small.size() < BATCH
-        ? List.of()
-        : small.subList(0, Math.max(BATCH, small.size() - ALLOWED));
+    if (small.size() < BATCH) {
+      return List.of();
+    }
+    int count = 0;
+    for (long bytes = 0; count < Math.max(BATCH, small.size() - ALLOWED); count++) {
+      bytes += small.get(count).length();
+      if (bytes > MAX_BYTES) {
+        break;
+      }
+    }
+    return small.subList(0, count);
   }
 }

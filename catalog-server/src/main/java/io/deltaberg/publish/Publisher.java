@@ -170,7 +170,8 @@ public final class Publisher {
           // Replicas with different settings would otherwise undo each other's work for ever.
           return cached;
         }
-        HeapTurn turn = latest == null ? HeapTurn.ofFirstLoad() : HeapTurn.ofPublishedTable();
+        boolean first = latest == null || !latest.table().location().equals(table.location());
+        HeapTurn turn = first ? HeapTurn.ofFirstLoad() : HeapTurn.ofPublishedTable();
         try (DeltaLog log = new DeltaLog(table.storage(), table.location(), turn)) {
           Attempt next = new Attempt(inForce(table, latest), log, stored, clock);
           Publication published = next.run(check != Check.NONE, owed).orElse(null);

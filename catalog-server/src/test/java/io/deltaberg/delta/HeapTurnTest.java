@@ -40,12 +40,14 @@ class HeapTurnTest {
   void firstLoadsDoNotHoldUpAPublishedTable() {
     List<HeapTurn> firstLoads =
         Stream.generate(HeapTurn::ofFirstLoad).limit(HeapTurn.TURNS).toList();
-    try (HeapTurn published = HeapTurn.ofPublishedTable()) {
+    HeapTurn published = HeapTurn.ofPublishedTable();
+    try {
       firstLoads.forEach(HeapTurn::next);
 
       assertThat(Parallel.start(published::next)).succeedsWithin(Duration.ofMinutes(1));
     } finally {
       firstLoads.forEach(HeapTurn::close);
+      published.close();
     }
   }
 
