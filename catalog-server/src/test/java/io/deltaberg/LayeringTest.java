@@ -2,30 +2,56 @@ package io.deltaberg;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.ArchConfiguration;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 class LayeringTest {
-  /** From the top down. A package may import those on its own line and below. */
-  private static final List<List<String>> LAYERS =
+  /** From the top down. A package may import only those after it. */
+  private static final List<String> LAYERS =
       List.of(
-          List.of("cli"),
-          List.of("rest", "web"),
-          List.of("refresh"),
-          List.of("overlay", "catalog"),
-          List.of("publish"),
-          List.of("translate"),
-          List.of("delta"),
-          List.of("storage"),
-          List.of("config"),
-          List.of("auth"));
+          "cli",
+          "cli.report",
+          "server",
+          "demo",
+          "api.admin",
+          "api.iceberg",
+          "http",
+          "refresh",
+          "overlay",
+          "catalog",
+          "directory.folder",
+          "directory",
+          "publish",
+          "publish.cleanup",
+          "publish.write",
+          "publish.plan",
+          "publish.format",
+          "datafile",
+          "translate.values",
+          "translate.schema",
+          "delta.log",
+          "delta.protocol",
+          "table",
+          "parquet",
+          "concurrent",
+          "storage.wiring",
+          "storage.local",
+          "storage.s3",
+          "storage.azure",
+          "storage.gcs",
+          "storage",
+          "config",
+          "auth",
+          "auth.vending");
 
   private static JavaClasses product;
 
@@ -38,11 +64,8 @@ class LayeringTest {
             .importPackages("io.deltaberg");
   }
 
-  private static String[] packages(List<List<String>> layers) {
-    return layers.stream()
-        .flatMap(List::stream)
-        .map(name -> "io.deltaberg." + name + "..")
-        .toArray(String[]::new);
+  private static String[] packages(List<String> layers) {
+    return layers.stream().map(name -> "io.deltaberg." + name).toArray(String[]::new);
   }
 
   @Test
@@ -64,19 +87,35 @@ class LayeringTest {
   }
 
   @Test
-  void packagesOfOneLayerDoNotImportEachOtherBothWays() {
-    slices().matching("io.deltaberg.(*)..").should().beFreeOfCycles().check(product);
+  void everyPackageSaysItsJob() {
+    assertThat(LAYERS)
+        .filteredOn(name -> !name.startsWith("auth"))
+        .allSatisfy(
+            name ->
+                assertThat(
+                        Path.of(
+                            "src/main/java/io/deltaberg",
+                            name.replace('.', '/'),
+                            "package-info.java"))
+                    .exists());
   }
 
   @Test
-  void onlyTheDeltaPackageKnowsDeltaKernel() {
-    confine("io.delta..", "io.deltaberg.delta..");
+  void noClassNameIsUsedTwice() {
+    assertThat(product.stream().filter(JavaClass::isTopLevelClass).map(JavaClass::getSimpleName))
+        .filteredOn(name -> !name.equals("package-info"))
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
+  void onlyTheDeltaPackagesAndTheDemoKnowDeltaKernel() {
+    confine("io.delta..", "io.deltaberg.delta..", "io.deltaberg.demo..");
   }
 
   @Test
   void onlyTheRoutesKnowTheHttpServer() {
-    confine("io.javalin..", "io.deltaberg.rest..", "io.deltaberg.web..");
-    confine("org.eclipse.jetty..", "io.deltaberg.rest..", "io.deltaberg.web..");
+    confine("io.javalin..", "io.deltaberg.http..", "io.deltaberg.api..");
+    confine("org.eclipse.jetty..", "io.deltaberg.http..", "io.deltaberg.api..");
   }
 
   private static void confine(String library, String... users) {

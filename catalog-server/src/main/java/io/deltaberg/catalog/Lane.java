@@ -1,5 +1,6 @@
 package io.deltaberg.catalog;
 
+import io.deltaberg.concurrent.Tasks;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;

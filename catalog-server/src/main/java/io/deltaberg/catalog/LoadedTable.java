@@ -1,7 +1,7 @@
 package io.deltaberg.catalog;
 
-import io.deltaberg.publish.Publication;
-import io.deltaberg.publish.TableSource;
+import io.deltaberg.publish.format.Publication;
+import io.deltaberg.table.TableSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 public final class LoadedTable {
   private final TableSource source;
   private final Publication publication;
-  private volatile @Nullable Reply allSnapshots;
-  private volatile @Nullable Reply refsOnly;
+  private volatile @Nullable LoadTableBody allSnapshots;
+  private volatile @Nullable LoadTableBody refsOnly;
 
   /** When the latest check that found no newer commit began, in epoch milliseconds. */
   private volatile long currentAt;
@@ -37,20 +37,20 @@ public final class LoadedTable {
   }
 
   /** The reply for {@code snapshots=all}. */
-  public Reply allSnapshots() {
-    Reply reply = allSnapshots;
+  public LoadTableBody allSnapshots() {
+    LoadTableBody reply = allSnapshots;
     if (reply == null) {
-      reply = new Reply(publication.metadataLocation(), publication.metadataJson(), "all");
+      reply = new LoadTableBody(publication.metadataLocation(), publication.metadataJson(), "all");
       allSnapshots = reply;
     }
     return reply;
   }
 
   /** The reply for {@code snapshots=refs}. */
-  public Reply refsOnly() {
-    Reply reply = refsOnly;
+  public LoadTableBody refsOnly() {
+    LoadTableBody reply = refsOnly;
     if (reply == null) {
-      reply = new Reply(publication.metadataLocation(), publication.refsOnlyJson(), "refs");
+      reply = new LoadTableBody(publication.metadataLocation(), publication.refsOnlyJson(), "refs");
       refsOnly = reply;
     }
     return reply;

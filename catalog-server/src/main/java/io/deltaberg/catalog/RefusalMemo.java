@@ -1,9 +1,9 @@
 package io.deltaberg.catalog;
 
-import io.deltaberg.delta.DeltaLog;
-import io.deltaberg.publish.TableRefusedException;
-import io.deltaberg.publish.TableSource;
+import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.storage.FileInfo;
+import io.deltaberg.table.TableRefusedException;
+import io.deltaberg.table.TableSource;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -4,12 +4,12 @@ import io.deltaberg.catalog.RefusalMemo.LogTail;
 import io.deltaberg.catalog.TableStatus.State;
 import io.deltaberg.catalog.WarehouseMeters.Work;
 import io.deltaberg.config.TableSettings;
-import io.deltaberg.publish.NoDeltaTableException;
-import io.deltaberg.publish.Publication;
 import io.deltaberg.publish.Publisher;
-import io.deltaberg.publish.TableRefusedException;
-import io.deltaberg.publish.TableSource;
+import io.deltaberg.publish.format.Publication;
 import io.deltaberg.storage.StorageException;
+import io.deltaberg.table.NoDeltaTableException;
+import io.deltaberg.table.TableRefusedException;
+import io.deltaberg.table.TableSource;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -36,7 +36,7 @@ final class ServedTable {
   private final TableSource source;
   private final Workshop workshop;
   private final WarehouseMeters meters;
-  private final Upkeep upkeep;
+  private final MaintenanceSchedule upkeep;
 
   // Guarded by this.
   private boolean busy;
@@ -61,10 +61,11 @@ final class ServedTable {
     this.published = published;
     this.workshop = workshop;
     this.meters = meters;
-    this.upkeep = new Upkeep(source.settings().gracePeriod(), workshop.clock().millis());
+    this.upkeep =
+        new MaintenanceSchedule(source.settings().gracePeriod(), workshop.clock().millis());
   }
 
-  Upkeep upkeep() {
+  MaintenanceSchedule upkeep() {
     return upkeep;
   }
 

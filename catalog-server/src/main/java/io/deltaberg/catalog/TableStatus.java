@@ -1,6 +1,6 @@
 package io.deltaberg.catalog;
 
-import io.deltaberg.publish.TableRefusedException;
+import io.deltaberg.table.TableRefusedException;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 

@@ -2,13 +2,19 @@ package io.deltaberg.catalog;
 
 import io.deltaberg.catalog.WarehouseMeters.Load;
 import io.deltaberg.catalog.WarehouseMeters.Work;
+import io.deltaberg.concurrent.Tasks;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.config.WarehouseSettings;
-import io.deltaberg.publish.NoDeltaTableException;
-import io.deltaberg.publish.TableRefusedException;
-import io.deltaberg.publish.TableSource;
+import io.deltaberg.directory.Discovery;
+import io.deltaberg.directory.Exclusions;
+import io.deltaberg.directory.WarehouseLocations;
+import io.deltaberg.directory.folder.FolderTableDirectory;
+import io.deltaberg.directory.folder.TableFolderCache;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
+import io.deltaberg.table.NoDeltaTableException;
+import io.deltaberg.table.TableRefusedException;
+import io.deltaberg.table.TableSource;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.List;
@@ -37,10 +43,10 @@ public final class Warehouse {
   private static final Logger LOG = LoggerFactory.getLogger(Warehouse.class);
 
   private final WarehouseSettings settings;
-  private final Layout layout;
+  private final WarehouseLocations layout;
   private final Storage storage;
   private final Workshop workshop;
-  private final Directory directory;
+  private final FolderTableDirectory directory;
   private final WarehouseMeters meters;
 
   /** The tables that have been loaded and not since found missing. */
@@ -49,15 +55,15 @@ public final class Warehouse {
   Warehouse(
       WarehouseSettings settings, Storage storage, Workshop workshop, MeterRegistry registry) {
     this.settings = settings;
-    this.layout = new Layout(settings);
+    this.layout = new WarehouseLocations(settings);
     this.storage = storage;
     this.workshop = workshop;
     this.directory =
-        new Directory(
+        new FolderTableDirectory(
             layout,
             new Exclusions(settings.exclude()),
             storage,
-            new Folders(storage, workshop.probes(), workshop.clock()),
+            new TableFolderCache(storage, workshop.probes(), workshop.clock()),
             workshop.probes());
     this.meters = new WarehouseMeters(registry, settings.name(), served.values(), workshop.clock());
   }
@@ -75,7 +81,7 @@ public final class Warehouse {
     return layout.location();
   }
 
-  public Layout layout() {
+  public WarehouseLocations layout() {
     return layout;
   }
 

@@ -2,6 +2,7 @@ package io.deltaberg.catalog;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.deltaberg.concurrent.Probes;
 import io.deltaberg.publish.Publisher;
 import java.time.Clock;
 
@@ -13,11 +14,11 @@ record Workshop(
     Lane catchUps,
     Lane upkeep,
     Probes probes,
-    Limits limits,
+    SchedulerLimits limits,
     Clock clock)
     implements AutoCloseable {
 
-  static Workshop open(long cacheBytes, Limits limits, Clock clock) {
+  static Workshop open(long cacheBytes, SchedulerLimits limits, Clock clock) {
     return new Workshop(
         new Publisher(clock),
         Caffeine.newBuilder()

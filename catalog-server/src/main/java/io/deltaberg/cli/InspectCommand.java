@@ -1,10 +1,15 @@
 package io.deltaberg.cli;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import io.deltaberg.catalog.Discovery.Skipped;
-import io.deltaberg.cli.Survey.Target;
+import io.deltaberg.cli.TableBatch.Target;
+import io.deltaberg.cli.report.Grid;
+import io.deltaberg.cli.report.Problem;
+import io.deltaberg.cli.report.Report;
+import io.deltaberg.cli.report.TableName;
+import io.deltaberg.cli.report.Text;
+import io.deltaberg.directory.Discovery.Skipped;
 import io.deltaberg.publish.Inspection;
-import io.deltaberg.publish.TableRefusedException;
+import io.deltaberg.table.TableRefusedException;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.function.Function;
@@ -17,7 +22,7 @@ import picocli.CommandLine.Command;
     description = "Say which tables can be served, and why not the others. Writes nothing.")
 final class InspectCommand extends TablesCommand {
   @Override
-  Report run(Survey survey) {
+  Report run(TableBatch survey) {
     List<Row> rows =
         survey.run(
             "Inspecting",

@@ -3,6 +3,7 @@ package io.deltaberg.cli;
 import io.deltaberg.config.Overrides;
 import io.deltaberg.config.Settings;
 import io.deltaberg.config.SettingsFile;
+import io.deltaberg.server.CannotRunException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

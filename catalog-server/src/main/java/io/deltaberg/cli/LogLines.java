@@ -4,13 +4,14 @@ import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.deltaberg.cli.report.Text;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.TreeMap;
 
 /** The two log formats. In both, text from a table or a request cannot start a line of its own. */
-final class LogLines {
-  static final int MAX_MESSAGE = 8_000;
+public final class LogLines {
+  public static final int MAX_MESSAGE = 8_000;
   private static final int MAX_STACK_TRACE = 32_000;
 
   private static final DateTimeFormatter TIME =
@@ -18,7 +19,7 @@ final class LogLines {
 
   private LogLines() {}
 
-  static String text(ILoggingEvent event) {
+  public static String text(ILoggingEvent event) {
     StringBuilder line = new StringBuilder(TIME.format(event.getInstant()));
     line.append(' ').append(event.getLevel()).append(' ').append(Text.oneLine(message(event)));
     new TreeMap<>(event.getMDCPropertyMap())
@@ -29,7 +30,7 @@ final class LogLines {
     return line.toString();
   }
 
-  static String json(ILoggingEvent event) {
+  public static String json(ILoggingEvent event) {
     ObjectNode line =
         JsonNodeFactory.instance
             .objectNode()

@@ -52,7 +52,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
     return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
   }
 
-  static void use(LogFormat format) {
+  public static void use(LogFormat format) {
     send(
         logger(Logger.ROOT_LOGGER_NAME),
         "System.err",
@@ -63,12 +63,12 @@ public final class Logging extends ContextAwareBase implements Configurator {
   }
 
   /** Only our own loggers, because libraries print headers and credentials at this level. */
-  static void beVerbose() {
+  public static void beVerbose() {
     logger(OURS).setLevel(Level.DEBUG);
   }
 
   /** For commands that report each outcome themselves. */
-  static void beQuiet() {
+  public static void beQuiet() {
     if (!logger(OURS).isDebugEnabled()) {
       logger(OURS).setLevel(Level.WARN);
     }

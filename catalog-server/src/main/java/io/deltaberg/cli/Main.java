@@ -2,6 +2,8 @@ package io.deltaberg.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.deltaberg.cli.report.Text;
+import io.deltaberg.server.CannotRunException;
 import io.deltaberg.storage.StorageException;
 import java.io.PrintWriter;
 import java.util.Objects;

@@ -2,8 +2,9 @@ package io.deltaberg.cli;
 
 import io.deltaberg.config.Overrides;
 import io.deltaberg.config.SettingsFile;
-import io.deltaberg.delta.sample.SampleLake;
-import io.deltaberg.delta.sample.SampleTable;
+import io.deltaberg.demo.SampleLake;
+import io.deltaberg.demo.SampleTable;
+import io.deltaberg.server.Server;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;

@@ -2,9 +2,13 @@ package io.deltaberg.cli;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.deltaberg.catalog.Warehouse;
-import io.deltaberg.cli.Survey.Target;
-import io.deltaberg.publish.TableSource;
+import io.deltaberg.cli.TableBatch.Target;
+import io.deltaberg.cli.report.Grid;
+import io.deltaberg.cli.report.Problem;
+import io.deltaberg.cli.report.Report;
+import io.deltaberg.cli.report.Text;
 import io.deltaberg.storage.FileInfo;
+import io.deltaberg.table.TableSource;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +38,7 @@ final class PurgeCommand extends TablesCommand {
   private boolean history;
 
   @Override
-  Report run(Survey survey) {
+  Report run(TableBatch survey) {
     ExecutorService deleter = Executors.newFixedThreadPool(DELETES_AT_A_TIME);
     try {
       String activity = yes ? "Purging" : "Listing";
@@ -57,7 +61,7 @@ final class PurgeCommand extends TablesCommand {
         rows.addAll(
             survey.run(
                 activity,
-                OwnFolder.orphans(warehouse, survey.discovery(warehouse)),
+                OutputFolder.orphans(warehouse, survey.discovery(warehouse)),
                 folder -> Row.of(warehouse, null, folder, purge(folder, deleter)),
                 (folder, problem) ->
                     new Row(warehouse.name(), null, folder.location(), 0, 0, problem)));
@@ -69,9 +73,9 @@ final class PurgeCommand extends TablesCommand {
     }
   }
 
-  private Row purgeTable(Target target, Survey survey, ExecutorService deleter) {
+  private Row purgeTable(Target target, TableBatch survey, ExecutorService deleter) {
     TableSource source = target.source();
-    OwnFolder folder = new OwnFolder(source.storage(), source.folder());
+    OutputFolder folder = new OutputFolder(source.storage(), source.folder());
     List<FileInfo> files;
     if (history && yes && folder.isPublished()) {
       List<FileInfo> before = folder.files();
@@ -85,7 +89,7 @@ final class PurgeCommand extends TablesCommand {
     return Row.of(target.warehouse(), source.name(), folder, files);
   }
 
-  private List<FileInfo> purge(OwnFolder folder, ExecutorService deleter) {
+  private List<FileInfo> purge(OutputFolder folder, ExecutorService deleter) {
     List<FileInfo> files = folder.files();
     if (yes) {
       try {
@@ -116,7 +120,7 @@ final class PurgeCommand extends TablesCommand {
       @JsonUnwrapped @Nullable Problem problem) {
 
     static Row of(
-        Warehouse warehouse, @Nullable String table, OwnFolder folder, List<FileInfo> files) {
+        Warehouse warehouse, @Nullable String table, OutputFolder folder, List<FileInfo> files) {
       long bytes = files.stream().mapToLong(FileInfo::size).sum();
       return new Row(warehouse.name(), table, folder.location(), files.size(), bytes, null);
     }

@@ -2,6 +2,7 @@ package io.deltaberg.cli;
 
 import io.deltaberg.config.Overrides;
 import io.deltaberg.config.Settings;
+import io.deltaberg.server.Server;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

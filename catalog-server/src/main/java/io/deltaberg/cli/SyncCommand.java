@@ -2,7 +2,13 @@ package io.deltaberg.cli;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.deltaberg.catalog.Warehouse;
-import io.deltaberg.publish.Publication;
+import io.deltaberg.cli.report.Grid;
+import io.deltaberg.cli.report.Problem;
+import io.deltaberg.cli.report.Report;
+import io.deltaberg.cli.report.TableName;
+import io.deltaberg.cli.report.Text;
+import io.deltaberg.publish.format.Publication;
+import io.deltaberg.server.Preflight;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Objects;
@@ -19,7 +25,7 @@ final class SyncCommand extends TablesCommand {
   }
 
   @Override
-  Report run(Survey survey) {
+  Report run(TableBatch survey) {
     return new Result(
         survey.run(
             "Syncing",

@@ -5,11 +5,14 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.deltaberg.catalog.Catalog;
 import io.deltaberg.catalog.Warehouse;
+import io.deltaberg.catalog.Warehouses;
+import io.deltaberg.cli.report.Report;
 import io.deltaberg.config.Overrides;
 import io.deltaberg.config.Settings;
 import io.deltaberg.publish.Publisher;
+import io.deltaberg.server.CannotRunException;
+import io.deltaberg.server.Preflight;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.io.PrintWriter;
 import java.time.Clock;
@@ -44,7 +47,7 @@ abstract class TablesCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print the report as JSON.")
   private boolean json;
 
-  abstract Report run(Survey survey);
+  abstract Report run(TableBatch survey);
 
   @Override
   public final Integer call() throws JsonProcessingException {
@@ -53,12 +56,13 @@ abstract class TablesCommand implements Callable<Integer> {
     }
     Logging.beQuiet();
     Settings settings = lake.settings(new Overrides(null, null, lake.metadataRoot(), null, false));
-    Survey.Choice choice = new Survey.Choice(tables, !lake.hasSettingsFile(), parallel);
+    TableBatch.Choice choice = new TableBatch.Choice(tables, !lake.hasSettingsFile(), parallel);
     Publisher publisher = new Publisher(Clock.systemUTC());
-    try (Catalog catalog = Catalog.open(settings, new CompositeMeterRegistry())) {
+    try (Warehouses catalog = Warehouses.open(settings, new CompositeMeterRegistry())) {
       List<Warehouse> warehouses = chosen(catalog);
       warehouses.forEach(this::check);
-      Report report = run(new Survey(warehouses, choice, publisher, spec.commandLine().getErr()));
+      Report report =
+          run(new TableBatch(warehouses, choice, publisher, spec.commandLine().getErr()));
       print(report, spec.commandLine().getOut());
       return report.ok() ? 0 : Main.FAULT_FOUND;
     }
@@ -69,7 +73,7 @@ abstract class TablesCommand implements Callable<Integer> {
     Preflight.checkReadable(warehouse.layout());
   }
 
-  private List<Warehouse> chosen(Catalog catalog) {
+  private List<Warehouse> chosen(Warehouses catalog) {
     if (warehouseName == null) {
       return catalog.warehouses();
     }

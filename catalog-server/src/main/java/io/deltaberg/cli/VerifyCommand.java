@@ -3,10 +3,16 @@ package io.deltaberg.cli;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.cli.AccessCheck.Outcome;
-import io.deltaberg.cli.Survey.Target;
+import io.deltaberg.cli.TableBatch.Target;
+import io.deltaberg.cli.report.CountQueries;
+import io.deltaberg.cli.report.Grid;
+import io.deltaberg.cli.report.Problem;
+import io.deltaberg.cli.report.Report;
+import io.deltaberg.cli.report.TableName;
+import io.deltaberg.cli.report.Text;
 import io.deltaberg.publish.Publisher;
-import io.deltaberg.publish.TableSource;
 import io.deltaberg.publish.Verification;
+import io.deltaberg.table.TableSource;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +26,7 @@ import picocli.CommandLine.Command;
     description = "Check access to the store, then the published metadata against every file.")
 final class VerifyCommand extends TablesCommand {
   @Override
-  Report run(Survey survey) {
+  Report run(TableBatch survey) {
     List<Outcome> access = new ArrayList<>();
     List<Warehouse> usable = new ArrayList<>();
     for (Warehouse warehouse : survey.warehouses()) {

@@ -1,6 +1,6 @@
 package io.deltaberg.overlay;
 
-import io.deltaberg.delta.DeltaLog;
+import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.StorageException;

@@ -74,15 +74,15 @@ public final class NativeNamespaces {
       throw new NamespaceNotEmptyException(
           "Namespace %s is not empty. It is a folder of the Delta lake", namespace);
     }
-    if (!Names.fits(namespace)) {
+    if (!JdbcNames.fits(namespace)) {
       throw new NoSuchNamespaceException("Namespace does not exist: %s", namespace);
     }
     overlay.change(session -> CatalogHandlers.dropNamespace(session, namespace));
   }
 
   private static void check(Namespace namespace, Map<String, String> properties) {
-    if (!Names.fits(namespace)) {
-      throw Names.unfit(namespace);
+    if (!JdbcNames.fits(namespace)) {
+      throw JdbcNames.unfit(namespace);
     }
     if (properties.size() > MAX_PROPERTIES) {
       throw tooMany();

@@ -1,6 +1,6 @@
 package io.deltaberg.overlay;
 
-import io.deltaberg.delta.DeltaLog;
+import io.deltaberg.delta.log.DeltaLog;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -61,7 +61,7 @@ public final class NativeTables {
           StoredMetadata.checkProperties(folder, request.properties());
           CreateTableRequest placed = Updates.apply(() -> Updates.at(folder, request));
           if (request.stageCreate()) {
-            session.claims().put(folder, name, Claims.State.STAGED);
+            session.claims().put(folder, name, FolderClaims.State.STAGED);
             return Updates.apply(
                 () -> CatalogHandlers.stageTableCreate(session, namespace, placed));
           }
@@ -110,7 +110,7 @@ public final class NativeTables {
   }
 
   private static LoadTableResponse commit(
-      Session session, TableIdentifier name, UpdateTableRequest request) {
+      TransactionalJdbcCatalog session, TableIdentifier name, UpdateTableRequest request) {
     boolean creates =
         request.requirements().stream()
             .anyMatch(UpdateRequirement.AssertTableDoesNotExist.class::isInstance);
@@ -151,7 +151,7 @@ public final class NativeTables {
     overlay.change(
         session -> {
           if (!session.tableExists(from)) {
-            throw Session.noTable(from);
+            throw TransactionalJdbcCatalog.noTable(from);
           }
           session.checkUsable(to);
           session.renameTable(from, to);
@@ -188,9 +188,9 @@ public final class NativeTables {
         "Cannot purge %s: %s. Drop it without purging".formatted(name, cause));
   }
 
-  private static void drop(Session session, TableIdentifier name) {
+  private static void drop(TransactionalJdbcCatalog session, TableIdentifier name) {
     if (!session.tableExists(name)) {
-      throw Session.noTable(name);
+      throw TransactionalJdbcCatalog.noTable(name);
     }
     CatalogHandlers.dropTable(session, name);
     session.claims().drop(name);

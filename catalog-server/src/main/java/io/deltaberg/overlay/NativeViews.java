@@ -94,7 +94,7 @@ public final class NativeViews {
         session -> {
           session.checkUsable(to);
           if (!session.viewExists(from)) {
-            throw Session.noView(from);
+            throw TransactionalJdbcCatalog.noView(from);
           }
           session.renameView(from, to);
           session.claims().rename(from, to);

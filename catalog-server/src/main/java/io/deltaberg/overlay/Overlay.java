@@ -40,20 +40,23 @@ public final class Overlay {
     return delta;
   }
 
-  <T> T read(Function<Session, T> work) {
+  <T> T read(Function<TransactionalJdbcCatalog, T> work) {
     return database.read(
-        sql -> work.apply(new Session(warehouse, folder, delta, sql, new ConfinedFileIO(folder))));
+        sql ->
+            work.apply(
+                new TransactionalJdbcCatalog(
+                    warehouse, folder, delta, sql, new ConfinedFileIO(folder))));
   }
 
   /**
    * New files are stored before the commit and old ones deleted after it, so a crash loses none.
    */
-  <T> T write(Function<Session, T> work) {
+  <T> T write(Function<TransactionalJdbcCatalog, T> work) {
     ConfinedFileIO io = new ConfinedFileIO(folder);
     T result =
         database.write(
             sql -> {
-              T value = work.apply(new Session(warehouse, folder, delta, sql, io));
+              T value = work.apply(new TransactionalJdbcCatalog(warehouse, folder, delta, sql, io));
               io.storeWrites();
               return value;
             });
@@ -61,7 +64,7 @@ public final class Overlay {
     return result;
   }
 
-  void change(Consumer<Session> work) {
+  void change(Consumer<TransactionalJdbcCatalog> work) {
     write(
         session -> {
           work.accept(session);

@@ -97,8 +97,8 @@ final class OverlayDatabase implements AutoCloseable {
     List<Integer> formats = sql.query(row -> row.getInt(1), "SELECT format FROM deltaberg_overlay");
     if (formats.isEmpty()) {
       sql.update("INSERT INTO deltaberg_overlay VALUES (" + FORMAT + ")");
-      Claims.createTable(sql);
-      Session.createTables(sql);
+      FolderClaims.createTable(sql);
+      TransactionalJdbcCatalog.createTables(sql);
     } else if (formats.get(0) > FORMAT) {
       throw new IllegalStateException("a newer release of deltaberg wrote it. Upgrade this one");
     }

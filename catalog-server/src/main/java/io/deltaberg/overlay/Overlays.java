@@ -3,7 +3,7 @@ package io.deltaberg.overlay;
 import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.config.OverlaySettings;
-import io.deltaberg.delta.DeltaLog;
+import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
 import java.io.IOException;

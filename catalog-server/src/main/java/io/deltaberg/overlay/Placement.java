@@ -1,8 +1,8 @@
 package io.deltaberg.overlay;
 
-import io.deltaberg.delta.DeltaLog;
-import io.deltaberg.overlay.Claims.Claim;
-import io.deltaberg.overlay.Claims.State;
+import io.deltaberg.delta.log.DeltaLog;
+import io.deltaberg.overlay.FolderClaims.Claim;
+import io.deltaberg.overlay.FolderClaims.State;
 import io.deltaberg.storage.Locations;
 import java.util.List;
 import java.util.Optional;
@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 final class Placement {
   private final String warehouse;
   private final OverlayFolder overlay;
-  private final Claims claims;
+  private final FolderClaims claims;
 
-  Placement(String warehouse, OverlayFolder overlay, Claims claims) {
+  Placement(String warehouse, OverlayFolder overlay, FolderClaims claims) {
     this.warehouse = warehouse;
     this.overlay = overlay;
     this.claims = claims;

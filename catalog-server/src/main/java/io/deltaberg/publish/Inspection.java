@@ -1,5 +1,6 @@
 package io.deltaberg.publish;
 
+import io.deltaberg.table.TableRefusedException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -2,13 +2,20 @@ package io.deltaberg.publish;
 
 import static java.util.Objects.requireNonNull;
 
-import io.deltaberg.delta.AddFile;
-import io.deltaberg.delta.Change;
-import io.deltaberg.delta.DeltaLog;
-import io.deltaberg.delta.LogListing;
-import io.deltaberg.delta.UnservableException;
-import io.deltaberg.translate.Features;
-import io.deltaberg.translate.PartitionValues;
+import io.deltaberg.delta.log.DeltaLog;
+import io.deltaberg.delta.log.LogDiff;
+import io.deltaberg.delta.log.LogListing;
+import io.deltaberg.delta.protocol.AddFile;
+import io.deltaberg.delta.protocol.Features;
+import io.deltaberg.publish.format.Publication;
+import io.deltaberg.publish.format.PublicationStore;
+import io.deltaberg.publish.plan.Plan;
+import io.deltaberg.publish.plan.Planner;
+import io.deltaberg.publish.write.FileEntries;
+import io.deltaberg.table.TableRefusedException;
+import io.deltaberg.table.TableSource;
+import io.deltaberg.table.UnservableException;
+import io.deltaberg.translate.values.PartitionValues;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +25,7 @@ final class Inspector {
   private Inspector() {}
 
   static Inspection inspect(TableSource given) {
-    Change state = null;
+    LogDiff state = null;
     try (DeltaLog log = new DeltaLog(given.storage(), given.location())) {
       PublicationStore.Stored stored = new PublicationStore(given).load(null);
       Publication previous = stored.latest();
@@ -26,8 +33,8 @@ final class Inspector {
       if (previous != null && !LogPosition.find(table, log, previous, false).sameTable()) {
         previous = null;
       }
-      LogListing listing = Attempt.listHistory(table, log, null);
-      Change whole = log.readTable(listing, listing.latest());
+      LogListing listing = PublishAttempt.listHistory(table, log, null);
+      LogDiff whole = log.readTable(listing, listing.latest());
       requireNonNull(whole.definition());
       state = whole;
       Plan plan = new Planner(table, previous, stored.openAll()).plan(List.of(whole), true);
@@ -43,7 +50,7 @@ final class Inspector {
   }
 
   private static Inspection describe(
-      Change state, int formatVersion, long copyBytes, @Nullable TableRefusedException refusal) {
+      LogDiff state, int formatVersion, long copyBytes, @Nullable TableRefusedException refusal) {
     return new Inspection(
         state.version(),
         state.files().size(),

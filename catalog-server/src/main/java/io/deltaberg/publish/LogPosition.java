@@ -1,9 +1,12 @@
 package io.deltaberg.publish;
 
-import io.deltaberg.delta.DeltaLog;
-import io.deltaberg.delta.LogListing;
-import io.deltaberg.delta.Parallel;
+import io.deltaberg.concurrent.Parallel;
+import io.deltaberg.delta.log.DeltaLog;
+import io.deltaberg.delta.log.LogListing;
+import io.deltaberg.publish.format.Publication;
+import io.deltaberg.publish.format.PublicationState;
 import io.deltaberg.storage.FileInfo;
+import io.deltaberg.table.TableSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -40,7 +43,7 @@ record LogPosition(@Nullable LogListing listing, boolean sameTable) {
       return OTHER_TABLE;
     }
     FileInfo file = listing.fileOf(version).orElse(null);
-    SourceState source = publication.table().source();
+    PublicationState source = publication.table().source();
     boolean isCommit =
         file != null && file.location().equals(DeltaLog.commitLocation(table.location(), version));
     if (file != null

@@ -1,14 +1,25 @@
 package io.deltaberg.publish;
 
+import io.deltaberg.concurrent.HeapTurn;
 import io.deltaberg.config.TableSettings;
-import io.deltaberg.delta.DeltaLog;
-import io.deltaberg.delta.HeapTurn;
-import io.deltaberg.delta.UnservableException;
+import io.deltaberg.delta.log.DeltaLog;
+import io.deltaberg.publish.cleanup.CleanUp;
+import io.deltaberg.publish.cleanup.OutputIntegrity;
+import io.deltaberg.publish.format.DamagedFileException;
+import io.deltaberg.publish.format.OutputPaths;
+import io.deltaberg.publish.format.Publication;
+import io.deltaberg.publish.format.PublicationState;
+import io.deltaberg.publish.format.PublicationStore;
+import io.deltaberg.publish.format.TranslationSettings;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.StorageDeniedException;
 import io.deltaberg.storage.StorageException;
+import io.deltaberg.table.NoDeltaTableException;
+import io.deltaberg.table.TableRefusedException;
+import io.deltaberg.table.TableSource;
+import io.deltaberg.table.UnservableException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
@@ -69,11 +80,11 @@ public final class Publisher {
     return !table.folder().startsWith("file:")
         && new PublicationStore(table).isLatest(publication)
         && (publication.table().source().openAll()
-            || table.storage().stat(new OwnFiles(table.folder()).openAllMarker()).isEmpty())
+            || table.storage().stat(new OutputPaths(table.folder()).openAllMarker()).isEmpty())
         && table
             .storage()
             .stat(list)
-            .filter(file -> file.size() == OwnFiles.manifestListLength(list))
+            .filter(file -> file.size() == OutputPaths.manifestListLength(list))
             .isPresent();
   }
 
@@ -84,7 +95,8 @@ public final class Publisher {
     try {
       current = refusing(table, () -> advance(table, cached, Check.FILES));
     } catch (TableRefusedException | NoDeltaTableException e) {
-      new CleanUp(table, clock.millis()).deleteOrphanedCopies(Audit.list(table), Set.of());
+      new CleanUp(table, clock.millis())
+          .deleteOrphanedCopies(OutputIntegrity.list(table), Set.of());
       throw e;
     }
     return refusing(
@@ -136,7 +148,7 @@ public final class Publisher {
           if (verifier.rebuildHelps()) {
             table
                 .storage()
-                .put(new OwnFiles(table.folder()).openAllMarker(), Content.of(new byte[0]));
+                .put(new OutputPaths(table.folder()).openAllMarker(), Content.of(new byte[0]));
             try {
               advance(table, current, Check.REBUILD);
             } catch (UnservableException alreadyAmongTheFaults) {
@@ -163,17 +175,17 @@ public final class Publisher {
         if (cached != null
             && latest != null
             && check != Check.REBUILD
-            && !Shape.of(inForce(table, latest).settings()).accepts(latest.table())
+            && !TranslationSettings.of(inForce(table, latest).settings()).accepts(latest.table())
             && (!stored.openAll() || cached.table().source().openAll())
             && isCurrent(table, cached)
-            && Audit.isIntact(table, cached)) {
+            && OutputIntegrity.isIntact(table, cached)) {
           // Replicas with different settings would otherwise undo each other's work for ever.
           return cached;
         }
         boolean first = latest == null || !latest.table().location().equals(table.location());
         HeapTurn turn = first ? HeapTurn.ofFirstLoad() : HeapTurn.ofPublishedTable();
         try (DeltaLog log = new DeltaLog(table.storage(), table.location(), turn)) {
-          Attempt next = new Attempt(inForce(table, latest), log, stored, clock);
+          PublishAttempt next = new PublishAttempt(inForce(table, latest), log, stored, clock);
           Publication published = next.run(check != Check.NONE, owed).orElse(null);
           if (published != null) {
             return published;
@@ -205,7 +217,7 @@ public final class Publisher {
     boolean trusted = check == Check.NONE && (cached != null || attempt > 0);
     boolean rebuild =
         check == Check.REBUILD && cached != null && latest.number() == cached.number();
-    boolean sound = !rebuild && (trusted || Audit.isIntact(table, latest));
+    boolean sound = !rebuild && (trusted || OutputIntegrity.isIntact(table, latest));
     return new PublicationStore.Stored(stored.highest(), latest, sound, stored.openAll());
   }
 
@@ -216,8 +228,8 @@ public final class Publisher {
         || !stored.table().location().equals(table.location())) {
       return table;
     }
-    SourceState source = stored.table().source();
-    Shape shape = source.shape();
+    PublicationState source = stored.table().source();
+    TranslationSettings shape = source.shape();
     return new TableSource(
         table.name(),
         table.location(),

@@ -2,14 +2,24 @@ package io.deltaberg.publish;
 
 import static java.util.Objects.requireNonNull;
 
-import io.deltaberg.delta.AddFile;
-import io.deltaberg.delta.Change;
-import io.deltaberg.delta.DeltaLog;
-import io.deltaberg.delta.FileAction;
-import io.deltaberg.delta.Parallel;
-import io.deltaberg.delta.UnservableException;
-import io.deltaberg.delta.VectorRun;
-import io.deltaberg.translate.PartitionValues;
+import io.deltaberg.concurrent.Parallel;
+import io.deltaberg.delta.log.DeltaLog;
+import io.deltaberg.delta.log.LogDiff;
+import io.deltaberg.delta.protocol.AddFile;
+import io.deltaberg.delta.protocol.DeletionVectorBatch;
+import io.deltaberg.delta.protocol.FileAction;
+import io.deltaberg.publish.format.DamagedFileException;
+import io.deltaberg.publish.format.Manifests;
+import io.deltaberg.publish.format.OutputPaths;
+import io.deltaberg.publish.format.Publication;
+import io.deltaberg.publish.format.SnapshotRecord;
+import io.deltaberg.publish.plan.FooterSummary;
+import io.deltaberg.publish.plan.Plan;
+import io.deltaberg.publish.plan.Planner;
+import io.deltaberg.publish.write.FileEntries;
+import io.deltaberg.table.TableSource;
+import io.deltaberg.table.UnservableException;
+import io.deltaberg.translate.values.PartitionValues;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -42,7 +52,7 @@ final class Verifier {
 
   Verification run(DeltaLog log) {
     long version = publication.deltaVersion();
-    Change state = log.readTable(log.listReaching(version), version);
+    LogDiff state = log.readTable(log.listReaching(version), version);
     try {
       Plan plan = new Planner(table, publication, true).plan(List.of(state), true);
       compare(plan, state);
@@ -65,7 +75,7 @@ final class Verifier {
     return rebuildHelps;
   }
 
-  private void compare(Plan plan, Change state) {
+  private void compare(Plan plan, LogDiff state) {
     if (!plan.history().ids().toJson().equals(publication.table().nameMapping())) {
       published("Some data files hold columns, or spellings of them, that the name mapping lacks");
     }
@@ -85,7 +95,7 @@ final class Verifier {
             String path = manifests.path(entry);
             AddFile file = expected.get(path);
             if (manifest.content() == ManifestContent.DELETES) {
-              vectors.put(path, OwnFiles.vectorId((DeleteFile) entry));
+              vectors.put(path, OutputPaths.vectorId((DeleteFile) entry));
             } else if (file == null || !seen.add(path)) {
               published("The manifests list %s once too often".formatted(path));
             } else if (Comparators.forType(manifests.spec(manifest).partitionType())
@@ -108,14 +118,14 @@ final class Verifier {
       }
     }
     Parallel.forEach(
-        VectorRun.of(withVector),
+        DeletionVectorBatch.of(withVector),
         Parallel.CALLS,
         run -> run.forEach(table.storage(), (file, positions) -> requireNonNull(positions.get())));
   }
 
   private void compare(ContentFile<?> entry, String path, Plan plan) {
-    Footer footer = plan.footers().get(path);
-    boolean copied = new OwnFiles(table.folder()).copiedPath(entry.location()).isPresent();
+    FooterSummary footer = plan.footers().get(path);
+    boolean copied = new OutputPaths(table.folder()).copiedPath(entry.location()).isPresent();
     if (footer == null) {
       fault("The data file %s is missing".formatted(path));
     } else if (plan.toCopy().containsKey(path) && !copied) {

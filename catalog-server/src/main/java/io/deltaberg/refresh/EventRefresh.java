@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.deltaberg.catalog.Warehouse;
-import io.deltaberg.publish.TableRefusedException;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.StorageException;
+import io.deltaberg.table.TableRefusedException;
 import io.micrometer.core.instrument.Counter;
 import java.security.MessageDigest;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package io.deltaberg.refresh;
 
-import io.deltaberg.catalog.Catalog;
 import io.deltaberg.catalog.Warehouse;
+import io.deltaberg.catalog.Warehouses;
 import io.deltaberg.config.RefreshSettings;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.ArrayList;
@@ -14,7 +14,7 @@ public final class Refresher implements AutoCloseable {
   private final List<SqsListener> queues = new ArrayList<>();
 
   /** Makes no call to storage or a queue until it is started. */
-  public Refresher(Catalog catalog, MeterRegistry registry) {
+  public Refresher(Warehouses catalog, MeterRegistry registry) {
     for (Warehouse warehouse : catalog.warehouses()) {
       RefreshSettings settings = warehouse.settings().refresh();
       if (settings.poll() != null || settings.cron() != null) {

@@ -1,7 +1,7 @@
 package io.deltaberg.refresh;
 
 import io.deltaberg.config.StorageSettings;
-import io.deltaberg.storage.Aws;
+import io.deltaberg.storage.s3.Aws;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.deltaberg.refresh;
 
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.config.CronSchedule;
-import io.deltaberg.publish.TableRefusedException;
+import io.deltaberg.table.TableRefusedException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

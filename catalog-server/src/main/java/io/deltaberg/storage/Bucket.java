@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * One bucket or container, as its cloud's SDK offers it. Methods retry transient faults and then
  * throw the SDK's own exceptions. A missing bucket is a fault, not an empty one.
  */
-interface Bucket extends AutoCloseable {
+public interface Bucket extends AutoCloseable {
   /** The publisher overlaps many calls, and every warm load makes two. */
   int CONNECTIONS = 512;
 
@@ -50,12 +50,12 @@ interface Bucket extends AutoCloseable {
    * @param length at least 1, or {@link Storage#TO_END}
    */
   record Range(long offset, long length) {
-    boolean isOpenEnded() {
+    public boolean isOpenEnded() {
       return length == Storage.TO_END || length > Long.MAX_VALUE - offset;
     }
 
     /** Null for the whole object, as an empty one satisfies no range. */
-    @Nullable String header() {
+    public @Nullable String header() {
       if (isOpenEnded()) {
         return offset == 0 ? null : "bytes=" + offset + "-";
       }
@@ -65,7 +65,7 @@ interface Bucket extends AutoCloseable {
 
   /** See {@link Download}. */
   record Body(InputStream stream, long length, Closeable abort) {
-    static Body empty() {
+    public static Body empty() {
       return new Body(InputStream.nullInputStream(), 0, () -> {});
     }
   }
@@ -79,11 +79,11 @@ interface Bucket extends AutoCloseable {
    * @param skipTo a key up to which the store may skip, or the prefix itself for none
    */
   record Query(String prefix, Depth depth, String skipTo, int pageSize) {
-    @Nullable String delimiter() {
+    public @Nullable String delimiter() {
       return depth == Depth.CHILDREN ? "/" : null;
     }
 
-    @Nullable String start() {
+    public @Nullable String start() {
       return skipTo.equals(prefix) ? null : skipTo;
     }
   }

@@ -1,13 +1,13 @@
 package io.deltaberg.storage;
 
 /** The kinds of store. */
-enum Cloud {
+public enum Cloud {
   LOCAL,
   S3,
   AZURE,
   GCS;
 
-  static Cloud of(String canonical) {
+  public static Cloud of(String canonical) {
     return switch (canonical.substring(0, canonical.indexOf(':'))) {
       case "file" -> LOCAL;
       case "s3" -> S3;

@@ -7,19 +7,19 @@ import java.io.InputStream;
  * The bytes of a {@link Content}, held to their declared length. A source that is too short or too
  * long fails before its last bytes are handed over, so no store can commit a damaged file.
  */
-final class ContentStream extends InputStream {
+public final class ContentStream extends InputStream {
   private final String location;
   private final InputStream source;
   private long remaining;
 
-  ContentStream(String location, Content content) {
+  public ContentStream(String location, Content content) {
     this.location = location;
     this.source = content.source().get();
     this.remaining = content.length();
   }
 
   /** The next {@code limit} bytes, or all that remain. */
-  byte[] next(int limit) {
+  public byte[] next(int limit) {
     byte[] bytes = new byte[(int) Math.min(limit, remaining)];
     return read(bytes, 0, bytes.length) < 0 ? new byte[0] : bytes;
   }

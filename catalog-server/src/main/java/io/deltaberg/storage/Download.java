@@ -8,9 +8,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A stream from a store, whose every failure is a {@link StorageException}. */
-final class Download extends InputStream {
+public final class Download extends InputStream {
   /** The length of a body that did not declare one. */
-  static final long UNKNOWN = Long.MAX_VALUE;
+  public static final long UNKNOWN = Long.MAX_VALUE;
 
   private static final Logger LOG = LoggerFactory.getLogger(Download.class);
 
@@ -26,7 +26,7 @@ final class Download extends InputStream {
    * @param length the most bytes to read
    * @param abort drops the connection; closing an HTTP body would download the rest
    */
-  Download(
+  public Download(
       InputStream body,
       long length,
       Closeable abort,

@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 
 /** The spellings of a storage location, and the one form that the rest of the server uses. */
 public final class Locations {
-  static final String LOCAL = "file://";
+  public static final String LOCAL = "file://";
 
   private static final Pattern URL = Pattern.compile("(?s)([a-zA-Z][a-zA-Z0-9+.-]*):(/.*)");
   private static final Pattern AUTHORITY = Pattern.compile("(?s)//([^/]*)(.*)");
@@ -70,7 +70,7 @@ public final class Locations {
   }
 
   /** The bucket, container or disk of a canonical location: all that comes before its path. */
-  static String store(String location) {
+  public static String store(String location) {
     int slash = location.indexOf('/', location.indexOf("://") + "://".length());
     return slash < 0 ? location : location.substring(0, slash);
   }

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Files and folders on top of one {@link Bucket}'s flat keys: all that the clouds share. */
-final class ObjectStorage implements Storage {
+public final class ObjectStorage implements Storage {
   private static final int MAX_KEY_BYTES = 1024;
   private static final int PART_UNIT = 8 << 20;
   private static final int MAX_PARTS = 10_000;
@@ -32,7 +32,7 @@ final class ObjectStorage implements Storage {
   /**
    * @param root the bucket's canonical location
    */
-  ObjectStorage(String root, Bucket bucket) {
+  public ObjectStorage(String root, Bucket bucket) {
     this.root = root;
     this.bucket = bucket;
   }

@@ -1,7 +1,7 @@
 package io.deltaberg.storage;
 
 /** What a write does when its file exists. */
-enum WriteMode {
+public enum WriteMode {
   CREATE,
   REPLACE
 }

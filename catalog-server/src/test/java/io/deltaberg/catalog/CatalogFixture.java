@@ -3,7 +3,8 @@ package io.deltaberg.catalog;
 import io.deltaberg.config.Overrides;
 import io.deltaberg.config.Settings;
 import io.deltaberg.config.SettingsFile;
-import io.deltaberg.storage.LocalStorage;
+import io.deltaberg.directory.WarehouseLocations;
+import io.deltaberg.storage.local.LocalStorage;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
@@ -28,13 +29,14 @@ abstract class CatalogFixture {
   @TempDir Path home;
   Path lake;
   WatchedStorage storage;
-  Catalog catalog;
+  Warehouses catalog;
   MeterRegistry meters;
-  Limits limits =
-      new Limits(2, 2, 2, Duration.ofMinutes(2), Duration.ofMillis(10), Duration.ofMillis(10));
+  SchedulerLimits limits =
+      new SchedulerLimits(
+          2, 2, 2, Duration.ofMinutes(2), Duration.ofMillis(10), Duration.ofMillis(10));
 
   private final AtomicLong now = new AtomicLong(System.currentTimeMillis());
-  private final List<Catalog> opened = new ArrayList<>();
+  private final List<Warehouses> opened = new ArrayList<>();
 
   @BeforeEach
   void makeLake() throws IOException {
@@ -43,7 +45,7 @@ abstract class CatalogFixture {
 
   @AfterEach
   void closeCatalogs() {
-    opened.forEach(Catalog::close);
+    opened.forEach(Warehouses::close);
   }
 
   /** Opens the lake with these further keys. {@code ${HOME}} is the folder above it. */
@@ -59,10 +61,11 @@ abstract class CatalogFixture {
             Overrides.NONE);
     meters = new SimpleMeterRegistry();
     catalog =
-        new Catalog(
+        new Warehouses(
             settings,
             warehouse -> {
-              storage = new WatchedStorage(new LocalStorage(new Layout(warehouse).roots()));
+              storage =
+                  new WatchedStorage(new LocalStorage(new WarehouseLocations(warehouse).roots()));
               return storage;
             },
             meters,

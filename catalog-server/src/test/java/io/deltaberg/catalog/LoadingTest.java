@@ -6,10 +6,10 @@ import static org.awaitility.Awaitility.await;
 
 import io.deltaberg.catalog.TableStatus.State;
 import io.deltaberg.catalog.WatchedStorage.Gate;
-import io.deltaberg.delta.sample.SampleLake;
-import io.deltaberg.delta.sample.SampleTable;
-import io.deltaberg.publish.TableRefusedException;
+import io.deltaberg.demo.SampleLake;
+import io.deltaberg.demo.SampleTable;
 import io.deltaberg.storage.StorageException;
+import io.deltaberg.table.TableRefusedException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -136,7 +136,7 @@ class LoadingTest extends CatalogFixture {
 
   @Test
   void aLoadThatWaitsTooLongLeavesTheWorkRunning() throws IOException {
-    limits = new Limits(2, 2, 2, Duration.ofMillis(1), PATIENCE, PATIENCE);
+    limits = new SchedulerLimits(2, 2, 2, Duration.ofMillis(1), PATIENCE, PATIENCE);
     Warehouse warehouse = open("");
     Gate gate = storage.hold(PUBLISHING.formatted("orders"));
 
@@ -149,7 +149,7 @@ class LoadingTest extends CatalogFixture {
 
   @Test
   void firstLoadsHoldUpNeitherCatchUpsNorTablesAlreadyPublished() throws IOException {
-    limits = new Limits(1, 1, 1, PATIENCE, PATIENCE, PATIENCE);
+    limits = new SchedulerLimits(1, 1, 1, PATIENCE, PATIENCE, PATIENCE);
     open("").load(ORDERS);
     SampleLake.orders(lake.resolve("big"));
     SampleLake.orders(lake.resolve("queued"));
@@ -169,7 +169,7 @@ class LoadingTest extends CatalogFixture {
 
   @Test
   void aTableThatMayBeCopyingGivesUpItsPlace() throws IOException {
-    limits = new Limits(1, 1, 1, PATIENCE, Duration.ofMillis(1), PATIENCE);
+    limits = new SchedulerLimits(1, 1, 1, PATIENCE, Duration.ofMillis(1), PATIENCE);
     SampleLake.orders(lake.resolve("big"));
     Warehouse warehouse = open("copy: when-needed");
     Gate gate = storage.hold(PUBLISHING.formatted("big"));

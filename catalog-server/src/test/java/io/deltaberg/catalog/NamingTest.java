@@ -3,8 +3,10 @@ package io.deltaberg.catalog;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.deltaberg.catalog.Discovery.Skipped;
 import io.deltaberg.config.WarehouseSettings;
+import io.deltaberg.directory.Discovery.Skipped;
+import io.deltaberg.directory.FolderNames;
+import io.deltaberg.directory.WarehouseLocations;
 import io.deltaberg.storage.StorageException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -178,7 +180,8 @@ class NamingTest extends CatalogFixture {
   @Test
   void namesPastTheLimitsAreNotLookedFor() throws IOException {
     Warehouse warehouse = open("");
-    TableIdentifier deep = name(String.join(".", Collections.nCopies(Names.MAX_DEPTH + 1, "a")));
+    TableIdentifier deep =
+        name(String.join(".", Collections.nCopies(FolderNames.MAX_DEPTH + 1, "a")));
     TableIdentifier wide = name("sales." + "é".repeat(128));
 
     List<String> calls =
@@ -251,7 +254,8 @@ class NamingTest extends CatalogFixture {
     "abfss://box@acct.dfs.core.windows.net/t, s3://meta/root/abfss/box/acct.dfs.core.windows.net/t/_deltaberg"
   })
   void aFolderUnderTheMetadataRootSpellsOutItsTablesLocation(String table, String folder) {
-    Layout layout = new Layout(WarehouseSettings.of("any", table, "s3://meta/root"));
+    WarehouseLocations layout =
+        new WarehouseLocations(WarehouseSettings.of("any", table, "s3://meta/root"));
 
     assertThat(layout.ownFolder(table)).isEqualTo(folder);
   }

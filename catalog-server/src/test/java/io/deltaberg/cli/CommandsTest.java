@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.deltaberg.delta.sample.SampleLake;
-import io.deltaberg.delta.sample.SampleTable;
+import io.deltaberg.demo.SampleLake;
+import io.deltaberg.demo.SampleTable;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

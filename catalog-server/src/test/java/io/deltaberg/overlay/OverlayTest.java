@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.deltaberg.config.OverlaySettings;
 import io.deltaberg.storage.Storage;
-import io.deltaberg.storage.Storages;
+import io.deltaberg.storage.wiring.Storages;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,9 +2,9 @@ package io.deltaberg.publish;
 
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.FileInfo;
-import io.deltaberg.storage.LocalStorage;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageException;
+import io.deltaberg.storage.local.LocalStorage;
 import java.io.ByteArrayInputStream;
 import java.io.FilterInputStream;
 import java.io.InputStream;

@@ -8,7 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.deltaberg.config.TableSettings.Copy;
-import io.deltaberg.storage.LocalStorage;
+import io.deltaberg.publish.format.Manifests;
+import io.deltaberg.publish.format.Publication;
+import io.deltaberg.storage.local.LocalStorage;
+import io.deltaberg.table.TableSource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

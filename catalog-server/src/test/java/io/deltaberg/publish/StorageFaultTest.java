@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.publish.FaultyStorage.Fault;
-import io.deltaberg.storage.LocalStorage;
+import io.deltaberg.publish.format.Publication;
+import io.deltaberg.publish.format.SnapshotRecord;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageException;
+import io.deltaberg.storage.local.LocalStorage;
+import io.deltaberg.table.TableSource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,11 +5,14 @@ import static io.deltaberg.publish.TestTable.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltaberg.config.TableSettings;
+import io.deltaberg.publish.format.MetadataWriter;
+import io.deltaberg.publish.format.Publication;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.FileInfo;
-import io.deltaberg.storage.LocalStorage;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
+import io.deltaberg.storage.local.LocalStorage;
+import io.deltaberg.table.TableSource;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -3,11 +3,11 @@ package io.deltaberg.refresh;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.deltaberg.catalog.Catalog;
 import io.deltaberg.catalog.Warehouse;
+import io.deltaberg.catalog.Warehouses;
 import io.deltaberg.config.Settings;
 import io.deltaberg.config.WarehouseSettings;
-import io.deltaberg.delta.sample.SampleLake;
+import io.deltaberg.demo.SampleLake;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Files;
@@ -25,14 +25,14 @@ import org.junit.jupiter.api.io.TempDir;
 class EventRefreshTest {
   private final MeterRegistry meters = new SimpleMeterRegistry();
   @TempDir Path lake;
-  private Catalog catalog;
+  private Warehouses catalog;
   private Warehouse warehouse;
   private EventRefresh refresh;
 
   @BeforeEach
   void open() {
     catalog =
-        Catalog.open(Settings.of(WarehouseSettings.of("lake", lake.toString(), null)), meters);
+        Warehouses.open(Settings.of(WarehouseSettings.of("lake", lake.toString(), null)), meters);
     warehouse = catalog.defaultWarehouse();
     refresh = new EventRefresh(warehouse, new RefreshMeters(meters, "lake", "event"));
   }

@@ -1,0 +1,139 @@
+package io.deltaberg.api.iceberg;
+
+import io.deltaberg.auth.Privilege;
+import io.deltaberg.catalog.Warehouse;
+import io.deltaberg.http.Access;
+import io.deltaberg.http.Call;
+import io.deltaberg.http.Caller;
+import io.deltaberg.http.RouteTable;
+import io.deltaberg.http.UrlNames;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.rest.Endpoint;
+import org.apache.iceberg.rest.responses.GetNamespaceResponse;
+import org.apache.iceberg.rest.responses.ListNamespacesResponse;
+import org.apache.iceberg.rest.responses.ListTablesResponse;
+
+/**
+ * Namespaces and what they hold, Delta and native together, as far as the caller may see. Iceberg's
+ * builders get mutable copies, because they search for null, and immutable collections throw at
+ * that.
+ */
+final class NamespaceRoutes {
+  private final NativeObjects natives;
+
+  NamespaceRoutes(NativeObjects natives) {
+    this.natives = natives;
+  }
+
+  void addTo(RouteTable routes) {
+    routes.add(Endpoint.V1_LIST_NAMESPACES, Access.SEE, this::listNamespaces);
+    routes.add(Endpoint.V1_LOAD_NAMESPACE, Access.SEE, this::load);
+    routes.add(Endpoint.V1_NAMESPACE_EXISTS, Access.SEE, this::exists);
+    routes.add(Endpoint.V1_LIST_TABLES, Access.SEE, this::listTables);
+    routes.add(Endpoint.V1_LIST_VIEWS, Access.SEE, this::listViews);
+  }
+
+  private void listNamespaces(Call call) {
+    Warehouse warehouse = call.warehouse();
+    String named = call.query("parent");
+    Namespace parent =
+        named == null || named.isEmpty() ? Namespace.empty() : UrlNames.namespace(named);
+    call.caller().requireVisible(warehouse, parent);
+    Stream<Namespace> visible =
+        Stream.concat(
+                ofDelta(warehouse, parent, warehouse::listNamespaces).stream(),
+                natives.listNamespaces(warehouse, parent).stream())
+            .filter(child -> call.caller().sees(warehouse, child));
+    Page<Namespace> page = page(call, visible, child -> child.level(child.length() - 1));
+    call.json(
+        ListNamespacesResponse.builder()
+            .addAll(new ArrayList<>(page.items()))
+            .nextPageToken(page.nextToken())
+            .build());
+  }
+
+  private void load(Call call) {
+    Namespace namespace = call.namespace();
+    Map<String, String> properties = properties(call.warehouse(), namespace);
+    // A grant on one table shows that its namespace exists, and no more.
+    boolean readable =
+        call.principal().may(Privilege.READ, Caller.securable(call.warehouse(), namespace));
+    call.json(
+        GetNamespaceResponse.builder()
+            .withNamespace(namespace)
+            .setProperties(new LinkedHashMap<>(readable ? properties : Map.of()))
+            .build());
+  }
+
+  private void exists(Call call) {
+    properties(call.warehouse(), call.namespace());
+    call.noContent();
+  }
+
+  private void listTables(Call call) {
+    Warehouse warehouse = call.warehouse();
+    Namespace namespace = call.namespace();
+    replyWith(
+        call,
+        Stream.concat(
+            ofDelta(warehouse, namespace, warehouse::listTables).stream(),
+            natives.listTables(warehouse, namespace).stream()));
+  }
+
+  private void listViews(Call call) {
+    properties(call.warehouse(), call.namespace());
+    replyWith(call, natives.listViews(call.warehouse(), call.namespace()).stream());
+  }
+
+  /** Throws if the namespace does not exist. */
+  private Map<String, String> properties(Warehouse warehouse, Namespace namespace) {
+    return natives
+        .namespaceProperties(warehouse, namespace)
+        .orElseGet(
+            () -> {
+              if (!warehouse.namespaceExists(namespace)) {
+                throw Caller.noSuchNamespace(namespace);
+              }
+              return Map.of();
+            });
+  }
+
+  /** The Delta part of a listing, which is empty if the namespace is only a native one. */
+  private <T> List<T> ofDelta(
+      Warehouse warehouse, Namespace namespace, Function<Namespace, List<T>> listing) {
+    try {
+      return listing.apply(namespace);
+    } catch (NoSuchNamespaceException e) {
+      if (natives.namespaceProperties(warehouse, namespace).isEmpty()) {
+        throw e;
+      }
+      return List.of();
+    }
+  }
+
+  private static void replyWith(Call call, Stream<TableIdentifier> names) {
+    Warehouse warehouse = call.warehouse();
+    Page<TableIdentifier> page =
+        page(
+            call,
+            names.filter(name -> call.caller().may(Privilege.READ, warehouse, name)),
+            TableIdentifier::name);
+    call.json(
+        ListTablesResponse.builder()
+            .addAll(new ArrayList<>(page.items()))
+            .nextPageToken(page.nextToken())
+            .build());
+  }
+
+  private static <T> Page<T> page(Call call, Stream<T> listing, Function<T, String> name) {
+    return Page.of(listing, name, call.query("pageToken"), call.query("pageSize"));
+  }
+}

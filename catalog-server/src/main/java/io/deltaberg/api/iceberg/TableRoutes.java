@@ -1,0 +1,152 @@
+package io.deltaberg.api.iceberg;
+
+import io.deltaberg.auth.vending.CredentialVendor;
+import io.deltaberg.catalog.LoadedTable;
+import io.deltaberg.catalog.Warehouse;
+import io.deltaberg.http.Access;
+import io.deltaberg.http.Call;
+import io.deltaberg.http.Caller;
+import io.deltaberg.http.RouteTable;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.rest.Endpoint;
+import org.apache.iceberg.rest.RESTCatalogProperties.SnapshotMode;
+import org.apache.iceberg.rest.responses.LoadTableResponse;
+import org.jspecify.annotations.Nullable;
+
+/** Reading one table. A name that no Delta table holds may be a native table's. */
+final class TableRoutes {
+  private final NativeObjects natives;
+  private final Delegation delegation;
+
+  TableRoutes(NativeObjects natives, Map<String, CredentialVendor> vendors) {
+    this.natives = natives;
+    this.delegation = new Delegation(vendors);
+  }
+
+  void addTo(RouteTable routes) {
+    routes.add(Endpoint.V1_LOAD_TABLE, Access.READ, this::load);
+    routes.add(Endpoint.V1_TABLE_EXISTS, Access.READ, this::exists);
+    routes.add(Endpoint.V1_TABLE_CREDENTIALS, Access.READ, this::credentials);
+    routes.add(Endpoint.V1_REPORT_METRICS, Access.READ, this::discardReport);
+  }
+
+  private void load(Call call) throws IOException {
+    SnapshotMode snapshots = snapshotMode(call.query("snapshots"));
+    Warehouse warehouse = call.warehouse();
+    TableIdentifier table = call.table();
+    call.await(
+        loadDelta(warehouse, table),
+        delta -> {
+          if (delta.isPresent()) {
+            replyWithDelta(call, delta.get(), snapshots);
+          } else {
+            replyWithNative(call, loadNative(call, snapshots));
+          }
+        });
+  }
+
+  private static CompletableFuture<Optional<LoadedTable>> loadDelta(
+      Warehouse warehouse, TableIdentifier table) {
+    return warehouse
+        .loadAsync(table)
+        .thenApply(Optional::of)
+        .exceptionallyCompose(
+            error ->
+                error.getCause() instanceof NoSuchTableException
+                    ? CompletableFuture.completedFuture(Optional.empty())
+                    : CompletableFuture.failedFuture(error));
+  }
+
+  private void replyWithDelta(Call call, LoadedTable loaded, SnapshotMode snapshots)
+      throws IOException {
+    Optional<Delegation.Credential> credential =
+        Delegation.isRequested(call)
+            ? delegation.forDelta(call, loaded.location(), loaded.folder())
+            : Optional.empty();
+    auditLoad(call, "version " + loaded.publication().deltaVersion());
+    TableReply.send(
+        call,
+        snapshots == SnapshotMode.ALL ? loaded.allSnapshots() : loaded.refsOnly(),
+        credential.orElse(null));
+  }
+
+  private void replyWithNative(Call call, LoadTableResponse loaded) {
+    LoadTableResponse.Builder reply =
+        LoadTableResponse.builder()
+            .withTableMetadata(loaded.tableMetadata())
+            .addAllConfig(loaded.config());
+    if (Delegation.isRequested(call)) {
+      delegation
+          .forNative(call, loaded.tableMetadata().location())
+          .ifPresent(
+              vended -> reply.addAllConfig(vended.config()).addCredential(vended.toIceberg()));
+    }
+    auditLoad(call, null);
+    call.json(reply.build());
+  }
+
+  private void exists(Call call) {
+    Warehouse warehouse = call.warehouse();
+    TableIdentifier table = call.table();
+    if (!warehouse.tableExists(table) && !natives.tableExists(warehouse, table)) {
+      throw Caller.noSuchTable(table);
+    }
+    call.noContent();
+  }
+
+  /** Java clients report on every scan, so a report on a loaded table costs no storage call. */
+  private void discardReport(Call call) {
+    // An unread body would make Jetty close the connection.
+    call.body();
+    if (call.warehouse().cached(call.table()).isPresent()) {
+      call.noContent();
+    } else {
+      exists(call);
+    }
+  }
+
+  /**
+   * Only for a table that loads. A stray log makes any folder look like a table, and a credential
+   * for that folder would read every table inside it.
+   */
+  private void credentials(Call call) throws IOException {
+    call.await(
+        loadDelta(call.warehouse(), call.table()),
+        delta -> {
+          Optional<Delegation.Credential> credential =
+              delta.isPresent()
+                  ? delegation.forDelta(call, delta.get().location(), delta.get().folder())
+                  : delegation.forNative(
+                      call, loadNative(call, SnapshotMode.REFS).tableMetadata().location());
+          call.json(Map.of("storage-credentials", credential.stream().toList()));
+        });
+  }
+
+  private LoadTableResponse loadNative(Call call, SnapshotMode snapshots) {
+    return natives
+        .loadTable(call.warehouse(), call.table(), snapshots)
+        .orElseThrow(() -> Caller.noSuchTable(call.table()));
+  }
+
+  private static void auditLoad(Call call, @Nullable String detail) {
+    if (call.caller().audited()) {
+      call.caller().audit("load", Caller.securable(call.warehouse(), call.table()), detail);
+    }
+  }
+
+  private static SnapshotMode snapshotMode(@Nullable String parameter) {
+    if (parameter == null || parameter.equalsIgnoreCase("all")) {
+      return SnapshotMode.ALL;
+    }
+    if (parameter.equalsIgnoreCase("refs")) {
+      return SnapshotMode.REFS;
+    }
+    throw new BadRequestException("snapshots must be 'all' or 'refs'");
+  }
+}

@@ -1,0 +1,101 @@
+package io.deltaberg.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.deltaberg.catalog.Warehouse;
+import io.deltaberg.delta.log.DeltaLog;
+import io.deltaberg.directory.Discovery;
+import io.deltaberg.directory.WarehouseLocations;
+import io.deltaberg.storage.FileInfo;
+import io.deltaberg.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.apache.iceberg.util.JsonUtil;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A {@code _deltaberg} folder, seen by one who means to delete what we wrote in it. */
+record OutputFolder(Storage storage, String location) {
+  private static final Logger LOG = LoggerFactory.getLogger(OutputFolder.class);
+  private static final List<String> PARTS = List.of("metadata", "manifests", "deletes", "copies");
+
+  private static final String SUFFIX = "/" + WarehouseLocations.OWN_FOLDER;
+
+  /** Our files. Anything else in the folder is someone else's. */
+  List<FileInfo> files() {
+    List<FileInfo> files = new ArrayList<>();
+    // What a link leads to may be anyone's. A walk itself follows no link below this one.
+    if (WarehouseLocations.localPath(location).filter(Files::isSymbolicLink).isEmpty()) {
+      PARTS.forEach(part -> storage.walk(location + "/" + part, files::add));
+    }
+    return files;
+  }
+
+  boolean isPublished() {
+    return storage.isFolder(location + "/metadata");
+  }
+
+  /**
+   * Our folders for tables that are gone. Those of tables that exist but are not served, as
+   * excluded ones are not, may be another server's.
+   */
+  static List<OutputFolder> orphans(Warehouse warehouse, Discovery discovery) {
+    WarehouseLocations layout = warehouse.layout();
+    Storage storage = warehouse.storage();
+    SortedSet<String> formerTables = new TreeSet<>(layout.tableRoots());
+    if (layout.metadataRoot() == null) {
+      discovery.skipped().stream()
+          .map(Discovery.Skipped::location)
+          .filter(folder -> folder.endsWith(SUFFIX))
+          .forEach(folder -> formerTables.add(folder.substring(0, folder.lastIndexOf('/'))));
+    } else {
+      formerTables.addAll(mirrored(layout, storage));
+    }
+    List<OutputFolder> orphans = new ArrayList<>();
+    for (String table : formerTables) {
+      OutputFolder folder = new OutputFolder(storage, layout.ownFolder(table));
+      if (!storage.isFolder(DeltaLog.folderOf(table)) && !folder.isUnderAMetadataRoot(table)) {
+        orphans.add(folder);
+      }
+    }
+    return orphans;
+  }
+
+  /**
+   * A metadata root that lies in this lake is full of folders that look like orphans. A true orphan
+   * may describe another location too, if it has been moved or copied.
+   */
+  private boolean isUnderAMetadataRoot(String table) {
+    for (FileInfo file : storage.list(location + "/metadata", null).files()) {
+      if (file.name().endsWith(".metadata.json")) {
+        try {
+          JsonNode metadata = JsonUtil.mapper().readTree(storage.read(file.location()));
+          return WarehouseLocations.isMirror(table, metadata.path("location").asText(table));
+        } catch (IOException damaged) {
+          LOG.debug("Cannot parse {}", file.location(), damaged);
+        }
+      }
+    }
+    return false;
+  }
+
+  /** The locations in the warehouse that have a folder of ours under the metadata root. */
+  private static Set<String> mirrored(WarehouseLocations layout, Storage storage) {
+    String mirror = layout.mirror(layout.location());
+    Set<String> tables = new HashSet<>();
+    storage.walk(
+        mirror,
+        file -> {
+          int end = file.location().indexOf(SUFFIX + "/", mirror.length());
+          if (end >= 0) {
+            tables.add(layout.location() + file.location().substring(mirror.length(), end));
+          }
+        });
+    return tables;
+  }
+}

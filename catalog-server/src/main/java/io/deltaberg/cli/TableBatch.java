@@ -1,0 +1,160 @@
+package io.deltaberg.cli;
+
+import io.deltaberg.catalog.Warehouse;
+import io.deltaberg.cli.report.Problem;
+import io.deltaberg.cli.report.Progress;
+import io.deltaberg.cli.report.TableName;
+import io.deltaberg.directory.Discovery;
+import io.deltaberg.publish.Publisher;
+import io.deltaberg.server.CannotRunException;
+import io.deltaberg.table.TableSource;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
+
+/** The tables that a command was given, and the means to work on several at a time. */
+final class TableBatch {
+  /**
+   * One table.
+   *
+   * @param location null if no walk of the lake has found it
+   */
+  record Target(
+      Warehouse warehouse,
+      TableIdentifier table,
+      @Nullable String location,
+      boolean reuseSettings) {
+    TableName name() {
+      return new TableName(warehouse.name(), table.toString());
+    }
+
+    /** May ask the store, so it belongs with the work on the table. */
+    TableSource source() {
+      TableSource found =
+          location == null ? warehouse.source(table) : warehouse.source(table, location);
+      return new TableSource(
+          found.name(),
+          found.location(),
+          found.folder(),
+          found.warehouseLocation(),
+          found.storage(),
+          found.settings(),
+          reuseSettings);
+    }
+  }
+
+  /**
+   * @param tables dotted names; empty for all
+   * @param reuseSettings see {@link TableSource#reuseSettings}
+   */
+  record Choice(List<String> tables, boolean reuseSettings, int parallel) {}
+
+  private final List<Warehouse> warehouses;
+  private final Choice choice;
+  private final Publisher publisher;
+  private final PrintWriter terminal;
+  private final Map<Warehouse, Discovery> discoveries = new HashMap<>();
+
+  TableBatch(List<Warehouse> warehouses, Choice choice, Publisher publisher, PrintWriter terminal) {
+    this.warehouses = warehouses;
+    this.choice = choice;
+    this.publisher = publisher;
+    this.terminal = terminal;
+  }
+
+  List<Warehouse> warehouses() {
+    return warehouses;
+  }
+
+  Publisher publisher() {
+    return publisher;
+  }
+
+  boolean isWholeLake() {
+    return choice.tables().isEmpty();
+  }
+
+  Discovery discovery(Warehouse warehouse) {
+    return discoveries.computeIfAbsent(warehouse, Warehouse::discover);
+  }
+
+  List<Target> targets() {
+    return targets(warehouses);
+  }
+
+  /** The chosen tables of some warehouses. */
+  List<Target> targets(List<Warehouse> among) {
+    List<Target> targets = among.stream().flatMap(warehouse -> in(warehouse).stream()).toList();
+    for (String name : among.equals(warehouses) ? choice.tables() : List.<String>of()) {
+      if (targets.stream().noneMatch(target -> isNamed(target.table(), name))) {
+        throw new CannotRunException("no such table: " + name);
+      }
+    }
+    return targets;
+  }
+
+  List<Target> in(Warehouse warehouse) {
+    List<TableIdentifier> tables =
+        isWholeLake()
+            ? discovery(warehouse).tables()
+            : choice.tables().stream()
+                .flatMap(n -> find(warehouse, n).stream())
+                .distinct()
+                .toList();
+    Map<TableIdentifier, String> locations =
+        isWholeLake() ? discovery(warehouse).locations() : Map.of();
+    return tables.stream()
+        .map(table -> new Target(warehouse, table, locations.get(table), choice.reuseSettings()))
+        .toList();
+  }
+
+  /** Walks the lake only if the plain reading fails, as it does for a folder with a dot. */
+  private List<TableIdentifier> find(Warehouse warehouse, String name) {
+    if (name.matches("[^.\0]+(\\.[^.\0]+)*")) {
+      TableIdentifier plain = TableIdentifier.parse(name.contains(".") ? name : "default." + name);
+      if (warehouse.tableExists(plain)) {
+        return List.of(plain);
+      }
+    }
+    return discovery(warehouse).tables().stream().filter(table -> isNamed(table, name)).toList();
+  }
+
+  private static boolean isNamed(TableIdentifier table, String name) {
+    return table.toString().equals(name) || table.toString().equals("default." + name);
+  }
+
+  /** Results in the order of the inputs. One table's failure does not stop the others. */
+  <T, R> List<R> run(
+      String activity, List<T> inputs, Function<T, R> work, BiFunction<T, Problem, R> onProblem) {
+    ExecutorService pool = Executors.newFixedThreadPool(choice.parallel());
+    try (Progress progress = new Progress(terminal, activity, inputs.size())) {
+      List<CompletableFuture<R>> results = new ArrayList<>();
+      for (T input : inputs) {
+        results.add(
+            CompletableFuture.supplyAsync(
+                () -> {
+                  try {
+                    return work.apply(input);
+                  } catch (RuntimeException e) {
+                    return onProblem.apply(input, Problem.of(e));
+                  } finally {
+                    progress.advance();
+                  }
+                },
+                pool));
+      }
+      return results.stream().map(CompletableFuture::join).toList();
+    } finally {
+      pool.shutdownNow();
+    }
+  }
+}

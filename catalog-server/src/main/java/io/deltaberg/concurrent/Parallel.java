@@ -1,0 +1,133 @@
+package io.deltaberg.concurrent;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.IntConsumer;
+import java.util.function.Supplier;
+
+/**
+ * Overlaps independent calls. The caller always works too, and never waits for a helper, so a large
+ * translation can slow a small one but not stop it.
+ */
+public final class Parallel {
+  /** For work that only computes. */
+  public static final int CORES = Runtime.getRuntime().availableProcessors();
+
+  /** For work that both waits on storage and holds much memory. */
+  public static final int MIXED = Math.min(2 * CORES, 16);
+
+  /** For work that mostly waits on storage. */
+  public static final int CALLS = 32;
+
+  /** Leaves half of a bucket's connections to loads that translate nothing. */
+  private static final int MAX_HELPERS = Math.max(256, 4 * CORES);
+
+  private static final Semaphore IDLE_HELPERS = new Semaphore(MAX_HELPERS);
+
+  private static final ExecutorService THREADS =
+      Executors.newCachedThreadPool(
+          task -> {
+            Thread thread = new Thread(task, "deltaberg-worker");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  private Parallel() {}
+
+  /** Results in the order of the items. */
+  public static <T, R> List<R> map(List<T> items, int width, Function<T, R> function) {
+    List<R> results = new ArrayList<>(Collections.nCopies(items.size(), null));
+    run(items.size(), width, index -> results.set(index, function.apply(items.get(index))));
+    return results;
+  }
+
+  public static <T> void forEach(List<T> items, int width, Consumer<T> action) {
+    run(items.size(), width, index -> action.accept(items.get(index)));
+  }
+
+  /** Runs two tasks side by side and returns the first's result. If both fail, its failure wins. */
+  public static <T> T alongside(Supplier<T> main, Runnable other) {
+    CompletableFuture<Void> started = start(other);
+    T result;
+    try {
+      result = main.get();
+    } finally {
+      started.exceptionally(failure -> null).join();
+    }
+    await(List.of(started));
+    return result;
+  }
+
+  /** When every helper is taken, the task is done on return. */
+  public static CompletableFuture<Void> start(Runnable task) {
+    return onHelper(task).orElseGet(() -> CompletableFuture.runAsync(task, Runnable::run));
+  }
+
+  private static Optional<CompletableFuture<Void>> onHelper(Runnable task) {
+    if (!IDLE_HELPERS.tryAcquire()) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(
+          CompletableFuture.runAsync(task, THREADS)
+              .whenComplete((done, failure) -> IDLE_HELPERS.release()));
+    } catch (OutOfMemoryError noThread) {
+      IDLE_HELPERS.release();
+      throw noThread;
+    }
+  }
+
+  /** Waits for every task, even after one has failed, and then throws a failure as it was. */
+  public static void await(Collection<CompletableFuture<Void>> tasks) {
+    try {
+      CompletableFuture.allOf(tasks.toArray(new CompletableFuture<?>[0])).join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+
+  private static void run(int count, int width, IntConsumer action) {
+    AtomicInteger next = new AtomicInteger();
+    Runnable helper = () -> drain(next, count, action);
+    List<CompletableFuture<Void>> workers = new ArrayList<>();
+    // Before each item, because helpers that were all taken at the start may have come free.
+    IntConsumer recruitAndAct =
+        index -> {
+          for (int missing = Math.min(width, count - index) - 1 - workers.size();
+              missing > 0;
+              missing--) {
+            onHelper(helper).ifPresent(workers::add);
+          }
+          action.accept(index);
+        };
+    CompletableFuture<Void> own =
+        CompletableFuture.runAsync(() -> drain(next, count, recruitAndAct), Runnable::run);
+    workers.add(own);
+    await(workers);
+  }
+
+  /** Takes items until none is left. A failure leaves none for the others. */
+  private static void drain(AtomicInteger next, int count, IntConsumer action) {
+    try {
+      for (int index; (index = next.getAndIncrement()) < count; ) {
+        action.accept(index);
+      }
+    } finally {
+      next.set(count);
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** The settings, parsed once into immutable records. */
+package io.deltaberg.config;

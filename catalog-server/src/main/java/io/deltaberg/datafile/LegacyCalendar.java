@@ -1,0 +1,81 @@
+package io.deltaberg.datafile;
+
+import io.deltaberg.parquet.ParquetValues;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Calendar;
+import java.util.GregorianCalendar;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TimeZone;
+
+/**
+ * The hybrid Julian and Gregorian calendar of Spark 2, and of later versions in legacy mode.
+ * Delta's reader converts such values so that they keep their written date; Iceberg's readers do
+ * not.
+ *
+ * @param dates whether the file's dates and INT64 timestamps are in that calendar
+ * @param int96 whether its INT96 timestamps are
+ */
+record LegacyCalendar(boolean dates, boolean int96, ZoneId zone) {
+  static final long GREGORIAN_DAY = LocalDate.of(1582, 10, 15).toEpochDay();
+
+  /** Before this, Java's two time libraries also disagree about zones' offsets. */
+  private static final long STANDARD_TIME_DAY = LocalDate.of(1900, 1, 1).toEpochDay();
+
+  private static final long MILLIS_PER_DAY = 86_400_000;
+
+  /**
+   * @param fallback for files that do not say in which zone they were written
+   */
+  static LegacyCalendar of(Map<String, String> footer, ZoneId fallback) {
+    String spark = footer.get("org.apache.spark.version");
+    String zone = footer.get("org.apache.spark.timeZone");
+    return new LegacyCalendar(
+        spark != null
+            && (spark.compareTo("3.0.0") < 0
+                || footer.containsKey("org.apache.spark.legacyDateTime")),
+        spark != null
+            && (spark.compareTo("3.1.0") < 0 || footer.containsKey("org.apache.spark.legacyINT96")),
+        zone == null ? fallback : ZoneId.of(zone, ZoneId.SHORT_IDS));
+  }
+
+  /** Timestamps from this one on are the same in both calendars. */
+  long firstSafeMicros() {
+    boolean utc = zone.normalized().equals(ZoneOffset.UTC);
+    return (utc ? GREGORIAN_DAY : STANDARD_TIME_DAY) * ParquetValues.MICROS_PER_DAY;
+  }
+
+  static int rebaseDay(int day) {
+    return day >= GREGORIAN_DAY
+        ? day
+        : (int) written(day * MILLIS_PER_DAY, ZoneOffset.UTC).toLocalDate().toEpochDay();
+  }
+
+  long rebaseMicros(long micros) {
+    if (micros >= firstSafeMicros()) {
+      return micros;
+    }
+    long seconds = written(Math.floorDiv(micros, 1000), zone).atZone(zone).toEpochSecond();
+    return seconds * 1_000_000 + Math.floorMod(micros, 1_000_000);
+  }
+
+  /**
+   * What the hybrid calendar showed at an instant. February 29 of a Julian leap year rolls over.
+   */
+  private static LocalDateTime written(long millis, ZoneId zone) {
+    GregorianCalendar hybrid = new GregorianCalendar(TimeZone.getTimeZone(zone), Locale.ROOT);
+    hybrid.setTimeInMillis(millis);
+    int year = hybrid.get(Calendar.YEAR);
+    return LocalDateTime.of(
+            hybrid.get(Calendar.ERA) == GregorianCalendar.AD ? year : 1 - year,
+            hybrid.get(Calendar.MONTH) + 1,
+            1,
+            hybrid.get(Calendar.HOUR_OF_DAY),
+            hybrid.get(Calendar.MINUTE),
+            hybrid.get(Calendar.SECOND))
+        .plusDays(hybrid.get(Calendar.DAY_OF_MONTH) - 1L);
+  }
+}

@@ -1,7 +1,0 @@
-package io.deltaberg.delta;
-
-import java.util.List;
-
-/** A {@code protocol} action. */
-public record DeltaProtocol(
-    int readerVersion, List<String> readerFeatures, List<String> writerFeatures) {}

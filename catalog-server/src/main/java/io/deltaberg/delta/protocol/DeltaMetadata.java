@@ -1,0 +1,33 @@
+package io.deltaberg.delta.protocol;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * A {@code metaData} action.
+ *
+ * @param properties only those named {@code delta.*}: clients feed others to their file I/O
+ */
+public record DeltaMetadata(
+    String id,
+    String description,
+    String schemaString,
+    List<String> partitionColumns,
+    Map<String, String> properties) {
+
+  public DeltaMetadata {
+    partitionColumns = List.copyOf(partitionColumns);
+    SortedMap<String, String> own = new TreeMap<>(properties);
+    own.keySet().removeIf(key -> !key.startsWith("delta."));
+    properties = Collections.unmodifiableSortedMap(own);
+  }
+
+  /** {@code none}, {@code name} or {@code id}. */
+  public String columnMappingMode() {
+    return properties.getOrDefault("delta.columnMapping.mode", "none").toLowerCase(Locale.ROOT);
+  }
+}

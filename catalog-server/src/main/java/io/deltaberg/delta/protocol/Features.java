@@ -1,0 +1,72 @@
+package io.deltaberg.delta.protocol;
+
+import io.deltaberg.table.UnservableException;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Which Delta protocols can be served. Features that bind only writers never matter. */
+public final class Features {
+  private static final int MAX_READER_VERSION = 3;
+
+  /** A type that one of these allows may still be refused, by the name of its column. */
+  private static final Set<String> KNOWN =
+      Set.of(
+          "columnMapping",
+          "deletionVectors",
+          "timestampNtz",
+          "v2Checkpoint",
+          "vacuumProtocolCheck",
+          "geospatial",
+          "typeWidening",
+          "typeWidening-preview",
+          "variantType",
+          "variantType-preview",
+          "variantShredding",
+          "variantShredding-preview");
+
+  private static final Set<String> CATALOG_MANAGED =
+      Set.of("catalogManaged", "catalogOwned-preview", "coordinatedCommits-preview");
+
+  private static final String UPGRADE = "Upgrade deltaberg, or read this table with a Delta client";
+
+  private Features() {}
+
+  public static void check(TableDefinition definition) {
+    DeltaProtocol protocol = definition.protocol();
+    if (protocol.readerVersion() > MAX_READER_VERSION) {
+      throw new UnservableException(
+          "it needs Delta reader version %d, and deltaberg knows up to %d"
+              .formatted(protocol.readerVersion(), MAX_READER_VERSION),
+          UPGRADE);
+    }
+    // With coordinated commits, a writer feature, the newest commits may be missing from the log.
+    boolean coordinated =
+        definition
+            .metadata()
+            .properties()
+            .containsKey("delta.coordinatedCommits.commitCoordinator-preview");
+    if (coordinated || protocol.readerFeatures().stream().anyMatch(CATALOG_MANAGED::contains)) {
+      throw new UnservableException(
+          "it is catalog-managed, so only its own catalog knows its latest commit",
+          "Read it through that catalog, or drop the catalogManaged feature");
+    }
+    for (String feature : protocol.readerFeatures()) {
+      if (!KNOWN.contains(feature)) {
+        throw new UnservableException(
+            "it needs Delta reader feature '%s', which deltaberg does not know".formatted(feature),
+            UPGRADE);
+      }
+    }
+  }
+
+  /** For people: the features that the protocol lists, and column mapping if it is on. */
+  public static List<String> names(TableDefinition definition) {
+    Set<String> names = new TreeSet<>(definition.protocol().readerFeatures());
+    names.addAll(definition.protocol().writerFeatures());
+    if (!definition.metadata().columnMappingMode().equals("none")) {
+      names.add("columnMapping");
+    }
+    return List.copyOf(names);
+  }
+}

@@ -1,0 +1,2 @@
+/** The sample lake that {@code deltaberg demo} writes with Delta Kernel. */
+package io.deltaberg.demo;

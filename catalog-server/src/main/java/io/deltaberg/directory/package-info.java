@@ -1,0 +1,2 @@
+/** Turns a warehouse's table names into locations. */
+package io.deltaberg.directory;

@@ -1,0 +1,117 @@
+package io.deltaberg.http;
+
+import io.deltaberg.auth.AuthenticationException.Rejected;
+import io.deltaberg.auth.Authenticator;
+import io.deltaberg.auth.Principal;
+import io.deltaberg.auth.Privilege;
+import io.deltaberg.auth.Securable;
+import io.deltaberg.catalog.Warehouse;
+import io.deltaberg.catalog.Warehouses;
+import io.javalin.http.Context;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.jspecify.annotations.Nullable;
+
+/** Lets a request through to its route's handler if it has the {@link Access} that is needed. */
+public final class RequestAuthorizer {
+  private static final String BEARER = "Bearer ";
+  private static final String LOOPBACK = "(localhost|127(\\.\\d{1,3}){3}|\\[::1])(:\\d+)?";
+  private static final Pattern LOOPBACK_HOST = Pattern.compile("(?i)" + LOOPBACK);
+  private static final Pattern LOOPBACK_ORIGIN = Pattern.compile("(?i)https?://" + LOOPBACK);
+
+  private final Warehouses catalog;
+  private final @Nullable Authenticator authenticator;
+
+  public RequestAuthorizer(Warehouses catalog, @Nullable Authenticator authenticator) {
+    this.catalog = catalog;
+    this.authenticator = authenticator;
+  }
+
+  boolean hasGrants() {
+    return authenticator != null;
+  }
+
+  Call admit(Route route, Context http, Map<String, String> rawPathParameters, String requestId) {
+    Caller caller = identify(route, http, requestId);
+    Call call = new Call(http, rawPathParameters, caller, name -> warehouse(caller, name));
+    switch (route.access()) {
+      case PUBLIC, SIGNED_IN -> {}
+      case SEE -> authorize(call, null);
+      case READ -> authorize(call, Privilege.READ);
+      case WRITE -> authorize(call, Privilege.WRITE);
+      case ADMIN -> authorize(call, Privilege.ADMIN);
+    }
+    return call;
+  }
+
+  /** The warehouse of that name, or the first for null, unless it is hidden from the caller. */
+  public Warehouse warehouse(Caller caller, @Nullable String name) {
+    for (Warehouse warehouse : catalog.warehouses()) {
+      if (name == null || warehouse.name().equals(name)) {
+        if (!caller.sees(warehouse)) {
+          throw caller.denied(warehouse.name(), "hidden", Caller.noSuchWarehouse(name));
+        }
+        return warehouse;
+      }
+    }
+    throw Caller.noSuchWarehouse(name);
+  }
+
+  private Caller identify(Route route, Context http, String requestId) {
+    String address = http.req().getRemoteAddr();
+    if (authenticator == null) {
+      requireLocal(http);
+      return new Caller(Principal.UNRESTRICTED, address, requestId, false);
+    }
+    Caller unknown = new Caller(Principal.NOBODY, address, requestId, true);
+    if (route.access() == Access.PUBLIC) {
+      return unknown;
+    }
+    try {
+      String header = http.req().getHeader("Authorization");
+      if (header == null || !header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
+        throw new Rejected("This needs the header 'Authorization: Bearer TOKEN'");
+      }
+      return unknown.as(authenticator.authenticate(header.substring(BEARER.length()).strip()));
+    } catch (Rejected e) {
+      throw unknown.denied(route, String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  /**
+   * Listening on loopback does not keep out a web page in the user's browser: it can point its own
+   * host name at 127.0.0.1, or post a form there.
+   */
+  private static void requireLocal(Context http) {
+    String host = http.req().getHeader("Host");
+    String origin = http.req().getHeader("Origin");
+    if ((host != null && !LOOPBACK_HOST.matcher(host).matches())
+        || (origin != null && !LOOPBACK_ORIGIN.matcher(origin).matches())) {
+      throw new ForbiddenException(
+          "Without 'auth' in its settings, this server answers only requests whose Host and Origin"
+              + " are localhost, 127.0.0.1 or [::1]");
+    }
+  }
+
+  /** A null privilege asks only that the target be visible. */
+  private static void authorize(Call call, @Nullable Privilege privilege) {
+    Caller caller = call.caller();
+    Warehouse warehouse = call.warehouse();
+    Privilege onLeaf = privilege == null ? Privilege.READ : privilege;
+    if (call.hasPathParameter("table")) {
+      caller.requireOnTable(onLeaf, warehouse, call.table());
+    } else if (call.hasPathParameter("view")) {
+      caller.requireOnView(onLeaf, warehouse, call.table());
+    } else {
+      Namespace namespace =
+          call.hasPathParameter("namespace") ? call.namespace() : Namespace.empty();
+      caller.requireVisible(warehouse, namespace);
+      if (privilege != null) {
+        Securable target = Caller.securable(warehouse, namespace);
+        caller.require(privilege, target);
+      }
+    }
+  }
+}

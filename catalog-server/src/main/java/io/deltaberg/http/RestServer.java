@@ -1,0 +1,176 @@
+package io.deltaberg.http;
+
+import io.deltaberg.config.Settings;
+import io.javalin.Javalin;
+import io.javalin.config.JavalinConfig;
+import io.javalin.util.JavalinException;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.URI;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.eclipse.jetty.http.UriCompliance;
+import org.eclipse.jetty.http.UriCompliance.Violation;
+import org.eclipse.jetty.server.Connector;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.GracefulHandler;
+import org.eclipse.jetty.util.HostPort;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The running HTTP server. */
+public final class RestServer implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(RestServer.class);
+
+  /** Under the 30 seconds that Kubernetes allows by default between SIGTERM and SIGKILL. */
+  private static final Duration DRAIN_LIMIT = Duration.ofSeconds(25);
+
+  /** Longer than a load waits for a translation, and than load balancers keep a connection. */
+  private static final Duration IDLE_LIMIT = Duration.ofMinutes(2);
+
+  private static final int MAX_THREADS = 250;
+  private static final int ACCEPT_QUEUE = 1024;
+
+  // Names may hold any character. Paths are split while still encoded and never mapped to files
+  // here, so what Jetty calls ambiguous is not.
+  private static final UriCompliance ENCODED_NAMES =
+      UriCompliance.DEFAULT.with(
+          "ENCODED_NAMES",
+          Violation.AMBIGUOUS_PATH_SEGMENT,
+          Violation.AMBIGUOUS_PATH_SEPARATOR,
+          Violation.AMBIGUOUS_PATH_ENCODING,
+          Violation.SUSPICIOUS_PATH_CHARACTERS);
+
+  private final Javalin javalin;
+  private final GracefulHandler requests;
+  private final URI uri;
+
+  private RestServer(Javalin javalin, GracefulHandler requests, URI uri) {
+    this.javalin = javalin;
+    this.requests = requests;
+    this.uri = uri;
+  }
+
+  /**
+   * Starts to listen.
+   *
+   * @throws IOException with a message for the user, if the address or the TLS files will not do
+   */
+  public static RestServer start(
+      Settings settings, RequestAuthorizer gate, RouteTable routes, PrometheusMeterRegistry meters)
+      throws IOException {
+    if (settings.auth() == null && !InetAddress.getByName(settings.host()).isLoopbackAddress()) {
+      throw new IOException(
+          ("Will not listen on %s without 'auth' in the settings, because anyone there could read"
+                  + " every table. Add 'auth', or use --host 127.0.0.1")
+              .formatted(settings.host()));
+    }
+    PemCertificate certificate = settings.tls() == null ? null : new PemCertificate(settings.tls());
+    QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS);
+    threads.setName("http");
+    GracefulHandler requests = new GracefulHandler();
+    Gauge.builder("deltaberg.http.requests.active", requests::getCurrentRequestCount)
+        .description("Requests in progress, those that wait for a translation included")
+        .register(meters);
+    Javalin javalin =
+        Javalin.create(
+            config -> {
+              configure(config, requests);
+              config.jetty.threadPool = threads;
+              config.jetty.addConnector(
+                  (server, http) -> connector(server, http, settings, certificate));
+              new Dispatcher(gate, threads, meters).bind(routes, config.routes);
+            });
+    String host = HostPort.normalizeHost(settings.host());
+    try {
+      javalin.start();
+    } catch (JavalinException e) {
+      throw new IOException(
+          "Cannot listen on %s:%d: %s. Choose another --port or --host"
+              .formatted(host, settings.port(), rootCause(e).getMessage()),
+          e);
+    }
+    String scheme = certificate == null ? "http" : "https";
+    return new RestServer(
+        javalin, requests, URI.create(scheme + "://" + host + ":" + javalin.port()));
+  }
+
+  /** Where the server listens, with no trailing slash. */
+  public URI uri() {
+    return uri;
+  }
+
+  /**
+   * Stops accepting connections, and lets the requests in progress finish. Jetty's own graceful
+   * stop waits for idle connections too, and so cuts off any transfer that pauses for a second.
+   */
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // A connector's future waits for idle connections.
+  public void close() {
+    for (Connector connector : javalin.jettyServer().server().getConnectors()) {
+      connector.shutdown();
+    }
+    try {
+      requests.shutdown().get(DRAIN_LIMIT.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      LOG.warn("Stopping with {} requests unfinished", requests.getCurrentRequestCount());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      javalin.stop();
+    }
+  }
+
+  private static void configure(JavalinConfig config, GracefulHandler requests) {
+    config.startup.showJavalinBanner = false;
+    config.startup.showOldJavalinVersionWarning = false;
+    config.startup.startupWatcherEnabled = false;
+    config.http.prefer405over404 = true;
+    config.jetty.modifyServer(
+        server -> {
+          server.setHandler(requests);
+          server.setErrorHandler(new JettyErrors());
+        });
+    config.jetty.modifyServletContextHandler(
+        context -> {
+          context.setErrorHandler(new JettyErrors());
+          context.getServletHandler().setDecodeAmbiguousURIs(true);
+        });
+  }
+
+  private static ServerConnector connector(
+      Server server,
+      HttpConfiguration http,
+      Settings settings,
+      @Nullable PemCertificate certificate) {
+    http.setUriCompliance(ENCODED_NAMES);
+    http.setRequestHeaderSize(RequestLimits.HEAD_BYTES);
+    http.setSendServerVersion(false);
+    // Jetty reuses header values seen earlier on a connection, by default whatever their case.
+    http.setHeaderCacheCaseSensitive(true);
+    HttpConnectionFactory plain = new HttpConnectionFactory(http);
+    ServerConnector connector =
+        certificate == null
+            ? new ServerConnector(server, plain)
+            : certificate.connector(server, plain);
+    connector.setHost(settings.host());
+    connector.setPort(settings.port());
+    connector.setIdleTimeout(IDLE_LIMIT.toMillis());
+    connector.setShutdownIdleTimeout(IDLE_LIMIT.toMillis());
+    connector.setAcceptQueueSize(ACCEPT_QUEUE);
+    return connector;
+  }
+
+  private static Throwable rootCause(Throwable error) {
+    return error.getCause() == null ? error : rootCause(error.getCause());
+  }
+}

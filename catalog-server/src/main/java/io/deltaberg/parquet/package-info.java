@@ -1,0 +1,2 @@
+/** Reads Parquet through our storage, for checkpoints and data files alike. */
+package io.deltaberg.parquet;

@@ -1,0 +1,202 @@
+package io.deltaberg.publish.cleanup;
+
+import static java.util.Objects.requireNonNull;
+
+import io.deltaberg.concurrent.Parallel;
+import io.deltaberg.delta.log.DeltaLog;
+import io.deltaberg.delta.protocol.LogPaths;
+import io.deltaberg.publish.format.DamagedFileException;
+import io.deltaberg.publish.format.Manifests;
+import io.deltaberg.publish.format.OutputPaths;
+import io.deltaberg.publish.format.Publication;
+import io.deltaberg.publish.format.PublicationStore;
+import io.deltaberg.publish.format.SnapshotRecord;
+import io.deltaberg.storage.FileInfo;
+import io.deltaberg.storage.Locations;
+import io.deltaberg.storage.Storage;
+import io.deltaberg.table.TableSource;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.iceberg.ContentFile;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Deletes what no reader can need.
+ *
+ * <p>It goes by a witness: the newest publication that is older than the grace period. A file that
+ * was written before the witness, and that the witness does not refer to, was never referred to
+ * again, because each publication builds on the one before it.
+ */
+public final class CleanUp {
+  /** A superseded metadata file is read once, soon after a load has named it. */
+  private static final Duration METADATA_LIFE = Duration.ofMinutes(10);
+
+  /** A file newer than the last publication may belong to a translation that is still running. */
+  private static final Duration LONGEST_TRANSLATION = Duration.ofHours(6);
+
+  private final TableSource table;
+  private final Storage storage;
+  private final OutputPaths own;
+  private final PublicationStore store;
+  private final long nowMillis;
+
+  public CleanUp(TableSource table, long nowMillis) {
+    this.table = table;
+    this.storage = table.storage();
+    this.own = new OutputPaths(table.folder());
+    this.store = new PublicationStore(table);
+    this.nowMillis = nowMillis;
+  }
+
+  /**
+   * @return how many of the oldest snapshots are due to expire
+   * @throws DamagedFileException if a file of an older snapshot is
+   */
+  public int run(Publication current) {
+    Duration grace = table.settings().gracePeriod();
+    NavigableMap<Long, FileInfo> metadata = store.list();
+    if (!PublicationStore.isLatest(current, metadata)) {
+      // A replica with other settings is ahead, and cleans up by its own publication.
+      return 0;
+    }
+    FileInfo witnessFile = newestBefore(metadata, grace);
+    FileInfo settled =
+        newestBefore(metadata, grace.compareTo(METADATA_LIFE) < 0 ? grace : METADATA_LIFE);
+    long witnessNumber = witnessFile == null ? 0 : OutputPaths.number(witnessFile);
+    if (settled != null) {
+      store.thin(metadata.subMap(witnessNumber, false, OutputPaths.number(settled), false));
+    }
+    store.mendHint(current.number());
+    Map<String, FileInfo> stored = OutputIntegrity.list(table);
+    deleteOrphanedCopies(stored, liveCopies(current, stored));
+    Publication witness = null;
+    if (witnessFile != null) {
+      witness = witnessNumber == current.number() ? current : store.read(witnessFile).orElse(null);
+    }
+    long orphanAge = Math.max(grace.toMillis(), LONGEST_TRANSLATION.toMillis());
+    String state =
+        OutputIntegrity.digest(stored) + "/" + witnessNumber + "/" + nowMillis / orphanAge;
+    if (!state.equals(current.cleaned)) {
+      Map<String, Long> needed = OutputIntegrity.references(table, current.table());
+      if (!OutputIntegrity.holds(stored, needed)) {
+        throw new DamagedFileException(current.metadataLocation(), null);
+      }
+      if (witnessFile != null && witness != null && addReferences(witness, current, needed)) {
+        long before =
+            witnessNumber == current.number()
+                ? Math.max(witnessFile.modifiedMillis(), nowMillis - orphanAge)
+                : witnessFile.modifiedMillis();
+        delete(metadata.headMap(witnessNumber).values());
+        deleteUnneeded(stored, needed, before);
+      }
+      current.cleaned = state;
+    }
+    return witness == null ? 0 : expired(current, witness);
+  }
+
+  /** Deletes all that the given publication does not need, whatever the grace period. */
+  public void runAtOnce(Publication current) {
+    NavigableMap<Long, FileInfo> metadata = store.list();
+    Map<String, FileInfo> stored = OutputIntegrity.list(table);
+    long published = requireNonNull(metadata.get(current.number())).modifiedMillis();
+    delete(metadata.headMap(current.number()).values());
+    deleteUnneeded(stored, OutputIntegrity.references(table, current.table()), published + 1);
+    Set<String> live = liveCopies(current, stored);
+    delete(
+        stored.values().stream()
+            .filter(file -> Locations.isInside(file.location(), own.copyFolder()))
+            .filter(file -> file.modifiedMillis() <= published && !live.contains(file.location()))
+            .toList());
+  }
+
+  private @Nullable FileInfo newestBefore(NavigableMap<Long, FileInfo> metadata, Duration age) {
+    return metadata.descendingMap().values().stream()
+        .filter(file -> file.modifiedMillis() <= nowMillis - age.toMillis())
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** False if the witness's files cannot be read, in which case a later one must serve. */
+  private boolean addReferences(
+      Publication witness, Publication current, Map<String, Long> needed) {
+    try {
+      if (witness.number() != current.number()) {
+        needed.putAll(OutputIntegrity.references(table, witness.table()));
+      }
+      return true;
+    } catch (DamagedFileException e) {
+      return false;
+    }
+  }
+
+  private void deleteUnneeded(
+      Map<String, FileInfo> stored, Map<String, Long> needed, long beforeMillis) {
+    delete(
+        stored.values().stream()
+            .filter(
+                file ->
+                    Locations.isInside(file.location(), own.manifestFolder())
+                        || Locations.isInside(file.location(), own.deleteFolder()))
+            .filter(
+                file ->
+                    file.modifiedMillis() < beforeMillis && !needed.containsKey(file.location()))
+            .toList());
+  }
+
+  private Set<String> liveCopies(Publication current, Map<String, FileInfo> stored) {
+    if (stored.keySet().stream()
+        .noneMatch(location -> Locations.isInside(location, own.copyFolder()))) {
+      return Set.of();
+    }
+    Manifests manifests = Manifests.of(table, current.table());
+    return manifests.copies(manifests.current(current)).stream()
+        .map(ContentFile::location)
+        .collect(Collectors.toSet());
+  }
+
+  /** Erased data must not live on with us, even in a table that is now refused. */
+  public void deleteOrphanedCopies(Map<String, FileInfo> stored, Set<String> live) {
+    LogPaths paths = new LogPaths(table.location());
+    Parallel.forEach(
+        stored.values().stream()
+            .filter(file -> Locations.isInside(file.location(), own.copyFolder()))
+            .filter(file -> !live.contains(file.location()))
+            .toList(),
+        Parallel.CALLS,
+        file -> {
+          boolean orphaned =
+              own.copiedPath(file.location())
+                  .map(path -> storage.stat(paths.location(path)).isEmpty())
+                  // Anything else there is the remains of an interrupted write.
+                  .orElse(file.modifiedMillis() < nowMillis - LONGEST_TRANSLATION.toMillis());
+          if (orphaned) {
+            storage.delete(file.location());
+          }
+        });
+  }
+
+  /** Snapshots that were superseded a grace period ago, and whose version has left Delta's log. */
+  private int expired(Publication current, Publication witness) {
+    List<SnapshotRecord> snapshots = current.table().snapshots();
+    long oldest = snapshots.get(0).version();
+    int overLimit = Math.max(0, snapshots.size() - table.settings().history().keep());
+    if (oldest >= witness.deltaVersion()
+        || storage.stat(DeltaLog.commitLocation(table.location(), oldest)).isPresent()) {
+      return overLimit;
+    }
+    try (DeltaLog log = new DeltaLog(storage, table.location())) {
+      long readable = log.listFrom(oldest).earliestReadable().orElse(oldest);
+      long limit = Math.min(Math.min(readable, witness.deltaVersion()), current.deltaVersion());
+      return Math.max(overLimit, (int) snapshots.stream().filter(s -> s.version() < limit).count());
+    }
+  }
+
+  private void delete(Collection<FileInfo> files) {
+    Parallel.forEach(List.copyOf(files), Parallel.CALLS, file -> storage.delete(file.location()));
+  }
+}

@@ -1,0 +1,325 @@
+package io.deltaberg.publish.format;
+
+import static java.util.Objects.requireNonNull;
+
+import io.deltaberg.concurrent.Parallel;
+import io.deltaberg.delta.protocol.LogPaths;
+import io.deltaberg.storage.Locations;
+import io.deltaberg.table.TableSource;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.GenericManifestFile;
+import org.apache.iceberg.GenericPartitionFieldSummary;
+import org.apache.iceberg.InternalData;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.ManifestWriter;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.inmemory.InMemoryInputFile;
+import org.apache.iceberg.inmemory.InMemoryOutputFile;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.FileAppender;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.types.Types;
+
+/** Reads and writes one table's manifests and manifest lists. Thread-safe. */
+public final class Manifests {
+  /** Most of a manifest is bounds that barely compress, so higher levels only cost time. */
+  private static final Map<String, String> COMPRESSION =
+      Map.of(TableProperties.AVRO_COMPRESSION, "gzip", TableProperties.AVRO_COMPRESSION_LEVEL, "1");
+
+  private static final List<Types.NestedField> LIST_FIELDS =
+      List.of(
+          ManifestFile.PATH,
+          ManifestFile.LENGTH,
+          ManifestFile.SPEC_ID,
+          ManifestFile.MANIFEST_CONTENT.asRequired(),
+          ManifestFile.SEQUENCE_NUMBER.asRequired(),
+          ManifestFile.MIN_SEQUENCE_NUMBER.asRequired(),
+          ManifestFile.SNAPSHOT_ID,
+          ManifestFile.ADDED_FILES_COUNT.asRequired(),
+          ManifestFile.EXISTING_FILES_COUNT.asRequired(),
+          ManifestFile.DELETED_FILES_COUNT.asRequired(),
+          ManifestFile.ADDED_ROWS_COUNT.asRequired(),
+          ManifestFile.EXISTING_ROWS_COUNT.asRequired(),
+          ManifestFile.DELETED_ROWS_COUNT.asRequired(),
+          ManifestFile.PARTITION_SUMMARIES,
+          ManifestFile.KEY_METADATA,
+          ManifestFile.FIRST_ROW_ID);
+
+  private static final Schema V3_LIST = new Schema(LIST_FIELDS);
+  private static final Schema V2_LIST = new Schema(LIST_FIELDS.subList(0, LIST_FIELDS.size() - 1));
+
+  private static final List<String> WITHOUT_STATISTICS =
+      List.of(
+          "content",
+          "file_path",
+          "partition",
+          "record_count",
+          "file_size_in_bytes",
+          "first_row_id",
+          "referenced_data_file");
+
+  private final OutputPaths own;
+  private final LogPaths paths;
+  private final Uploads uploads;
+  private final int formatVersion;
+  private final Map<Integer, PartitionSpec> specs;
+
+  public Manifests(
+      TableSource table, Uploads uploads, int formatVersion, Map<Integer, PartitionSpec> specs) {
+    this.own = new OutputPaths(table.folder());
+    this.paths = new LogPaths(table.location());
+    this.uploads = uploads;
+    this.formatVersion = formatVersion;
+    this.specs = specs;
+  }
+
+  /** For reading what is published. */
+  public static Manifests of(TableSource table, PublishedMetadata published) {
+    return new Manifests(
+        table, new Uploads(table.storage()), published.formatVersion(), published.specs());
+  }
+
+  public static int liveFiles(ManifestFile manifest) {
+    return manifest.addedFilesCount() + manifest.existingFilesCount();
+  }
+
+  public PartitionSpec spec(ManifestFile manifest) {
+    return requireNonNull(specs.get(manifest.partitionSpecId()));
+  }
+
+  /** The log's path of a data file, or of the one that a delete file belongs to. */
+  public String path(ContentFile<?> file) {
+    String location =
+        file instanceof DeleteFile deletes && deletes.referencedDataFile() != null
+            ? deletes.referencedDataFile()
+            : file.location();
+    return own.copiedPath(location).orElseGet(() -> paths.path(location));
+  }
+
+  /** The live entries. */
+  public List<ContentFile<?>> read(ManifestFile manifest) {
+    return read(manifest, List.of("*"));
+  }
+
+  public List<ContentFile<?>> readWithoutStatistics(ManifestFile manifest) {
+    return read(manifest, WITHOUT_STATISTICS);
+  }
+
+  private List<ContentFile<?>> read(ManifestFile manifest, List<String> columns) {
+    FileIO io = new OneFile(fetch(manifest.path(), manifest.length()));
+    List<ContentFile<?>> files = new ArrayList<>();
+    try (ManifestReader<?> reader =
+        manifest.content() == ManifestContent.DATA
+            ? ManifestFiles.read(manifest, io, specs)
+            : ManifestFiles.readDeleteManifest(manifest, io, specs)) {
+      reader.select(columns).forEach(files::add);
+    } catch (IOException | RuntimeException e) {
+      throw new DamagedFileException(manifest.path(), e);
+    }
+    if (files.size() != liveFiles(manifest)) {
+      throw new DamagedFileException(manifest.path(), null);
+    }
+    return files;
+  }
+
+  private InputFile fetch(String location, long length) {
+    if (!Locations.isInside(location, own.manifestFolder()) || location.contains("/../")) {
+      throw new DamagedFileException(location, null);
+    }
+    return new InMemoryInputFile(location, uploads.read(location, length));
+  }
+
+  /** The entries of a manifest in the making. */
+  public record Entries<F extends ContentFile<F>>(ManifestWriter<F> writer, Class<F> type) {
+
+    public void add(ContentFile<?> file) {
+      writer.add(type.cast(file));
+    }
+
+    /** An entry keeps the snapshot that added it, which its sequence number tells. */
+    public void keep(ContentFile<?> file, ContentFile<?> asRead) {
+      long sequence = asRead.dataSequenceNumber();
+      writer.existing(type.cast(file), SnapshotRecord.idOf(sequence - 1), sequence, sequence);
+    }
+
+    public void delete(ContentFile<?> file) {
+      writer.delete(
+          type.cast(file.copyWithoutStats()), file.dataSequenceNumber(), file.dataSequenceNumber());
+    }
+  }
+
+  public ManifestFile write(
+      ManifestContent content, PartitionSpec spec, long version, Consumer<Entries<?>> entries) {
+    InMemoryOutputFile file = new InMemoryOutputFile(own.newManifest());
+    long snapshotId = SnapshotRecord.idOf(version);
+    Entries<?> out =
+        content == ManifestContent.DATA
+            ? new Entries<>(
+                ManifestFiles.write(formatVersion, spec, file, snapshotId, COMPRESSION),
+                DataFile.class)
+            : new Entries<>(
+                ManifestFiles.writeDeleteManifest(
+                    formatVersion, spec, file, snapshotId, COMPRESSION),
+                DeleteFile.class);
+    ManifestWriter<?> writer = out.writer();
+    try (writer) {
+      entries.accept(out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    uploads.putAndKeep(file.location(), file.toByteArray());
+    ManifestFile manifest = writer.toManifestFile();
+    set(manifest, ManifestFile.SEQUENCE_NUMBER, version + 1);
+    if (manifest.minSequenceNumber() < 0) {
+      set(manifest, ManifestFile.MIN_SEQUENCE_NUMBER, version + 1);
+    }
+    return manifest;
+  }
+
+  /**
+   * Gives row ids to the files that new manifests add; all other entries carry their own.
+   *
+   * @return how many ids were given
+   */
+  public long assignRowIds(List<ManifestFile> manifests, long firstRowId) {
+    long next = firstRowId;
+    for (ManifestFile manifest : manifests) {
+      if (formatVersion >= 3
+          && manifest.content() == ManifestContent.DATA
+          && manifest.firstRowId() == null) {
+        setFirstRowId(manifest, next);
+        next += manifest.addedRowsCount();
+      }
+    }
+    return next - firstRowId;
+  }
+
+  public static void setFirstRowId(ManifestFile manifest, long firstRowId) {
+    set(manifest, ManifestFile.FIRST_ROW_ID, firstRowId);
+  }
+
+  private static void set(ManifestFile manifest, Types.NestedField field, long value) {
+    ((StructLike) manifest).set(ManifestFile.schema().columns().indexOf(field), value);
+  }
+
+  /** Iceberg's own writer for these is not public. */
+  public String writeList(
+      List<ManifestFile> manifests, long version, long parentVersion, long firstRowId) {
+    Map<String, String> header = new TreeMap<>();
+    header.put("format-version", Integer.toString(formatVersion));
+    header.put("snapshot-id", Long.toString(SnapshotRecord.idOf(version)));
+    header.put("sequence-number", Long.toString(version + 1));
+    header.put(
+        "parent-snapshot-id",
+        parentVersion < 0 ? "null" : Long.toString(SnapshotRecord.idOf(parentVersion)));
+    if (formatVersion >= 3) {
+      header.put("first-row-id", Long.toString(firstRowId));
+    }
+    InMemoryOutputFile file = new InMemoryOutputFile();
+    try (FileAppender<ManifestFile> writer =
+        InternalData.write(FileFormat.AVRO, file)
+            .schema(formatVersion >= 3 ? V3_LIST : V2_LIST)
+            .named("manifest_file")
+            .meta(header)
+            .set(COMPRESSION)
+            .build()) {
+      writer.addAll(manifests);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    byte[] bytes = file.toByteArray();
+    String location = own.newManifestList(version, bytes.length);
+    uploads.put(location, bytes);
+    return location;
+  }
+
+  List<ManifestFile> readList(SnapshotRecord snapshot) {
+    String location = snapshot.manifestList();
+    InputFile file = fetch(location, OutputPaths.manifestListLength(location));
+    List<ManifestFile> manifests = new ArrayList<>();
+    try (CloseableIterable<ManifestFile> rows =
+        InternalData.read(FileFormat.AVRO, file)
+            .setRootType(GenericManifestFile.class)
+            .setCustomType(
+                ManifestFile.PARTITION_SUMMARIES_ELEMENT_ID, GenericPartitionFieldSummary.class)
+            .project(ManifestFile.schema())
+            .build()) {
+      rows.forEach(manifests::add);
+    } catch (IOException | RuntimeException e) {
+      throw new DamagedFileException(location, e);
+    }
+    return manifests;
+  }
+
+  /** Each manifest of these snapshots, once. */
+  public Set<ManifestFile> readLists(List<SnapshotRecord> snapshots) {
+    Set<ManifestFile> all = ConcurrentHashMap.newKeySet();
+    Parallel.forEach(snapshots, Parallel.CALLS, snapshot -> all.addAll(readList(snapshot)));
+    return all;
+  }
+
+  public List<ManifestFile> current(Publication publication) {
+    List<ManifestFile> manifests = publication.manifests;
+    if (manifests == null) {
+      manifests = readList(publication.table().current());
+      publication.manifests = manifests;
+    }
+    return manifests;
+  }
+
+  private record OneFile(InputFile file) implements FileIO {
+    @Override
+    public InputFile newInputFile(String location) {
+      return file;
+    }
+
+    @Override
+    public Map<String, String> properties() {
+      return Map.of();
+    }
+
+    @Override
+    public OutputFile newOutputFile(String location) {
+      throw new UnsupportedOperationException("Read-only");
+    }
+
+    @Override
+    public void deleteFile(String location) {
+      throw new UnsupportedOperationException("Read-only");
+    }
+  }
+
+  /** The live entries that are repaired copies. */
+  public List<ContentFile<?>> copies(List<ManifestFile> manifests) {
+    List<ContentFile<?>> copies = Collections.synchronizedList(new ArrayList<>());
+    Parallel.forEach(
+        manifests.stream().filter(each -> each.content() == ManifestContent.DATA).toList(),
+        Parallel.MIXED,
+        manifest ->
+            readWithoutStatistics(manifest).stream()
+                .filter(file -> own.copiedPath(file.location()).isPresent())
+                .forEach(copies::add));
+    return copies;
+  }
+}

@@ -1,0 +1,98 @@
+package io.deltaberg.publish.format;
+
+import io.deltaberg.delta.protocol.DeletionVector;
+import io.deltaberg.storage.FileInfo;
+import io.deltaberg.storage.Locations;
+import io.deltaberg.table.Digests;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+
+/** The names in a table's own folder. */
+public record OutputPaths(String folder) {
+  private static final Pattern METADATA = Pattern.compile("v([1-9]\\d{0,17})\\.metadata\\.json");
+  private static final Pattern LIST = Pattern.compile(".*/snap-[^/]*-(\\d{1,18})\\.avro");
+  private static final String COPY_SUFFIX = ".parquet";
+  private static final int DIGEST_LENGTH = 24;
+
+  public String metadataFolder() {
+    return folder + "/metadata";
+  }
+
+  String metadata(long number) {
+    return metadataFolder() + "/v" + number + ".metadata.json";
+  }
+
+  /** The N of {@code v<N>.metadata.json}, or 0. */
+  public static long number(FileInfo file) {
+    Matcher name = METADATA.matcher(file.name());
+    return name.matches() ? Long.parseLong(name.group(1)) : 0;
+  }
+
+  String versionHint() {
+    return metadataFolder() + "/version-hint.text";
+  }
+
+  /** Says that a sample of footers is too little. It may hold the path of a file to open first. */
+  public String openAllMarker() {
+    return metadataFolder() + "/open-all-footers";
+  }
+
+  public String manifestFolder() {
+    return folder + "/manifests";
+  }
+
+  String newManifest() {
+    return manifestFolder() + "/" + UUID.randomUUID() + ".avro";
+  }
+
+  /** Iceberg records no length for a manifest list, so its name does. */
+  String newManifestList(long version, int length) {
+    return manifestFolder() + "/snap-" + version + "-" + UUID.randomUUID() + "-" + length + ".avro";
+  }
+
+  public static long manifestListLength(String location) {
+    Matcher name = LIST.matcher(location);
+    return name.matches() ? Long.parseLong(name.group(1)) : -1;
+  }
+
+  public String deleteFolder() {
+    return folder + "/deletes";
+  }
+
+  public String newDeleteFile(DeletionVector vector, FileFormat format) {
+    return deleteFolder() + "/" + format.addExtension(vector.id() + "-" + UUID.randomUUID());
+  }
+
+  /** The id of the deletion vector that a delete file was made from. */
+  public static String vectorId(DeleteFile file) {
+    int name = file.location().lastIndexOf('/') + 1;
+    return file.location().substring(name, name + DIGEST_LENGTH);
+  }
+
+  public String copyFolder() {
+    return folder + "/copies";
+  }
+
+  /** The same for every replica and attempt, so that a file is copied once. */
+  public String copy(String path, String recipe) {
+    return copyFolder() + "/" + path + "." + Digests.of(recipe) + COPY_SUFFIX;
+  }
+
+  /** The log's path of the file that was copied; empty if the location is no copy. */
+  public Optional<String> copiedPath(String location) {
+    if (!location.startsWith(folder)) {
+      return Optional.empty();
+    }
+    String copies = copyFolder();
+    int end = location.length() - COPY_SUFFIX.length() - DIGEST_LENGTH - 1;
+    return Locations.isInside(location, copies)
+            && location.endsWith(COPY_SUFFIX)
+            && end > copies.length() + 1
+        ? Optional.of(location.substring(copies.length() + 1, end))
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,195 @@
+package io.deltaberg.publish.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.deltaberg.concurrent.Parallel;
+import io.deltaberg.storage.Content;
+import io.deltaberg.storage.FileInfo;
+import io.deltaberg.storage.MissingFileException;
+import io.deltaberg.storage.Storage;
+import io.deltaberg.table.TableSource;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The numbered metadata files of one table. Creating the next one is the only commit point. */
+public final class PublicationStore {
+  /**
+   * Superseded files that outlast any burst of commits, for readers that have just been sent one.
+   */
+  private static final int RECENT = 64;
+
+  /** Damaged files in a row that are passed over in search of the table's identity. */
+  private static final int MAX_DAMAGED = 10;
+
+  /**
+   * What storage holds.
+   *
+   * @param highest 0 if there is no file
+   * @param latest the highest that can be read, or else one from memory
+   * @param sound whether {@code latest} is the highest and is just as this release writes it
+   */
+  public record Stored(
+      long highest, @Nullable Publication latest, boolean sound, boolean openAll) {}
+
+  private final TableSource table;
+  private final Storage storage;
+  private final OutputPaths own;
+
+  public PublicationStore(TableSource table) {
+    this.table = table;
+    this.storage = table.storage();
+    this.own = new OutputPaths(table.folder());
+  }
+
+  /** Whether a publication is still there, with none after it. */
+  public boolean isLatest(Publication publication) {
+    List<String> pair =
+        List.of(publication.metadataLocation(), own.metadata(publication.number() + 1));
+    return isLatest(
+        publication,
+        numbered(
+            Parallel.map(pair, Parallel.CALLS, storage::stat).stream()
+                .flatMap(Optional::stream)
+                .toList()));
+  }
+
+  /** The same, going by files that have been listed. */
+  public static boolean isLatest(Publication publication, NavigableMap<Long, FileInfo> files) {
+    Map.Entry<Long, FileInfo> last = files.lastEntry();
+    return last != null
+        && last.getKey() == publication.number()
+        && last.getValue().size() == publication.metadataJson().length;
+  }
+
+  public Stored load(@Nullable Publication cached) {
+    List<FileInfo> listed = storage.list(own.metadataFolder(), null).files();
+    boolean openAll = listed.stream().anyMatch(file -> file.location().equals(own.openAllMarker()));
+    NavigableMap<Long, FileInfo> files = numbered(listed);
+    long highest = files.isEmpty() ? 0 : files.lastKey();
+    for (FileInfo file : files.descendingMap().values().stream().limit(MAX_DAMAGED).toList()) {
+      long number = OutputPaths.number(file);
+      boolean known = cached != null && number == cached.number();
+      if (cached != null
+          && known
+          && file.size() == cached.metadataJson().length
+          && isAsWritten(cached, file)) {
+        return new Stored(highest, cached, number == highest, openAll);
+      }
+      Publication found = read(file).orElse(null);
+      if (cached != null
+          && (found == null ? known : number < cached.number() && isSameTable(found, cached))) {
+        break;
+      }
+      if (found != null) {
+        boolean sound =
+            number == highest
+                && Arrays.equals(found.metadataJson(), MetadataWriter.write(found.table()));
+        return new Stored(highest, found, sound, openAll);
+      }
+    }
+    return new Stored(
+        cached == null ? highest : Math.max(highest, cached.number()), cached, false, openAll);
+  }
+
+  /** After our folder is deleted, another replica may reuse a number for other content. */
+  private boolean isAsWritten(Publication cached, FileInfo file) {
+    if (!file.tag().equals(cached.storedTag)) {
+      if (!Arrays.equals(storage.read(file.location()), cached.metadataJson())) {
+        return false;
+      }
+      cached.storedTag = file.tag();
+    }
+    return true;
+  }
+
+  private static boolean isSameTable(Publication left, Publication right) {
+    return left.table().uuid().equals(right.table().uuid())
+        && left.table().updatedMillis() <= right.table().updatedMillis();
+  }
+
+  public Optional<Publication> read(FileInfo file) {
+    byte[] bytes = storage.read(file.location());
+    Optional<Publication> publication =
+        MetadataReader.read(file.location(), bytes)
+            .map(
+                content ->
+                    new Publication(OutputPaths.number(file), file.location(), bytes, content));
+    publication.ifPresent(found -> found.storedTag = file.tag());
+    return publication;
+  }
+
+  /** Empty if another publication got there first. */
+  public Optional<Publication> create(long number, PublishedMetadata content) {
+    byte[] bytes = MetadataWriter.write(content);
+    String location = own.metadata(number);
+    // A retried request can lose to its own first attempt.
+    if (!storage.create(location, Content.of(bytes))
+        && !Arrays.equals(bytes, storage.read(location))) {
+      return Optional.empty();
+    }
+    NavigableMap<Long, FileInfo> files = list();
+    if (files.higherKey(number) != null) {
+      // Others are ahead; the number may have been free only because it was cleaned away.
+      return Optional.empty();
+    }
+    pointHintAt(number);
+    if (files.size() > 2 * RECENT) {
+      thin(files.headMap(number - RECENT, true));
+    }
+    Publication publication = new Publication(number, location, bytes, content);
+    publication.storedTag = files.containsKey(number) ? files.get(number).tag() : "";
+    return Optional.of(publication);
+  }
+
+  void pointHintAt(long number) {
+    storage.put(own.versionHint(), Content.of(Long.toString(number).getBytes(UTF_8)));
+  }
+
+  /** A crash or a slower replica can leave the hint behind. */
+  public void mendHint(long number) {
+    if (!hint().equals(Long.toString(number))) {
+      pointHintAt(number);
+    }
+  }
+
+  private String hint() {
+    try {
+      return new String(storage.read(own.versionHint(), 0, 32), UTF_8);
+    } catch (MissingFileException none) {
+      return "";
+    }
+  }
+
+  public NavigableMap<Long, FileInfo> list() {
+    return numbered(storage.list(own.metadataFolder(), null).files());
+  }
+
+  private static NavigableMap<Long, FileInfo> numbered(List<FileInfo> listed) {
+    NavigableMap<Long, FileInfo> files = new TreeMap<>();
+    listed.forEach(file -> files.put(OutputPaths.number(file), file));
+    files.remove(0L);
+    return files;
+  }
+
+  /**
+   * Deletes superseded files, except the last of each eighth of the grace period. Those tell
+   * clean-up what was in use a grace period ago.
+   */
+  public void thin(SortedMap<Long, FileInfo> superseded) {
+    long period = Math.max(1, table.settings().gracePeriod().toMillis() / 8);
+    Map<Long, FileInfo> lastOfPeriod = new HashMap<>();
+    superseded.values().forEach(file -> lastOfPeriod.put(file.modifiedMillis() / period, file));
+    List<FileInfo> spare = new ArrayList<>(superseded.values());
+    spare.removeAll(new HashSet<>(lastOfPeriod.values()));
+    Parallel.forEach(spare, Parallel.CALLS, file -> storage.delete(file.location()));
+  }
+}

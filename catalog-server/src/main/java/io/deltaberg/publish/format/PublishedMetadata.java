@@ -1,0 +1,61 @@
+package io.deltaberg.publish.format;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+
+/**
+ * The content of a metadata file.
+ *
+ * @param snapshots oldest first, and never empty
+ * @param specs bound to the newest schema
+ */
+public record PublishedMetadata(
+    String uuid,
+    String location,
+    int formatVersion,
+    long updatedMillis,
+    List<Schema> schemas,
+    Map<Integer, PartitionSpec> specs,
+    int defaultSpecId,
+    int lastColumnId,
+    String nameMapping,
+    List<SnapshotRecord> snapshots,
+    PublicationState source) {
+
+  public SnapshotRecord current() {
+    return snapshots.get(snapshots.size() - 1);
+  }
+
+  public Schema schema() {
+    return schemas.stream()
+        .filter(schema -> schema.schemaId() == current().schemaId())
+        .findFirst()
+        .orElseThrow();
+  }
+
+  public long nextRowId() {
+    return current().firstRowId() + current().addedRows();
+  }
+
+  /** Without the oldest snapshots, and the schemas that only they had. */
+  public PublishedMetadata expireBefore(int index, long nowMillis) {
+    List<SnapshotRecord> kept = List.copyOf(snapshots.subList(index, snapshots.size()));
+    Set<Integer> used = kept.stream().map(SnapshotRecord::schemaId).collect(Collectors.toSet());
+    return new PublishedMetadata(
+        uuid,
+        location,
+        formatVersion,
+        Math.max(nowMillis, current().timestampMillis()),
+        schemas.stream().filter(schema -> used.contains(schema.schemaId())).toList(),
+        specs,
+        defaultSpecId,
+        lastColumnId,
+        nameMapping,
+        kept,
+        source);
+  }
+}

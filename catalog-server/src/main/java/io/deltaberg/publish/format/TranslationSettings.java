@@ -1,0 +1,42 @@
+package io.deltaberg.publish.format;
+
+import static java.util.Objects.requireNonNull;
+
+import io.deltaberg.config.TableSettings;
+import java.time.ZoneId;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The settings that decide what a publication's files say. */
+public record TranslationSettings(
+    List<String> excludeColumns,
+    @Nullable Integer formatVersion,
+    TableSettings.Copy copy,
+    String partitionTimeZone) {
+
+  public TranslationSettings {
+    excludeColumns = excludeColumns.stream().sorted().distinct().toList();
+    requireNonNull(copy);
+  }
+
+  public static TranslationSettings of(TableSettings settings) {
+    return new TranslationSettings(
+        settings.excludeColumns(),
+        settings.formatVersion(),
+        settings.copy(),
+        settings.partitionTimeZone().normalized().getId());
+  }
+
+  public ZoneId zone() {
+    return ZoneId.of(partitionTimeZone);
+  }
+
+  /** Whether a publication is one that these settings would have made. */
+  public boolean accepts(PublishedMetadata published) {
+    TranslationSettings other = published.source().shape();
+    return excludeColumns.equals(other.excludeColumns)
+        && copy == other.copy
+        && partitionTimeZone.equals(other.partitionTimeZone)
+        && (formatVersion == null || formatVersion == published.formatVersion());
+  }
+}

@@ -1,0 +1,105 @@
+package io.deltaberg.publish.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.deltaberg.concurrent.Parallel;
+import io.deltaberg.delta.log.LogDiff;
+import io.deltaberg.delta.protocol.AddFile;
+import io.deltaberg.delta.protocol.DeletionVector;
+import io.deltaberg.delta.protocol.LogPaths;
+import io.deltaberg.storage.Locations;
+import io.deltaberg.table.TableSource;
+import io.deltaberg.table.UnservableException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Checks where added files and their deletion vectors lie, and that the vectors exist. */
+final class LogChecks {
+  private final TableSource table;
+  private final EarliestServableVersion floor;
+  private final LogPaths paths;
+  private final Set<String> outside = new HashSet<>();
+
+  LogChecks(TableSource table, EarliestServableVersion floor) {
+    this.table = table;
+    this.floor = floor;
+    this.paths = new LogPaths(table.location());
+  }
+
+  /** Returns the paths that must not be opened. */
+  Set<String> run(List<LogDiff> changes) {
+    changes.forEach(
+        change -> change.adds().forEach(file -> checkLocations(new AddedFile(file, change))));
+    checkVectors(changes);
+    return outside;
+  }
+
+  private void checkLocations(AddedFile sighting) {
+    AddFile file = sighting.file();
+    DeletionVector vector = file.deletionVector();
+    boolean vectorOutside = vector != null && !vector.inline() && !isAllowed(vector.source());
+    if (vectorOutside || !isAllowed(paths.location(file.path()))) {
+      outside.add(file.path());
+      floor.reject(
+          sighting,
+          new UnservableException(
+              "its log names %s, which lies outside the table's data and its warehouse"
+                  .formatted(
+                      vectorOutside
+                          ? requireNonNull(vector).source()
+                          : paths.location(file.path())),
+              "Serve a warehouse that holds both, or make a deep clone of the table"));
+    }
+  }
+
+  private boolean isAllowed(String location) {
+    return (Locations.isInside(location, table.location())
+            || Locations.isInside(location, table.warehouseLocation()))
+        && !Locations.isInside(location, table.folder());
+  }
+
+  private void checkVectors(List<LogDiff> changes) {
+    Map<String, List<AddedFile>> byFile = new LinkedHashMap<>();
+    for (LogDiff change : changes) {
+      Set<String> withVector = new HashSet<>();
+      for (AddFile file : change.adds()) {
+        DeletionVector vector = file.deletionVector();
+        if (vector == null) {
+          continue;
+        }
+        AddedFile sighting = new AddedFile(file, change);
+        if (!withVector.add(file.path()) || change.files().get(file.path()) instanceof AddFile) {
+          long until = floor.fates().ofKey(file.path(), change.version());
+          if (until == FileRemovals.NEVER) {
+            floor.reject(sighting, twice(file.path()));
+          } else {
+            floor.raise(Math.min(until, floor.fate(sighting)));
+          }
+        }
+        if (!vector.inline() && isAllowed(vector.source())) {
+          byFile.computeIfAbsent(vector.source(), key -> new ArrayList<>()).add(sighting);
+        }
+      }
+    }
+    List<String> locations = List.copyOf(byFile.keySet());
+    List<Boolean> present =
+        Parallel.map(locations, Parallel.CALLS, file -> table.storage().stat(file).isPresent());
+    for (int i = 0; i < locations.size(); i++) {
+      for (AddedFile sighting :
+          present.get(i) ? List.<AddedFile>of() : requireNonNull(byFile.get(locations.get(i)))) {
+        floor.reject(
+            sighting,
+            requireNonNull(sighting.file().deletionVector())
+                .unreadable("its file is missing", null));
+      }
+    }
+  }
+
+  private static UnservableException twice(String path) {
+    return UnservableException.brokenLog("the file %s is in the table twice".formatted(path));
+  }
+}

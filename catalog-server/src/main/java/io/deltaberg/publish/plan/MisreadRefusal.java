@@ -1,0 +1,90 @@
+package io.deltaberg.publish.plan;
+
+import io.deltaberg.datafile.Misreading;
+import io.deltaberg.delta.protocol.LogPaths;
+import io.deltaberg.table.Remedies;
+import io.deltaberg.table.UnservableException;
+import io.deltaberg.translate.schema.SchemaHistory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** The refusal of files that Iceberg readers would misread. */
+public final class MisreadRefusal extends UnservableException {
+  private static final int MAX_DESCRIBED = 10;
+
+  private final String example;
+
+  private MisreadRefusal(String reason, String remedy, long copyBytes, String example) {
+    super(reason, remedy, copyBytes, null);
+    this.example = example;
+  }
+
+  /** The path of one such file. */
+  public String example() {
+    return example;
+  }
+
+  /**
+   * @param files by path
+   * @param unopenedBytes of the live files that were not looked at
+   */
+  static MisreadRefusal of(
+      String table, SchemaHistory history, Map<String, FooterSummary> files, long unopenedBytes) {
+    Map<Misreading, Set<String>> columnsByKind = new TreeMap<>();
+    for (FooterSummary footer : files.values()) {
+      footer
+          .misread()
+          .forEach(
+              (id, kind) -> {
+                if (history.schema().findField(id) != null) {
+                  columnsByKind
+                      .computeIfAbsent(kind, key -> new TreeSet<>())
+                      .add(history.outermostCollection(id));
+                }
+              });
+    }
+    Set<String> columns = new TreeSet<>();
+    List<String> causes = new ArrayList<>();
+    columnsByKind.forEach(
+        (kind, names) -> {
+          columns.addAll(names);
+          causes.add(
+              "%s%s %s %s"
+                  .formatted(
+                      names.stream().limit(MAX_DESCRIBED).collect(Collectors.joining(", ")),
+                      names.size() > MAX_DESCRIBED ? " and more" : "",
+                      names.size() == 1 ? "has" : "have",
+                      kind.description()));
+        });
+    String example = files.keySet().iterator().next();
+    String reason =
+        "Iceberg readers would misread %s%d of its data files, such as %s: %s"
+            .formatted(
+                unopenedBytes > 0 ? "at least " : "",
+                files.size(),
+                example,
+                String.join("; ", causes));
+    String exclude = "serve the other columns with " + Remedies.excludeColumns(table, columns);
+    if (!columnsByKind.keySet().stream().allMatch(Misreading::isRepairable)
+        || files.keySet().stream().anyMatch(LogPaths::isLocation)) {
+      return new MisreadRefusal(
+          reason, "Rewrite the files with a Delta writer, or " + exclude, 0, example);
+    }
+    long bytes = unopenedBytes + files.values().stream().mapToLong(FooterSummary::size).sum();
+    return new MisreadRefusal(
+        reason,
+        "Serve repaired copies (%s%d bytes) with %s, or %s"
+            .formatted(
+                unopenedBytes > 0 ? "up to " : "",
+                bytes,
+                Remedies.setting(table, "copy: when-needed"),
+                exclude),
+        bytes,
+        example);
+  }
+}

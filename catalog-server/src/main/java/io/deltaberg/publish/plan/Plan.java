@@ -1,0 +1,38 @@
+package io.deltaberg.publish.plan;
+
+import io.deltaberg.delta.log.LogDiff;
+import io.deltaberg.publish.format.Publication;
+import io.deltaberg.publish.format.TranslationSettings;
+import io.deltaberg.translate.schema.SchemaHistory;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a translation decides before it writes.
+ *
+ * @param previous the table's last publication, whose identity and lineage go on
+ * @param fresh whether manifests start from nothing, in which case the first change is complete
+ * @param changes one for each snapshot to write, oldest first
+ * @param footers by path, for the files that were opened
+ * @param toCopy by path
+ * @param copyBytes the size of the newest version's files that are served from copies
+ */
+public record Plan(
+    @Nullable Publication previous,
+    boolean fresh,
+    List<LogDiff> changes,
+    SchemaHistory history,
+    TranslationSettings shape,
+    int formatVersion,
+    Map<String, FooterSummary> footers,
+    Map<String, AddedFile> toCopy,
+    long copyBytes,
+    boolean openAll,
+    boolean int96,
+    int highestStrayId) {
+
+  public LogDiff last() {
+    return changes.get(changes.size() - 1);
+  }
+}

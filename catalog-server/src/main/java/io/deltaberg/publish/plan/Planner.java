@@ -1,0 +1,175 @@
+package io.deltaberg.publish.plan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.deltaberg.delta.log.LogDiff;
+import io.deltaberg.publish.format.Manifests;
+import io.deltaberg.publish.format.Publication;
+import io.deltaberg.publish.format.PublishedMetadata;
+import io.deltaberg.publish.format.TranslationSettings;
+import io.deltaberg.table.Remedies;
+import io.deltaberg.table.TableSource;
+import io.deltaberg.table.UnservableException;
+import io.deltaberg.translate.schema.ColumnIds;
+import io.deltaberg.translate.schema.SchemaHistory;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.mapping.NameMapping;
+import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what a run of changes becomes, or refuses it. Reads footers, and writes nothing. */
+public record Planner(TableSource table, @Nullable Publication previous, boolean openAll) {
+
+  /**
+   * @param fresh whether the first change is the whole table, to be written from nothing
+   * @throws HistoryBreak if the published manifests cannot be carried on
+   */
+  public Plan plan(List<LogDiff> all, boolean fresh) {
+    PublishedMetadata published = previous == null ? null : previous.table();
+    PublishedMetadata carried = fresh ? null : published;
+    TranslationSettings shape = TranslationSettings.of(table.settings());
+    SchemaHistory history =
+        new SchemaHistory(
+            table.name(),
+            all.stream().map(LogDiff::definition).toList(),
+            new ColumnIds(
+                published == null ? null : NameMappingParser.fromJson(published.nameMapping())),
+            carried == null ? List.of() : carried.schemas(),
+            shape.excludeColumns());
+    if (carried != null && !canCarryOn(carried, history)) {
+      throw new HistoryBreak(-1, HistoryBreak.Recovery.REBUILD);
+    }
+    int formatVersion = formatVersion(shape, published, history);
+    List<LogDiff> changes = VersionSelector.startingAt(all.get(history.firstKept()).version(), all);
+    for (int i = changes.size() - 2; i >= 0 && formatVersion < 3; i--) {
+      if (!variants(history.layout(changes.get(i).definition()).schema()).isEmpty()) {
+        changes = VersionSelector.startingAt(changes.get(i + 1).version(), changes);
+        break;
+      }
+    }
+    EarliestServableVersion floor = new EarliestServableVersion(changes);
+    DataFileValidator survey = new DataFileValidator(table, shape, history, changes, floor);
+    survey.run(openAll || (published != null && published.source().openAll()));
+    if (carried != null && survey.openedAll() && !carried.source().openAll()) {
+      throw new HistoryBreak(-1, HistoryBreak.Recovery.REBUILD_OPENING_ALL);
+    }
+    changes = VersionSelector.startingAt(floor.version(), changes);
+    Map<String, AddedFile> toCopy = survey.toCopy(changes);
+    long limit = table.settings().maxCopySize();
+    long liveBytes = liveCopyBytes(changes, toCopy, carried);
+    if (liveBytes > limit) {
+      throw new UnservableException(
+          "its repaired copies need %d bytes, and max-copy-size is %d".formatted(liveBytes, limit),
+          "Allow them with "
+              + Remedies.setting(
+                  table.name(), "max-copy-size: %dMB".formatted(liveBytes / 1_000_000 + 1)),
+          liveBytes,
+          null);
+    }
+    if (toCopy.values().stream().mapToLong(each -> each.file().size()).sum() > limit) {
+      // Only history needs the excess.
+      changes = VersionSelector.startingAt(Long.MAX_VALUE, changes);
+      toCopy = survey.toCopy(changes);
+    }
+    return new Plan(
+        previous,
+        fresh,
+        changes,
+        history,
+        shape,
+        formatVersion,
+        survey.footers(),
+        toCopy,
+        liveBytes,
+        survey.openedAll(),
+        survey.sawInt96() || (carried != null && carried.source().int96()),
+        Math.max(survey.highestStrayId(), carried == null ? 0 : carried.source().highestStrayId()));
+  }
+
+  /**
+   * Published entries hold ids and bounds of a certain width, for files that were checked against
+   * the columns of the time.
+   */
+  private static boolean canCarryOn(PublishedMetadata published, SchemaHistory history) {
+    if (history.ids().isRenumbered()) {
+      return false;
+    }
+    for (Schema schema : published.schemas()) {
+      for (Types.NestedField field : TypeUtil.indexById(schema.asStruct()).values()) {
+        Type now = history.type(field.fieldId());
+        Type then = published.schema().findType(field.fieldId());
+        boolean same =
+            now == null
+                || (then != null
+                    && (now.isPrimitiveType() ? now.equals(then) : now.typeId() == then.typeId()));
+        if (!same) {
+          return false;
+        }
+      }
+    }
+    // Old files may hold a new column, as after a RESTORE, or something else under its id.
+    NameMapping mapping = NameMappingParser.fromJson(published.nameMapping());
+    boolean returned =
+        history.columnsNotIn(published.schema()).stream()
+            .anyMatch(id -> mapping.find(id) != null || id <= published.source().highestStrayId());
+    return !returned
+        && published.specs().values().stream()
+            .allMatch(spec -> history.hasPartitionColumns(spec.schema(), spec.identitySourceIds()));
+  }
+
+  private int formatVersion(
+      TranslationSettings shape, @Nullable PublishedMetadata published, SchemaHistory history) {
+    List<String> variants = variants(history.schema());
+    Integer fixed = shape.formatVersion();
+    if (fixed == null && published != null) {
+      fixed = published.formatVersion();
+    }
+    if (fixed != null && fixed < 3 && !variants.isEmpty()) {
+      throw new UnservableException(
+          "the variant column %s needs Iceberg format version 3, and the table has version 2"
+              .formatted(String.join(", ", variants)),
+          ("Upgrade it with %s (Snowflake then needs the table recreated), or serve the other"
+                  + " columns with %s")
+              .formatted(
+                  Remedies.setting(table.name(), "format-version: 3"),
+                  Remedies.excludeColumns(table.name(), variants)));
+    }
+    return requireNonNullElse(fixed, variants.isEmpty() ? 2 : 3);
+  }
+
+  private static List<String> variants(Schema schema) {
+    return TypeUtil.indexById(schema.asStruct()).values().stream()
+        .filter(field -> field.type().isVariantType())
+        .map(field -> schema.findColumnName(field.fieldId()))
+        .sorted()
+        .toList();
+  }
+
+  private long liveCopyBytes(
+      List<LogDiff> changes, Map<String, AddedFile> toCopy, @Nullable PublishedMetadata carried) {
+    Map<String, Long> live = new HashMap<>();
+    if (carried != null
+        && !toCopy.isEmpty()
+        && !changes.get(0).isComplete()
+        && table.settings().maxCopySize() < Long.MAX_VALUE) {
+      Manifests manifests = Manifests.of(table, carried);
+      manifests
+          .copies(manifests.current(requireNonNull(previous)))
+          .forEach(copy -> live.put(manifests.path(copy), copy.fileSizeInBytes()));
+    }
+    for (LogDiff change : toCopy.isEmpty() ? List.<LogDiff>of() : changes) {
+      change.files().values().forEach(action -> live.remove(action.path()));
+      change.adds().stream()
+          .filter(file -> toCopy.containsKey(file.path()))
+          .forEach(file -> live.put(file.path(), file.size()));
+    }
+    return live.values().stream().mapToLong(Long::longValue).sum();
+  }
+}

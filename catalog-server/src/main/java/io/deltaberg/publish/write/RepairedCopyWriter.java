@@ -1,0 +1,134 @@
+package io.deltaberg.publish.write;
+
+import io.deltaberg.concurrent.HeapTurn;
+import io.deltaberg.concurrent.Parallel;
+import io.deltaberg.datafile.FileVerdict;
+import io.deltaberg.datafile.FooterReader;
+import io.deltaberg.datafile.FooterRepair;
+import io.deltaberg.datafile.Misreading;
+import io.deltaberg.datafile.ValueRewrite;
+import io.deltaberg.delta.protocol.AddFile;
+import io.deltaberg.delta.protocol.LogPaths;
+import io.deltaberg.parquet.ParquetFiles;
+import io.deltaberg.publish.format.OutputPaths;
+import io.deltaberg.publish.plan.AddedFile;
+import io.deltaberg.publish.plan.FileRemovals;
+import io.deltaberg.publish.plan.HistoryBreak;
+import io.deltaberg.publish.plan.Plan;
+import io.deltaberg.storage.FileInfo;
+import io.deltaberg.storage.MissingFileException;
+import io.deltaberg.storage.Storage;
+import io.deltaberg.table.TableSource;
+import io.deltaberg.table.UnservableException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.parquet.hadoop.ParquetFileReader;
+
+/** Makes the repaired copies that a plan needs, and keeps them within {@code max-copy-size}. */
+final class RepairedCopyWriter {
+  /** A copy holds a row group in memory. */
+  private static final int AT_ONCE = Math.min(Parallel.CORES, 4);
+
+  /** A table's copies can take hours, so tables take turns. */
+  private static final int FILES_IN_A_TURN = 2 * AT_ONCE;
+
+  private final TableSource table;
+  private final Plan plan;
+  private final FileRemovals fates;
+  private final OutputPaths own;
+  private final LogPaths paths;
+
+  /** Finding the copies that exist does not use up a turn. */
+  private volatile boolean needsTurn = true;
+
+  RepairedCopyWriter(TableSource table, Plan plan, FileRemovals fates) {
+    this.fates = fates;
+    this.table = table;
+    this.plan = plan;
+    this.own = new OutputPaths(table.folder());
+    this.paths = new LogPaths(table.location());
+  }
+
+  /** By the log's path. Copies that an earlier attempt or another replica made are reused. */
+  Map<String, FileInfo> make(HeapTurn turn) {
+    Map<String, FileInfo> copies = new ConcurrentHashMap<>();
+    if (!plan.toCopy().isEmpty()) {
+      FooterReader footers = new FooterReader(table, plan.history(), plan.shape().zone());
+      List<AddedFile> all = List.copyOf(plan.toCopy().values());
+      for (int start = 0; start < all.size(); start += FILES_IN_A_TURN) {
+        if (needsTurn) {
+          needsTurn = false;
+          turn.next();
+        }
+        Parallel.forEach(
+            all.subList(start, Math.min(all.size(), start + FILES_IN_A_TURN)),
+            AT_ONCE,
+            sighting -> copies.put(sighting.file().path(), make(sighting, footers)));
+      }
+    }
+    return copies;
+  }
+
+  private FileInfo make(AddedFile sighting, FooterReader footers) {
+    AddFile file = sighting.file();
+    String source = paths.location(file.path());
+    // Verdicts are too large to keep for every file, so the footer is read again.
+    FooterReader.Opened opened =
+        footers
+            .open(file, plan.history().layout(sighting.change().definition()))
+            .orElseThrow(() -> new MissingFileException(source));
+    FileVerdict verdict = opened.verdict();
+    String recipe =
+        "%d %d %s %s"
+            .formatted(
+                opened.size(),
+                file.modifiedMillis(),
+                verdict.repaired(),
+                verdict.misread().containsValue(Misreading.LEGACY_CALENDAR)
+                    ? plan.shape().partitionTimeZone()
+                    : "");
+    String location = own.copy(file.path(), recipe);
+    Storage storage = table.storage();
+    FileInfo copy = storage.stat(location).orElse(null);
+    if (copy != null && isWhole(copy, opened.rows())) {
+      return copy;
+    }
+    needsTurn = true;
+    // Replicas must agree on one size, so only a damaged copy is ever replaced.
+    if (copy != null) {
+      storage.delete(location);
+    }
+
+    try {
+      if (verdict.conversions().isEmpty()) {
+        storage.create(
+            location, FooterRepair.of(storage, source, opened.size(), verdict.repaired()));
+      } else {
+        ValueRewrite.run(
+            storage, source, opened.size(), verdict, content -> storage.create(location, content));
+      }
+    } catch (IOException | RuntimeException e) {
+      ParquetFiles.rethrowStorageFault(e);
+      throw HistoryBreak.unlessLive(
+          fates.ofPath(file.path(), sighting.change().version()),
+          new UnservableException(
+              "the data file %s cannot be repaired (%s)".formatted(source, e.getMessage()),
+              "Rewrite it with a Delta writer",
+              0,
+              e));
+    }
+    return storage.stat(location).orElseThrow(() -> new MissingFileException(location));
+  }
+
+  private boolean isWhole(FileInfo copy, long rows) {
+    try (ParquetFileReader reader =
+        ParquetFiles.open(table.storage(), copy.location(), copy.size())) {
+      return reader.getRecordCount() == rows;
+    } catch (IOException | RuntimeException e) {
+      ParquetFiles.rethrowStorageFault(e);
+      return false;
+    }
+  }
+}

@@ -1,0 +1,329 @@
+package io.deltaberg.publish.write;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.deltaberg.concurrent.Parallel;
+import io.deltaberg.delta.log.LogDiff;
+import io.deltaberg.delta.protocol.AddFile;
+import io.deltaberg.delta.protocol.DeletionVectorBatch;
+import io.deltaberg.delta.protocol.FileAction;
+import io.deltaberg.delta.protocol.RemoveFile;
+import io.deltaberg.publish.format.Manifests;
+import io.deltaberg.publish.format.OutputPaths;
+import io.deltaberg.publish.format.PathIndex;
+import io.deltaberg.publish.plan.FileRemovals;
+import io.deltaberg.publish.plan.HistoryBreak;
+import io.deltaberg.table.UnservableException;
+import io.deltaberg.translate.values.PartitionValues;
+import io.deltaberg.translate.values.Statistics;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.types.Comparators;
+
+/** Applies one change to the manifests of the snapshot before it. */
+final class SnapshotWriter {
+  /** What every step of a translation shares. */
+  record Tools(
+      Manifests files,
+      PathIndex index,
+      FileEntries entries,
+      DeleteFileWriter deleteFiles,
+      FileRemovals fates,
+      PublishedRowIds rowIds,
+      int manifestSize) {}
+
+  private final Tools tools;
+  private final Manifests files;
+  private final LogDiff change;
+  private final PartitionSpec spec;
+  private final PartitionValues partitions;
+  private final SnapshotSummaryBuilder summary;
+
+  private final Map<String, AddFile> addsByPath = new HashMap<>();
+
+  /** Of the live files that the change names, by path. */
+  private final Map<String, String> vectorIds = new ConcurrentHashMap<>();
+
+  /** The location of each added path that was live already, and so is no addition. */
+  private final Map<String, String> alreadyLive = new ConcurrentHashMap<>();
+
+  SnapshotWriter(Tools tools, LogDiff change, PartitionSpec spec, SnapshotSummaryBuilder summary) {
+    this.tools = tools;
+    this.files = tools.files();
+    this.change = change;
+    this.spec = spec;
+    this.partitions = tools.entries().partitions(change);
+    this.summary = summary;
+  }
+
+  /** The new snapshot's manifests. Streaming readers need those with additions first. */
+  List<ManifestFile> apply(List<ManifestFile> before) {
+    List<AddFile> adds = change.adds();
+    List<ManifestFile> carried = new ArrayList<>(before);
+    carried.removeIf(manifest -> Manifests.liveFiles(manifest) == 0);
+    List<ManifestFile> touched =
+        new ManifestSearch(files, tools.index()).holding(carried, change, spec, partitions);
+    if (!touched.isEmpty()) {
+      adds.forEach(file -> addsByPath.put(file.path(), file));
+      carried.removeAll(new HashSet<>(touched));
+      // Delete manifests go first, because they tell which logical file each data file is.
+      for (ManifestContent content : List.of(ManifestContent.DELETES, ManifestContent.DATA)) {
+        Parallel.map(
+                touched.stream().filter(manifest -> manifest.content() == content).toList(),
+                Parallel.MIXED,
+                this::rewrite)
+            .forEach(carried::addAll);
+      }
+    }
+    if (carried.stream()
+        .anyMatch(m -> m.partitionSpecId() != spec.specId() && Manifests.liveFiles(m) > 0)) {
+      // Files have outlived the partitioning that their entries were made under.
+      throw new HistoryBreak(change.version(), HistoryBreak.Recovery.REBUILD);
+    }
+    List<ManifestFile> after = new ArrayList<>(addData(adds));
+    after.addAll(addDeletes(adds));
+    after.addAll(merge(carried, ManifestContent.DATA));
+    after.addAll(merge(carried, ManifestContent.DELETES));
+    return after;
+  }
+
+  private List<ManifestFile> rewrite(ManifestFile manifest) {
+    List<ContentFile<?>> kept = new ArrayList<>();
+    List<ContentFile<?>> removed = new ArrayList<>();
+    Map<String, DataFile> refreshed = new HashMap<>();
+    for (ContentFile<?> entry : files.read(manifest)) {
+      String path = files.path(entry);
+      boolean stays;
+      if (manifest.content() == ManifestContent.DELETES) {
+        String vectorId = OutputPaths.vectorId((DeleteFile) entry);
+        vectorIds.put(path, vectorId);
+        stays = !isRemoved(FileAction.key(path, vectorId));
+      } else {
+        AddFile again = addsByPath.get(path);
+        stays = again != null || !isRemoved(FileAction.key(path, vectorIds.get(path)));
+        if (again != null) {
+          addAgain((DataFile) entry, again, manifest)
+              .ifPresent(fresh -> refreshed.put(entry.location(), fresh));
+        }
+      }
+      (stays ? kept : removed).add(entry);
+    }
+    if (removed.isEmpty() && refreshed.isEmpty()) {
+      return List.of(manifest);
+    }
+    removed.forEach(entry -> summary.removed(entry, manifest.content()));
+    int size = Math.max(tools.manifestSize(), kept.size());
+    return writeExisting(manifest, kept, size, refreshed, removed);
+  }
+
+  private boolean isRemoved(String key) {
+    FileAction action = change.files().get(key);
+    return action instanceof RemoveFile || (action == null && change.isComplete());
+  }
+
+  /** A live file is added again, with other statistics or another deletion vector. */
+  private Optional<DataFile> addAgain(DataFile entry, AddFile file, ManifestFile manifest) {
+    String liveKey = FileAction.key(file.path(), vectorIds.get(file.path()));
+    boolean sameVector = liveKey.equals(file.key());
+    StructLike partition = partitions.of(file.partitionValues());
+    if ((!sameVector && !isRemoved(liveKey))
+        || manifest.partitionSpecId() != spec.specId()
+        || Comparators.forType(spec.partitionType()).compare(partition, entry.partition()) != 0
+        || (entry.location().equals(tools.entries().location(file))
+            && !tools.entries().matches(entry, file))) {
+      throw new HistoryBreak(change.version(), HistoryBreak.Recovery.REBUILD);
+    }
+    alreadyLive.put(file.path(), entry.location());
+    return sameVector || Statistics.describesAllRows(entry)
+        ? Optional.empty()
+        : Optional.of(
+            DataFiles.builder(spec).copy(entry).withMetrics(tools.entries().metrics(file)).build());
+  }
+
+  /** The removed entries go with the last part, which holds the next to leave, if any do. */
+  private List<ManifestFile> writeExisting(
+      ManifestFile like,
+      List<ContentFile<?>> kept,
+      int size,
+      Map<String, DataFile> refreshed,
+      List<ContentFile<?>> removed) {
+    List<List<ContentFile<?>>> parts =
+        kept.isEmpty()
+            ? List.of(kept)
+            : ManifestPacker.pack(
+                kept,
+                size,
+                files.spec(like),
+                ContentFile::partition,
+                entry -> fate(entry, like.content()));
+    List<ManifestFile> written = new ArrayList<>();
+    for (List<ContentFile<?>> part : parts) {
+      boolean last = written.size() == parts.size() - 1;
+      ManifestFile manifest =
+          files.write(
+              like.content(),
+              files.spec(like),
+              change.version(),
+              out -> {
+                part.forEach(
+                    entry ->
+                        out.keep(
+                            requireNonNullElse(refreshed.get(entry.location()), entry), entry));
+                if (last) {
+                  removed.forEach(out::delete);
+                }
+              });
+      tools.index().put(manifest, part.stream().map(files::path));
+      written.add(manifest);
+    }
+    return written;
+  }
+
+  private long fate(ContentFile<?> entry, ManifestContent content) {
+    String path = files.path(entry);
+    return content == ManifestContent.DATA
+        ? tools.fates().ofPath(path, change.version())
+        : tools
+            .fates()
+            .ofKey(
+                FileAction.key(path, OutputPaths.vectorId((DeleteFile) entry)), change.version());
+  }
+
+  private List<ManifestFile> addData(List<AddFile> adds) {
+    List<AddFile> added =
+        adds.stream().filter(file -> !alreadyLive.containsKey(file.path())).toList();
+    boolean numbered = tools.rowIds().snapshot(change).isPresent();
+    List<List<AddFile>> parts =
+        numbered
+            ? tools.rowIds().runs(added, change, tools.manifestSize(), tools.entries()::rows)
+            : pack(added, file -> tools.fates().ofPath(file.path(), change.version()));
+    List<ManifestFile> written =
+        add(
+            ManifestContent.DATA,
+            parts,
+            () -> {
+              DataFiles.Builder builder = DataFiles.builder(spec);
+              return file -> tools.entries().entry(builder, file, partition(file));
+            });
+    for (int i = 0; numbered && i < parts.size(); i++) {
+      Manifests.setFirstRowId(
+          written.get(i), tools.rowIds().firstRowId(parts.get(i).get(0), change));
+    }
+    return written;
+  }
+
+  private List<List<AddFile>> pack(List<AddFile> adds, ToLongFunction<AddFile> fate) {
+    return ManifestPacker.pack(adds, tools.manifestSize(), spec, this::partition, fate);
+  }
+
+  private List<ManifestFile> addDeletes(List<AddFile> adds) {
+    List<AddFile> withNewVector =
+        adds.stream()
+            .filter(file -> file.deletionVector() != null)
+            .filter(
+                file -> !file.key().equals(FileAction.key(file.path(), vectorIds.get(file.path()))))
+            .toList();
+    Map<String, DeleteFile> written = new ConcurrentHashMap<>();
+    Parallel.forEach(
+        DeletionVectorBatch.of(withNewVector),
+        Parallel.CALLS,
+        run ->
+            run.forEach(
+                tools.deleteFiles().table().storage(),
+                (file, positions) -> written.put(file.path(), writeDeletes(file, positions))));
+    return add(
+        ManifestContent.DELETES,
+        pack(withNewVector, file -> tools.fates().ofKey(file.key(), change.version())),
+        () -> file -> requireNonNull(written.get(file.path())));
+  }
+
+  private DeleteFile writeDeletes(AddFile file, Supplier<long[]> positions) {
+    String dataFile = alreadyLive.getOrDefault(file.path(), tools.entries().location(file));
+    try {
+      return tools
+          .deleteFiles()
+          .write(
+              requireNonNull(file.deletionVector()),
+              positions.get(),
+              dataFile,
+              spec,
+              partition(file));
+    } catch (UnservableException e) {
+      throw onlyIfLive(file, e);
+    }
+  }
+
+  private StructLike partition(AddFile file) {
+    try {
+      return partitions.of(file.partitionValues());
+    } catch (UnservableException e) {
+      throw onlyIfLive(file, e);
+    }
+  }
+
+  private RuntimeException onlyIfLive(AddFile file, UnservableException refusal) {
+    return HistoryBreak.unlessLive(tools.fates().ofKey(file.key(), change.version()), refusal);
+  }
+
+  /**
+   * @param translator gives a function for each manifest, which is used by one thread
+   */
+  private List<ManifestFile> add(
+      ManifestContent content,
+      List<List<AddFile>> parts,
+      Supplier<Function<AddFile, ContentFile<?>>> translator) {
+    return Parallel.map(
+        parts,
+        Parallel.CORES,
+        part -> {
+          Function<AddFile, ContentFile<?>> translate = translator.get();
+          ManifestFile manifest =
+              files.write(
+                  content,
+                  spec,
+                  change.version(),
+                  out -> {
+                    for (AddFile file : part) {
+                      ContentFile<?> entry = translate.apply(file);
+                      summary.added(entry, content);
+                      out.add(entry);
+                    }
+                  });
+          tools.index().put(manifest, part.stream().map(AddFile::path));
+          return manifest;
+        });
+  }
+
+  private List<ManifestFile> merge(List<ManifestFile> carried, ManifestContent content) {
+    List<ManifestFile> manifests =
+        new ArrayList<>(carried.stream().filter(each -> each.content() == content).toList());
+    List<ManifestFile> small =
+        ManifestMergePolicy.choose(
+            manifests, change.version(), tools.manifestSize(), tools.index(), tools.fates());
+    if (!small.isEmpty()) {
+      List<ContentFile<?>> entries = new ArrayList<>();
+      Parallel.map(small, Parallel.MIXED, files::read).forEach(entries::addAll);
+      manifests.removeAll(small);
+      manifests.addAll(
+          writeExisting(small.get(0), entries, tools.manifestSize(), Map.of(), List.of()));
+    }
+    return manifests;
+  }
+}

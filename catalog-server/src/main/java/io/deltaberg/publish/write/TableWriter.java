@@ -1,0 +1,156 @@
+package io.deltaberg.publish.write;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.deltaberg.concurrent.HeapTurn;
+import io.deltaberg.config.TableSettings;
+import io.deltaberg.delta.log.LogDiff;
+import io.deltaberg.publish.format.Manifests;
+import io.deltaberg.publish.format.MetadataWriter;
+import io.deltaberg.publish.format.PathIndex;
+import io.deltaberg.publish.format.Publication;
+import io.deltaberg.publish.format.PublicationState;
+import io.deltaberg.publish.format.PublishedMetadata;
+import io.deltaberg.publish.format.SnapshotRecord;
+import io.deltaberg.publish.format.Uploads;
+import io.deltaberg.publish.plan.FileRemovals;
+import io.deltaberg.publish.plan.Plan;
+import io.deltaberg.table.TableSource;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadataParser;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out a plan: copies, then one snapshot for each change, and then the table's metadata. */
+public final class TableWriter {
+  /** A table whose files are stored, but which is not published yet. */
+  public record Draft(PublishedMetadata table, List<ManifestFile> manifests, PathIndex index) {}
+
+  private final TableSource source;
+  private final Plan plan;
+  private final HeapTurn turn;
+  private final Uploads uploads;
+  private final SchemaAndSpecIds layouts;
+  private final Manifests files;
+  private final @Nullable PublishedMetadata previous;
+  private final List<SnapshotRecord> snapshots = new ArrayList<>();
+  private List<ManifestFile> manifests = List.of();
+  private PathIndex index = new PathIndex();
+
+  public TableWriter(TableSource source, Plan plan, HeapTurn turn) {
+    this.turn = turn;
+    this.source = source;
+    this.plan = plan;
+    this.uploads = new Uploads(source.storage());
+    this.layouts = new SchemaAndSpecIds(plan);
+    this.files = new Manifests(source, uploads, plan.formatVersion(), layouts.specs());
+    this.previous = plan.previous() == null ? null : plan.previous().table();
+  }
+
+  public Draft write(String uuid, long nowMillis) {
+    Publication carried = plan.fresh() ? null : plan.previous();
+    if (carried != null) {
+      snapshots.addAll(carried.table().snapshots());
+      manifests = files.current(carried);
+      index = carried.index.only(manifests);
+    }
+    FileRemovals fates = new FileRemovals(plan.changes());
+    try {
+      SnapshotWriter.Tools tools =
+          new SnapshotWriter.Tools(
+              files,
+              index,
+              new FileEntries(source, plan, new RepairedCopyWriter(source, plan, fates).make(turn)),
+              new DeleteFileWriter(source, uploads, plan.formatVersion()),
+              fates,
+              new PublishedRowIds(source, plan),
+              ManifestPacker.targetSize(manifests, plan.changes()));
+      plan.changes().forEach(change -> addSnapshot(change, tools));
+      PublishedMetadata table = table(uuid, nowMillis);
+      uploads.finish();
+      return new Draft(table, manifests, index.only(manifests));
+    } catch (RuntimeException e) {
+      uploads.discard();
+      throw e;
+    }
+  }
+
+  private void addSnapshot(LogDiff change, SnapshotWriter.Tools tools) {
+    SnapshotRecord before = snapshots.isEmpty() ? null : snapshots.get(snapshots.size() - 1);
+    long parent = before != null ? before.version() : publishedParent(change.version());
+    long firstRowId =
+        before != null
+            ? before.firstRowId() + before.addedRows()
+            : previous == null ? 0 : previous.nextRowId();
+    SnapshotSummaryBuilder summary = new SnapshotSummaryBuilder();
+    manifests = new SnapshotWriter(tools, change, layouts.spec(change), summary).apply(manifests);
+    long addedRows = files.assignRowIds(manifests, firstRowId);
+    SnapshotRecord published = tools.rowIds().snapshot(change).orElse(null);
+    if (published != null) {
+      firstRowId = published.firstRowId();
+      addedRows = published.addedRows();
+    }
+    snapshots.add(
+        new SnapshotRecord(
+            change.version(),
+            parent,
+            change.timestampMillis(),
+            layouts.schemaId(change),
+            files.writeList(manifests, change.version(), parent, firstRowId),
+            summary.finish(change, before, parent >= 0),
+            plan.formatVersion() >= 3 ? firstRowId : 0,
+            addedRows));
+  }
+
+  /** Where a rebuilt history joins the published one, so that lineage does not break. */
+  private long publishedParent(long version) {
+    long parent = -1;
+    for (SnapshotRecord snapshot :
+        previous == null ? List.<SnapshotRecord>of() : previous.snapshots()) {
+      if (snapshot.version() <= version) {
+        parent = snapshot.version() == version ? snapshot.parentVersion() : snapshot.version();
+      }
+    }
+    return parent;
+  }
+
+  private PublishedMetadata table(String uuid, long nowMillis) {
+    TableSettings settings = source.settings();
+    int lastColumnId =
+        layouts.schemas().stream()
+            .mapToInt(Schema::highestFieldId)
+            .reduce(previous == null ? 0 : previous.lastColumnId(), Math::max);
+    PublishedMetadata table =
+        new PublishedMetadata(
+                uuid,
+                source.location(),
+                plan.formatVersion(),
+                nowMillis,
+                layouts.schemas(),
+                layouts.specs(),
+                layouts.spec(plan.last()).specId(),
+                lastColumnId,
+                plan.history().ids().toJson(),
+                snapshots,
+                new PublicationState(
+                    plan.last().fingerprint(),
+                    plan.last().definition(),
+                    plan.shape(),
+                    settings.history(),
+                    settings.maxCopySize(),
+                    settings.gracePeriod().toSeconds(),
+                    layouts.partitionFieldIds(),
+                    plan.openAll(),
+                    plan.int96(),
+                    plan.highestStrayId()))
+            .expireBefore(Math.max(0, snapshots.size() - settings.history().keep()), nowMillis);
+    // Only new layouts can make Iceberg's parser reject a file, and checking each commit is slow.
+    if (plan.fresh() || previous == null || !table.schemas().equals(previous.schemas())) {
+      requireNonNull(TableMetadataParser.fromJson(new String(MetadataWriter.write(table), UTF_8)));
+    }
+    return table;
+  }
+}

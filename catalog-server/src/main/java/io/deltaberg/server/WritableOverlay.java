@@ -1,0 +1,36 @@
+package io.deltaberg.server;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.deltaberg.catalog.Warehouse;
+import io.deltaberg.catalog.Warehouses;
+import io.deltaberg.config.OverlaySettings;
+import io.deltaberg.overlay.DeltaNames;
+import io.deltaberg.overlay.Overlays;
+import java.util.List;
+
+/** Puts an overlay beside each warehouse of a catalog. */
+final class WritableOverlay {
+  private WritableOverlay() {}
+
+  static Overlays open(OverlaySettings settings, Warehouses catalog) {
+    List<String> configured =
+        catalog.warehouses().stream().flatMap(each -> each.layout().roots().stream()).toList();
+    Overlays overlays = new Overlays(settings);
+    try {
+      for (Warehouse warehouse : catalog.warehouses()) {
+        overlays.open(
+            warehouse.name(),
+            // A metadata root promises that nothing is written to the lake itself.
+            requireNonNullElse(warehouse.layout().metadataRoot(), warehouse.location()),
+            configured,
+            warehouse.storage(),
+            new DeltaNames(warehouse::namespaceExists, warehouse::tableExists));
+      }
+      return overlays;
+    } catch (RuntimeException e) {
+      overlays.close();
+      throw e;
+    }
+  }
+}

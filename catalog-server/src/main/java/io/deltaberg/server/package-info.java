@@ -1,0 +1,2 @@
+/** Wires the parts of a running server together, and closes them in order. */
+package io.deltaberg.server;

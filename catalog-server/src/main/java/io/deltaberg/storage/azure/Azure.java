@@ -1,0 +1,87 @@
+package io.deltaberg.storage.azure;
+
+import com.azure.core.credential.TokenCredential;
+import com.azure.identity.DefaultAzureCredentialBuilder;
+import com.azure.storage.blob.BlobServiceClient;
+import com.azure.storage.blob.BlobServiceClientBuilder;
+import com.azure.storage.common.StorageSharedKeyCredential;
+import com.azure.storage.common.policy.RequestRetryOptions;
+import com.azure.storage.common.policy.RetryPolicyType;
+import io.deltaberg.auth.vending.AzureVendor;
+import io.deltaberg.auth.vending.CredentialVendor;
+import io.deltaberg.auth.vending.VendingSettings;
+import io.deltaberg.config.StorageSettings;
+import io.deltaberg.storage.Bucket;
+import java.time.Clock;
+import java.time.Duration;
+
+/**
+ * Azure clients that act under a warehouse's identity. They use the Blob API, which serves accounts
+ * with and without a hierarchical namespace.
+ */
+public final class Azure {
+  private final StorageSettings settings;
+  private final String container;
+  private final String host;
+  private final AzureTransport http;
+
+  /**
+   * @param store {@code abfss://container@account.dfs.core.windows.net}
+   */
+  public Azure(String store, StorageSettings settings) {
+    this.settings = settings;
+    this.container = store.substring("abfss://".length(), store.indexOf('@'));
+    this.host = host(store);
+    this.http = new AzureTransport(settings.timeoutOrDefault());
+  }
+
+  public static String host(String store) {
+    return store.substring(store.indexOf('@') + 1);
+  }
+
+  public Bucket bucket() {
+    return new AzureBucket(service().getBlobContainerClient(container), http);
+  }
+
+  public CredentialVendor vendor(VendingSettings vending) {
+    if (settings.accountKey() != null) {
+      throw new IllegalArgumentException(
+          "vending on Azure needs a Microsoft Entra identity: remove account-key");
+    }
+    return AzureVendor.open(service(), vending.lifetimeOrDefault(), Clock.systemUTC());
+  }
+
+  private BlobServiceClient service() {
+    BlobServiceClientBuilder builder =
+        new BlobServiceClientBuilder()
+            .endpoint(
+                settings.endpoint() == null
+                    ? "https://" + host.replaceFirst("\\.dfs\\.", ".blob.")
+                    : settings.endpoint().toString())
+            .httpClient(http)
+            .retryOptions(
+                new RequestRetryOptions(
+                    RetryPolicyType.EXPONENTIAL,
+                    Bucket.ATTEMPTS,
+                    null,
+                    Duration.ofMillis(100),
+                    Duration.ofSeconds(2),
+                    null));
+    if (settings.accountKey() != null) {
+      String account = host.substring(0, host.indexOf('.'));
+      builder.credential(new StorageSharedKeyCredential(account, settings.accountKey()));
+    } else {
+      builder.credential(identity());
+    }
+    return builder.buildClient();
+  }
+
+  private TokenCredential identity() {
+    DefaultAzureCredentialBuilder chain = new DefaultAzureCredentialBuilder().httpClient(http);
+    if (settings.clientId() != null) {
+      chain.managedIdentityClientId(settings.clientId());
+      chain.workloadIdentityClientId(settings.clientId());
+    }
+    return chain.build();
+  }
+}

@@ -1,0 +1,2 @@
+/** Storage in Azure Blob Storage and Data Lake Storage. */
+package io.deltaberg.storage.azure;

@@ -1,0 +1,2 @@
+/** Storage in Google Cloud Storage. */
+package io.deltaberg.storage.gcs;

@@ -1,0 +1,2 @@
+/** Storage on a local or mounted disk. */
+package io.deltaberg.storage.local;

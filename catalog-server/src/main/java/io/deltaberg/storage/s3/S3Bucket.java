@@ -1,0 +1,229 @@
+package io.deltaberg.storage.s3;
+
+import io.deltaberg.storage.Bucket;
+import io.deltaberg.storage.ContentStream;
+import io.deltaberg.storage.Download;
+import io.deltaberg.storage.WriteMode;
+import java.io.ByteArrayInputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
+import software.amazon.awssdk.core.ResponseInputStream;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.CommonPrefix;
+import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.EncodingType;
+import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.services.s3.model.UploadPartRequest;
+import software.amazon.awssdk.utils.Md5Utils;
+
+/** A bucket in S3 or a compatible store. */
+final class S3Bucket implements Bucket {
+  private static final Logger LOG = LoggerFactory.getLogger(S3Bucket.class);
+  private static final Set<String> IMPOSSIBLE_KEY =
+      Set.of("KeyTooLongError", "XMinioInvalidObjectName", "XMinioInvalidResourceName");
+
+  private final S3Client s3;
+  private final String name;
+
+  S3Bucket(S3Client s3, String name) {
+    this.s3 = s3;
+    this.name = name;
+  }
+
+  @Override
+  public Optional<Entry> head(String key) {
+    try {
+      HeadObjectResponse head = s3.headObject(request -> request.bucket(name).key(key));
+      return Optional.of(
+          new Entry(key, head.contentLength(), head.lastModified().toEpochMilli(), head.eTag()));
+    } catch (S3Exception e) {
+      requireAbsent(e);
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public Optional<Body> get(String key, Range range) {
+    try {
+      ResponseInputStream<GetObjectResponse> body =
+          s3.getObject(request -> request.bucket(name).key(key).range(range.header()));
+      long length = Objects.requireNonNullElse(body.response().contentLength(), Download.UNKNOWN);
+      return Optional.of(new Body(body, length, body::abort));
+    } catch (S3Exception e) {
+      if (e.statusCode() == 416) {
+        return Optional.of(Body.empty());
+      }
+      requireAbsent(e);
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public Page list(Query query, @Nullable String pageToken) {
+    ListObjectsV2Response page;
+    try {
+      page =
+          s3.listObjectsV2(
+              request ->
+                  request
+                      .bucket(name)
+                      .prefix(query.prefix())
+                      .delimiter(query.delimiter())
+                      .startAfter(query.start())
+                      .maxKeys(query.pageSize())
+                      .continuationToken(pageToken)
+                      // XML cannot carry every character of a key. The SDK decodes the reply.
+                      .encodingType(EncodingType.URL));
+    } catch (S3Exception e) {
+      if (IMPOSSIBLE_KEY.contains(code(e))) {
+        return new Page(List.of(), List.of(), null);
+      }
+      throw e;
+    }
+    return new Page(
+        page.contents().stream()
+            .map(o -> new Entry(o.key(), o.size(), o.lastModified().toEpochMilli(), o.eTag()))
+            .toList(),
+        page.commonPrefixes().stream().map(CommonPrefix::prefix).toList(),
+        page.nextContinuationToken());
+  }
+
+  @Override
+  public boolean put(String key, byte[] bytes, WriteMode mode) {
+    return written(
+        () ->
+            s3.putObject(
+                request ->
+                    request
+                        .bucket(name)
+                        .key(key)
+                        .contentMD5(Md5Utils.md5AsBase64(bytes))
+                        .ifNoneMatch(condition(mode)),
+                body(bytes)));
+  }
+
+  @Override
+  public boolean putInParts(
+      String key, ContentStream content, long length, int partSize, WriteMode mode) {
+    String upload = s3.createMultipartUpload(request -> request.bucket(name).key(key)).uploadId();
+    boolean completed = false;
+    try {
+      List<CompletedPart> parts = new ArrayList<>();
+      for (long sent = 0; sent < length; sent += partSize) {
+        parts.add(uploadPart(key, upload, parts.size() + 1, content.next(partSize)));
+      }
+      completed =
+          written(
+              () ->
+                  s3.completeMultipartUpload(
+                      request ->
+                          request
+                              .bucket(name)
+                              .key(key)
+                              .uploadId(upload)
+                              .multipartUpload(all -> all.parts(parts))
+                              .ifNoneMatch(condition(mode))));
+      return completed;
+    } finally {
+      if (!completed) {
+        abort(key, upload);
+      }
+    }
+  }
+
+  private CompletedPart uploadPart(String key, String upload, int number, byte[] bytes) {
+    UploadPartRequest request =
+        UploadPartRequest.builder()
+            .bucket(name)
+            .key(key)
+            .uploadId(upload)
+            .partNumber(number)
+            .contentMD5(Md5Utils.md5AsBase64(bytes))
+            .build();
+    String tag = s3.uploadPart(request, body(bytes)).eTag();
+    return CompletedPart.builder().partNumber(number).eTag(tag).build();
+  }
+
+  private void abort(String key, String upload) {
+    try {
+      s3.abortMultipartUpload(request -> request.bucket(name).key(key).uploadId(upload));
+    } catch (SdkException e) {
+      LOG.warn("Parts of an unfinished upload remain in bucket {}", name);
+    }
+  }
+
+  @Override
+  public void delete(String key) {
+    try {
+      s3.deleteObject(request -> request.bucket(name).key(key));
+    } catch (S3Exception e) {
+      requireAbsent(e);
+    }
+  }
+
+  @Override
+  public Optional<Refusal> refusal(Exception failure) {
+    return failure instanceof AwsServiceException answer
+        ? Optional.of(new Refusal(answer.statusCode(), code(answer)))
+        : Optional.empty();
+  }
+
+  @Override
+  public void close() {
+    s3.close();
+  }
+
+  /** A reply to HEAD has no body to hold the code, but MinIO repeats it in a header. */
+  static String code(AwsServiceException answer) {
+    AwsErrorDetails details = answer.awsErrorDetails();
+    if (details == null || details.sdkHttpResponse() == null) {
+      return "";
+    }
+    return details
+        .sdkHttpResponse()
+        .firstMatchingHeader("x-minio-error-code")
+        .orElse(Objects.requireNonNullElse(details.errorCode(), ""));
+  }
+
+  private static void requireAbsent(S3Exception answer) {
+    boolean absent = answer.statusCode() == 404 && !code(answer).equals("NoSuchBucket");
+    if (!absent && !IMPOSSIBLE_KEY.contains(code(answer))) {
+      throw answer;
+    }
+  }
+
+  private static boolean written(Runnable write) {
+    try {
+      write.run();
+      return true;
+    } catch (S3Exception e) {
+      if (e.statusCode() == 412) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  private static @Nullable String condition(WriteMode mode) {
+    return mode == WriteMode.CREATE ? "*" : null;
+  }
+
+  /** {@code RequestBody.fromBytes} would copy them. */
+  private static RequestBody body(byte[] bytes) {
+    return RequestBody.fromContentProvider(
+        () -> new ByteArrayInputStream(bytes), bytes.length, "application/octet-stream");
+  }
+}

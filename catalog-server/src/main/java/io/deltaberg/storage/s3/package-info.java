@@ -1,0 +1,2 @@
+/** Storage in S3 and compatible stores. */
+package io.deltaberg.storage.s3;

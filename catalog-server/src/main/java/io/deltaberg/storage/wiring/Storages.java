@@ -1,0 +1,56 @@
+package io.deltaberg.storage.wiring;
+
+import io.deltaberg.config.StorageSettings;
+import io.deltaberg.storage.Cloud;
+import io.deltaberg.storage.Locations;
+import io.deltaberg.storage.ObjectStorage;
+import io.deltaberg.storage.Storage;
+import io.deltaberg.storage.azure.Azure;
+import io.deltaberg.storage.gcs.Gcp;
+import io.deltaberg.storage.local.LocalStorage;
+import io.deltaberg.storage.s3.Aws;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Opens the storage of a warehouse. */
+public final class Storages {
+  private Storages() {}
+
+  /**
+   * Storage that reaches these folders and nothing else, and counts its calls.
+   *
+   * @param warehouse the name that labels the meters
+   * @param roots the warehouse's location, its metadata root and its explicit table locations
+   * @throws IllegalArgumentException if the settings do not suit the roots
+   */
+  public static Storage open(
+      String warehouse,
+      List<String> roots,
+      @Nullable StorageSettings settings,
+      MeterRegistry meters) {
+    StorageSettings given = settings == null ? StorageSettings.DEFAULTS : settings;
+    List<String> folders = roots.stream().map(Locations::canonical).toList();
+    Map<String, Storage> byStore = new HashMap<>();
+    Map<String, Storage> byRoot = new LinkedHashMap<>();
+    for (String root : folders) {
+      byRoot.put(
+          root, byStore.computeIfAbsent(Locations.store(root), s -> open(s, folders, given)));
+    }
+    return new MeteredStorage(new WarehouseStorage(byRoot), warehouse, meters);
+  }
+
+  /** No SDK type appears here, so the JVM loads an SDK only when its case runs. */
+  private static Storage open(String store, List<String> roots, StorageSettings settings) {
+    String name = store.substring(store.indexOf("://") + "://".length());
+    return switch (Cloud.of(store)) {
+      case LOCAL -> new LocalStorage(roots.stream().filter(r -> r.startsWith(store)).toList());
+      case S3 -> new ObjectStorage(store, new Aws(settings).bucket(name));
+      case AZURE -> new ObjectStorage(store, new Azure(store, settings).bucket());
+      case GCS -> new ObjectStorage(store, new Gcp(settings).bucket(name));
+    };
+  }
+}

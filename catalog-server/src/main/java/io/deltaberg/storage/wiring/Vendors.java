@@ -1,0 +1,82 @@
+package io.deltaberg.storage.wiring;
+
+import io.deltaberg.auth.vending.CachingVendor;
+import io.deltaberg.auth.vending.CredentialVendor;
+import io.deltaberg.auth.vending.VendingSettings;
+import io.deltaberg.config.StorageSettings;
+import io.deltaberg.storage.Cloud;
+import io.deltaberg.storage.Locations;
+import io.deltaberg.storage.azure.Azure;
+import io.deltaberg.storage.gcs.Gcp;
+import io.deltaberg.storage.s3.Aws;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Opens the credential vendor of a warehouse, which acts under the warehouse's own identity. */
+public final class Vendors {
+  private Vendors() {}
+
+  /**
+   * A vendor that caches what it issues.
+   *
+   * @param tableRoots the warehouse's location, and then its explicit table locations
+   * @throws IllegalArgumentException if no credential could be limited to one table
+   */
+  public static CredentialVendor open(
+      List<String> tableRoots,
+      @Nullable String metadataRoot,
+      @Nullable StorageSettings storage,
+      VendingSettings vending) {
+    List<String> roots = new ArrayList<>(tableRoots);
+    if (metadataRoot != null) {
+      roots.add(metadataRoot);
+    }
+    roots.replaceAll(Locations::canonical);
+    Cloud cloud = Cloud.of(roots.get(0));
+    if (roots.stream().anyMatch(root -> Cloud.of(root) != cloud)) {
+      throw new IllegalArgumentException(
+          "vending needs the warehouse, its tables and its metadata-root in one cloud");
+    }
+    requireNothingInside(roots.subList(1, tableRoots.size()), roots);
+    if (cloud != Cloud.S3 && vending.hasS3Keys()) {
+      throw new IllegalArgumentException("role-arn, external-id and kms-keys are only for S3");
+    }
+    StorageSettings given = storage == null ? StorageSettings.DEFAULTS : storage;
+    CredentialVendor vendor =
+        switch (cloud) {
+          case LOCAL ->
+              throw new IllegalArgumentException("vending needs a warehouse in S3, Azure or GCS");
+          case S3 -> new Aws(given).vendor(vending);
+          case AZURE -> new Azure(azureStore(roots, metadataRoot), given).vendor(vending);
+          case GCS -> new Gcp(given).vendor(vending);
+        };
+    return new CachingVendor(vendor, Clock.systemUTC());
+  }
+
+  private static void requireNothingInside(List<String> tables, List<String> roots) {
+    for (String table : tables) {
+      for (String root : roots) {
+        if (Locations.isInside(root, table)) {
+          throw new IllegalArgumentException(
+              "a credential for the table at %s would also read %s: move one of them"
+                  .formatted(table, root));
+        }
+      }
+    }
+  }
+
+  private static String azureStore(List<String> roots, @Nullable String metadataRoot) {
+    if (metadataRoot != null) {
+      throw new IllegalArgumentException(
+          "vending on Azure cannot be used with metadata-root: clients hold one SAS for an"
+              + " account, and a SAS opens one folder");
+    }
+    if (roots.stream().map(Locations::store).map(Azure::host).distinct().count() > 1) {
+      throw new IllegalArgumentException(
+          "vending on Azure needs all of a warehouse's tables in one storage account");
+    }
+    return Locations.store(roots.get(0));
+  }
+}

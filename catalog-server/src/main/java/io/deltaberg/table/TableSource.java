@@ -1,0 +1,22 @@
+package io.deltaberg.table;
+
+import io.deltaberg.config.TableSettings;
+import io.deltaberg.storage.Storage;
+
+/**
+ * One Delta table and how it is to be served. Locations are canonical.
+ *
+ * @param name as users write it, such as {@code sales.orders}
+ * @param folder where our files go: {@code <location>/_deltaberg}, or one under the metadata root
+ * @param warehouseLocation the only place besides the table where its data files may lie
+ * @param reuseSettings whether the settings that shaped the stored publication, if there is one,
+ *     win over {@code settings}; for commands that were given no settings file
+ */
+public record TableSource(
+    String name,
+    String location,
+    String folder,
+    String warehouseLocation,
+    Storage storage,
+    TableSettings settings,
+    boolean reuseSettings) {}

@@ -1,0 +1,118 @@
+package io.deltaberg.translate.schema;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.deltaberg.delta.protocol.DeltaMetadata;
+import io.deltaberg.delta.protocol.DeltaType;
+import io.deltaberg.table.UnservableException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * One node of a Delta schema, with list elements and map keys and values as columns of their own.
+ *
+ * @param path physical names from the top, in lower case: the column's identity
+ * @param deltaId the id that column mapping gives it, or 0
+ * @param member whether it is a field of a struct, the top level included
+ */
+public record Column(
+    String name,
+    String physicalName,
+    List<String> path,
+    int deltaId,
+    boolean member,
+    DeltaType type,
+    JsonNode metadata,
+    List<Column> children) {
+
+  private static final Pattern CHAR = Pattern.compile("char\\((\\d{1,6})\\)");
+
+  static List<Column> of(DeltaMetadata table) {
+    boolean mapped = !table.columnMappingMode().equals("none");
+    return members(DeltaType.parse(table.schemaString()), List.of(), mapped);
+  }
+
+  /** In Delta's own numbering order: each column, and then those inside it. */
+  static Stream<Column> flatten(List<Column> columns) {
+    return columns.stream()
+        .flatMap(column -> Stream.concat(Stream.of(column), flatten(column.children())));
+  }
+
+  /** The n of a {@code char(n)} field, or 0. Spark keeps the declared type in the metadata. */
+  public int charLength() {
+    Matcher declared = CHAR.matcher(metadata.path("__CHAR_VARCHAR_TYPE_STRING").asText());
+    return declared.matches() ? Integer.parseInt(declared.group(1)) : 0;
+  }
+
+  /** Delta matches names without regard to case. */
+  public static List<String> below(List<String> parent, String name) {
+    List<String> path = new ArrayList<>(parent);
+    path.add(name.toLowerCase(Locale.ROOT));
+    return path;
+  }
+
+  private static List<Column> members(
+      DeltaType.Struct struct, List<String> parent, boolean mapped) {
+    List<Column> columns = new ArrayList<>();
+    Set<List<String>> seen = new HashSet<>();
+    for (DeltaType.Field field : struct.fields()) {
+      JsonNode metadata = field.metadata();
+      String physical =
+          mapped
+              ? metadata.path("delta.columnMapping.physicalName").asText(field.name())
+              : field.name();
+      List<String> path = below(parent, physical);
+      if (!seen.add(path)) {
+        throw new UnservableException(
+            "it has two columns that are both named '%s' if case is ignored"
+                .formatted(field.name()),
+            "Rename one of them");
+      }
+      columns.add(
+          new Column(
+              field.name(),
+              physical,
+              path,
+              mapped ? metadata.path("delta.columnMapping.id").asInt() : 0,
+              true,
+              field.type(),
+              metadata,
+              inside(field.type(), path, physical, metadata, mapped)));
+    }
+    return columns;
+  }
+
+  private static List<Column> inside(
+      DeltaType type, List<String> path, String idKey, JsonNode metadata, boolean mapped) {
+    BiFunction<String, DeltaType, Column> part =
+        (name, partType) -> {
+          String key = idKey + "." + name;
+          List<String> partPath = below(path, name);
+          return new Column(
+              name,
+              name,
+              partPath,
+              mapped ? metadata.path("delta.columnMapping.nested.ids").path(key).asInt() : 0,
+              false,
+              partType,
+              metadata,
+              inside(partType, partPath, key, metadata, mapped));
+        };
+    if (type instanceof DeltaType.Struct struct) {
+      return members(struct, path, mapped);
+    }
+    if (type instanceof DeltaType.Array array) {
+      return List.of(part.apply("element", array.element()));
+    }
+    if (type instanceof DeltaType.MapOf map) {
+      return List.of(part.apply("key", map.key()), part.apply("value", map.value()));
+    }
+    return List.of();
+  }
+}

@@ -1,0 +1,280 @@
+package io.deltaberg.translate.schema;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.deltaberg.delta.protocol.Features;
+import io.deltaberg.delta.protocol.TableDefinition;
+import io.deltaberg.table.UnservableException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The layouts of a run of table definitions, under one set of field ids.
+ *
+ * <p>An Iceberg table has one name mapping, and its snapshots share manifests. So an old definition
+ * can be kept only if it agrees with the later ones on each column's id and type.
+ */
+public final class SchemaHistory {
+  private final ColumnIds ids;
+  private final Map<TableDefinition, SchemaAndPartitioning> layouts = new LinkedHashMap<>();
+
+  /** The newest type of each column that some layout has. */
+  private final Map<Integer, Type> types = new HashMap<>();
+
+  private final Map<Integer, String> names = new HashMap<>();
+  private final Map<Integer, Column> columns = new HashMap<>();
+  private final Set<Integer> mixedFloats = new HashSet<>();
+  private final TableDefinition latest;
+  private int firstKept;
+
+  /**
+   * @param definitions oldest first
+   * @param published the schemas that stay in the table beside these
+   * @throws UnservableException if the newest definition cannot be served
+   */
+  public SchemaHistory(
+      String table,
+      List<TableDefinition> definitions,
+      ColumnIds ids,
+      List<Schema> published,
+      List<String> excludeColumns) {
+    this.ids = ids;
+    this.latest = definitions.get(definitions.size() - 1);
+    Map<TableDefinition, List<Column>> numbered = number(definitions);
+    Set<Integer> excluded = new HashSet<>();
+    exclude(requireNonNull(numbered.get(latest)), List.of(""), excludeColumns, excluded);
+    for (TableDefinition definition : definitions) {
+      List<Column> top = numbered.get(definition);
+      if (top != null && !layouts.containsKey(definition)) {
+        Set<Integer> hidden = new HashSet<>(excluded);
+        exclude(top, List.of(""), excludeColumns, hidden);
+        try {
+          layouts.put(
+              definition,
+              new SchemaTranslator(ids, table, hidden)
+                  .translate(top, definition.metadata().partitionColumns()));
+        } catch (UnservableException e) {
+          if (definition.equals(latest)) {
+            throw e;
+          }
+        }
+      }
+    }
+    keepCompatible(definitions, numbered);
+    published.forEach(this::noteFloats);
+  }
+
+  /** Gives ids to the newest definitions that agree on them, and returns their columns. */
+  private Map<TableDefinition, List<Column>> number(List<TableDefinition> definitions) {
+    Map<TableDefinition, List<Column>> parsed = new LinkedHashMap<>();
+    Map<List<String>, Integer> fixed = new HashMap<>();
+    Map<String, List<String>> byDottedName = new HashMap<>();
+    for (int i = definitions.size() - 1; i >= 0; i--) {
+      TableDefinition definition = definitions.get(i);
+      if (parsed.containsKey(definition)) {
+        continue;
+      }
+      try {
+        Features.check(definition);
+        List<Column> top = Column.of(definition.metadata());
+        Map<List<String>, Integer> merged = new HashMap<>(fixed);
+        boolean agrees =
+            Column.flatten(top)
+                .filter(column -> column.deltaId() > 0)
+                .allMatch(c -> merged.computeIfAbsent(c.path(), p -> c.deltaId()) == c.deltaId());
+        if (!agrees || new HashSet<>(merged.values()).size() < merged.size()) {
+          throw UnservableException.brokenLog("two columns have the same column-mapping id");
+        }
+        for (Column column : Column.flatten(top).toList()) {
+          if (!byDottedName
+              .computeIfAbsent(ColumnIds.dotted(column.path()), name -> column.path())
+              .equals(column.path())) {
+            throw new UnservableException(
+                "Iceberg cannot tell the column named '%s' from a nested one"
+                    .formatted(ColumnIds.dotted(column.path())),
+                "Rename the column whose name has a dot");
+          }
+        }
+        fixed.putAll(merged);
+        parsed.put(definition, top);
+      } catch (UnservableException e) {
+        if (parsed.isEmpty()) {
+          throw e;
+        }
+        break;
+      }
+    }
+    ids.assign(parsed.values().stream().flatMap(Column::flatten).toList(), fixed);
+    return parsed;
+  }
+
+  /** The word {@code element} may be left out of a name, as in Spark. */
+  private void exclude(
+      List<Column> level, List<String> prefixes, List<String> wanted, Set<Integer> into) {
+    for (Column column : wanted.isEmpty() ? List.<Column>of() : level) {
+      List<String> spelled = prefixes.stream().map(prefix -> prefix + column.name()).toList();
+      if (spelled.stream().anyMatch(name -> wanted.stream().anyMatch(name::equalsIgnoreCase))) {
+        into.add(ids.idOf(column.path()));
+      }
+      List<String> below = new ArrayList<>(spelled.stream().map(name -> name + ".").toList());
+      if (!column.member() && column.name().equals("element")) {
+        below.add(prefixes.get(prefixes.size() - 1));
+      }
+      exclude(column.children(), below, wanted, into);
+    }
+  }
+
+  private void keepCompatible(
+      List<TableDefinition> definitions, Map<TableDefinition, List<Column>> numbered) {
+    Set<TableDefinition> kept = new HashSet<>();
+    Map<Integer, Type> later = new HashMap<>();
+    for (int i = definitions.size() - 1; i >= 0; i--) {
+      if (i + 1 < definitions.size() && definitions.get(i).equals(definitions.get(i + 1))) {
+        firstKept = i;
+        continue;
+      }
+      SchemaAndPartitioning layout = layouts.get(definitions.get(i));
+      if (layout == null
+          || !hasPartitionColumns(layout.schema(), layout.partitionKeys().keySet())) {
+        break;
+      }
+      Collection<Types.NestedField> fields =
+          TypeUtil.indexById(layout.schema().asStruct()).values();
+      if (!fields.stream()
+          .allMatch(
+              f ->
+                  SchemaTranslator.isReadableAs(
+                      f.type(), later.getOrDefault(f.fieldId(), f.type())))) {
+        break;
+      }
+      kept.add(definitions.get(i));
+      for (Types.NestedField field : fields) {
+        later.put(field.fieldId(), field.type());
+        types.putIfAbsent(field.fieldId(), field.type());
+        names.computeIfAbsent(field.fieldId(), layout.schema()::findColumnName);
+      }
+      Column.flatten(requireNonNull(numbered.get(definitions.get(i))))
+          .forEach(column -> columns.putIfAbsent(ids.idOf(column.path()), column));
+      noteFloats(layout.schema());
+      firstKept = i;
+    }
+    layouts.keySet().retainAll(kept);
+  }
+
+  private void noteFloats(Schema schema) {
+    for (Types.NestedField field : TypeUtil.indexById(schema.asStruct()).values()) {
+      if (field.type().equals(Types.FloatType.get())
+          && Types.DoubleType.get().equals(types.get(field.fieldId()))) {
+        mixedFloats.add(field.fieldId());
+      }
+    }
+  }
+
+  /** Readers bind every partition spec to the newest schema. */
+  public boolean hasPartitionColumns(Schema old, Collection<Integer> sourceIds) {
+    return sourceIds.stream().allMatch(id -> old.findType(id).equals(schema().findType(id)));
+  }
+
+  /** The index of the oldest definition that can stay in the table's history. */
+  public int firstKept() {
+    return firstKept;
+  }
+
+  public SchemaAndPartitioning layout(TableDefinition definition) {
+    return requireNonNull(layouts.get(definition));
+  }
+
+  /** The newest schema. */
+  public Schema schema() {
+    return layout(latest).schema();
+  }
+
+  public TableDefinition latest() {
+    return latest;
+  }
+
+  public ColumnIds ids() {
+    return ids;
+  }
+
+  /** The newest type of a column; null if no layout serves it. */
+  public @Nullable Type type(int id) {
+    return types.get(id);
+  }
+
+  /** The newest logical name of a column that some layout serves. */
+  public String name(int id) {
+    return requireNonNull(names.get(id));
+  }
+
+  /** The name of a column of the newest schema or, if it lies in a list or map, that one's. */
+  public String outermostCollection(int id) {
+    Map<Integer, Integer> parents = TypeUtil.indexParents(schema().asStruct());
+    int outermost = id;
+    for (Integer parent = parents.get(id); parent != null; parent = parents.get(parent)) {
+      outermost = schema().findType(parent).isStructType() ? outermost : parent;
+    }
+    return name(outermost);
+  }
+
+  /** What Delta's writers add to some data files, so that a sample of footers may miss it. */
+  public List<String> hiddenColumns() {
+    Map<String, String> properties = latest.metadata().properties();
+    return Stream.of(
+            "_change_type",
+            "__is_cdc",
+            properties.get("delta.rowTracking.materializedRowIdColumnName"),
+            properties.get("delta.rowTracking.materializedRowCommitVersionColumnName"))
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  /** The columns that some layout serves and a schema lacks. */
+  public List<Integer> columnsNotIn(Schema schema) {
+    return types.keySet().stream().filter(id -> schema.findField(id) == null).toList();
+  }
+
+  /** Null if no definition that is kept has the column. */
+  public @Nullable Column column(int id) {
+    return columns.get(id);
+  }
+
+  /** Whether snapshots disagree on the width of the column's bounds, in a way that garbles them. */
+  public boolean isMixedFloat(int id) {
+    return mixedFloats.contains(id);
+  }
+
+  /** Whether the schemas alone give cause to expect files that Iceberg readers would misread. */
+  public boolean suggestsMisreadFiles() {
+    boolean mapped = !latest.metadata().columnMappingMode().equals("none");
+    return types.keySet().stream()
+        .map(id -> requireNonNull(columns.get(id)))
+        .anyMatch(c -> (mapped && !c.member() && c.deltaId() == 0) || hasForeignWidening(c));
+  }
+
+  private static boolean hasForeignWidening(Column column) {
+    for (JsonNode change : column.metadata().path("delta.typeChanges")) {
+      Optional<Type> from = SchemaTranslator.primitive(change.path("fromType").asText());
+      Optional<Type> to = SchemaTranslator.primitive(change.path("toType").asText());
+      if (from.isEmpty() || to.isEmpty() || !SchemaTranslator.isReadableAs(from.get(), to.get())) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

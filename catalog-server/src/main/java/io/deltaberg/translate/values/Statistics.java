@@ -1,0 +1,208 @@
+package io.deltaberg.translate.values;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import io.deltaberg.delta.protocol.AddFile;
+import io.deltaberg.translate.schema.Column;
+import io.deltaberg.translate.schema.SchemaHistory;
+import io.deltaberg.translate.values.Bounds.Side;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a file's statistics into Iceberg metrics under the newest schema. Thread-safe. */
+public final class Statistics {
+  private static final JsonFactory JSON =
+      JsonFactory.builder()
+          // Past 6,000 names Jackson forgets them between files, and would intern each one again.
+          .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+          .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
+          .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+          .build();
+
+  /** Delta keeps statistics of this many columns by default. */
+  private static final int USUAL_COLUMNS = 32;
+
+  /** A struct, which has members, or a primitive column outside lists and maps. */
+  private record Node(
+      Integer id,
+      Type type,
+      Type.TypeID kind,
+      boolean bounded,
+      boolean wasFloat,
+      Map<String, Node> members) {}
+
+  private final Map<String, Node> columns;
+
+  public Statistics(SchemaHistory history) {
+    columns = nodes(history.schema().asStruct(), history);
+    // Partition columns are pruned by their values; what files hold under their names is moot.
+    Set<Integer> partitionColumns = history.layout(history.latest()).partitionKeys().keySet();
+    columns.values().removeIf(node -> partitionColumns.contains(node.id()));
+  }
+
+  private static Map<String, Node> nodes(Types.StructType struct, SchemaHistory history) {
+    Map<String, Node> nodes = new HashMap<>();
+    for (Types.NestedField field : struct.fields()) {
+      Type type = field.type();
+      if (!type.isStructType() && !type.isPrimitiveType()) {
+        continue;
+      }
+      Column column = requireNonNull(history.column(field.fieldId()));
+      boolean collated =
+          column.metadata().has("__COLLATIONS") || column.type().toString().contains(" collate ");
+      Node node =
+          new Node(
+              field.fieldId(),
+              type,
+              type.typeId(),
+              !collated && !history.isMixedFloat(field.fieldId()),
+              column
+                  .metadata()
+                  .path("delta.typeChanges")
+                  .findValuesAsText("fromType")
+                  .contains("float"),
+              type.isStructType() ? nodes(type.asStructType(), history) : Map.of());
+      nodes.put(column.physicalName(), node);
+    }
+    return nodes;
+  }
+
+  /** Only the row count. */
+  public static Metrics none(long rows) {
+    return new Metrics(rows, null, null, null, null);
+  }
+
+  public Metrics translate(AddFile file, long rows) {
+    try (JsonParser json = JSON.createParser(file.stats().get())) {
+      Reading reading = new Reading(json, rows, Math.min(columns.size(), USUAL_COLUMNS));
+      json.nextToken();
+      for (String name; (name = json.nextFieldName()) != null; json.skipChildren()) {
+        json.nextToken();
+        switch (name) {
+          case "minValues" -> reading.visit(columns, Section.MINIMA);
+          case "maxValues" -> reading.visit(columns, Section.MAXIMA);
+          case "nullCount" -> reading.visit(columns, Section.NULLS);
+          default -> {}
+        }
+      }
+      return reading.finish(file);
+    } catch (IOException malformed) {
+      return none(rows);
+    }
+  }
+
+  /** Whether an entry's metrics hold for all of its file, even if deleted rows come back. */
+  public static boolean describesAllRows(DataFile entry) {
+    return (isEmpty(entry.lowerBounds()) && isEmpty(entry.upperBounds()))
+        || entry.nullValueCounts() != null;
+  }
+
+  private static boolean isEmpty(@Nullable Map<Integer, ByteBuffer> bounds) {
+    return bounds == null || bounds.isEmpty();
+  }
+
+  private enum Section {
+    MINIMA,
+    MAXIMA,
+    NULLS
+  }
+
+  /** One file's statistics, as far as they have been read. */
+  private static final class Reading {
+    private final JsonParser json;
+    private final Long rows;
+    private final MetricMap<ByteBuffer> lower;
+    private final MetricMap<ByteBuffer> upper;
+    private final MetricMap<Long> nulls;
+    private final MetricMap<Long> values;
+    private final Map<Integer, ByteBuffer> floatLower = new HashMap<>();
+    private final MetricMap<ByteBuffer> floatUpper = new MetricMap<>(0);
+
+    Reading(JsonParser json, long rows, int capacity) {
+      this.json = json;
+      this.rows = rows;
+      lower = new MetricMap<>(capacity);
+      upper = new MetricMap<>(capacity);
+      nulls = new MetricMap<>(capacity);
+      values = new MetricMap<>(capacity);
+    }
+
+    void visit(Map<String, Node> level, Section section) throws IOException {
+      if (!json.hasToken(JsonToken.START_OBJECT)) {
+        return;
+      }
+      for (String name; (name = json.nextFieldName()) != null; json.skipChildren()) {
+        json.nextToken();
+        Node node = level.get(name);
+        if (node == null) {
+          continue;
+        }
+        if (node.kind() == Type.TypeID.STRUCT) {
+          visit(node.members(), section);
+        } else if (section == Section.NULLS) {
+          countNulls(node);
+        } else if (node.bounded()) {
+          bound(node, section == Section.MINIMA ? Side.LOWER : Side.UPPER);
+        }
+      }
+    }
+
+    private void countNulls(Node node) throws IOException {
+      long count = json.hasToken(JsonToken.VALUE_NUMBER_INT) ? json.getLongValue() : -1;
+      if (count >= 0 && count <= rows) {
+        nulls.add(node.id(), count);
+        values.add(node.id(), rows);
+      }
+    }
+
+    private void bound(Node node, Side side) throws IOException {
+      Object value = Bounds.of(node.type(), node.wasFloat(), side, json);
+      if (value == null) {
+        return;
+      }
+      // Iceberg's own conversion of text goes through a CharsetEncoder, which is far slower.
+      ByteBuffer bytes =
+          value instanceof String text
+              ? ByteBuffer.wrap(text.getBytes(UTF_8))
+              : Conversions.toByteBuffer(node.kind(), value);
+      boolean isFloat = node.kind() == Type.TypeID.FLOAT || node.kind() == Type.TypeID.DOUBLE;
+      if (side == Side.UPPER) {
+        (isFloat ? floatUpper : upper).add(node.id(), bytes);
+        return;
+      }
+      lower.add(node.id(), bytes);
+      if (isFloat) {
+        floatLower.put(node.id(), bytes);
+      }
+    }
+
+    Metrics finish(AddFile file) {
+      // Readers take equal bounds to mean one value, but a writer may have left NaN out of them.
+      floatUpper.forEach(
+          (id, bound) -> {
+            if (!bound.equals(floatLower.get(id))) {
+              upper.add(id, bound);
+            }
+          });
+      // Beside a deletion vector, statistics may describe the live rows only.
+      return file.deletionVector() != null
+          ? new Metrics(rows, null, null, null, null, lower, upper)
+          : new Metrics(rows, null, values, nulls, null, lower, upper);
+    }
+  }
+}

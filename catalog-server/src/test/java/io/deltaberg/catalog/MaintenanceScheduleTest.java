@@ -1,0 +1,36 @@
+package io.deltaberg.catalog;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.deltaberg.catalog.WarehouseMeters.Work;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class MaintenanceScheduleTest {
+  @ParameterizedTest
+  @CsvSource({"PT1S,1000", "PT1M,15000", "PT24H,3600000"})
+  void cleanUpIsDueAfterAQuarterOfTheGracePeriod(Duration gracePeriod, long millis) {
+    MaintenanceSchedule upkeep = new MaintenanceSchedule(gracePeriod, 0);
+
+    assertThat(upkeep.claim(millis - 1)).isEmpty();
+    assertThat(upkeep.claim(millis)).contains(Work.CLEAN_UP);
+  }
+
+  @Test
+  void onlyATableInUseIsRecheckedAndOnlyOnceAMinute() {
+    MaintenanceSchedule upkeep = new MaintenanceSchedule(Duration.ofHours(24), 0);
+    assertThat(upkeep.claim(60_000)).isEmpty();
+
+    upkeep.noteUse();
+    assertThat(upkeep.claim(60_000)).contains(Work.RECHECK);
+    assertThat(upkeep.claim(60_000)).isEmpty();
+    upkeep.noteDone(Work.RECHECK, 60_000);
+    upkeep.release();
+
+    upkeep.noteUse();
+    assertThat(upkeep.claim(119_999)).isEmpty();
+    assertThat(upkeep.claim(120_000)).contains(Work.RECHECK);
+  }
+}

@@ -1,0 +1,65 @@
+package io.deltaberg.concurrent;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+
+class ParallelTest {
+  @Test
+  void theMainTasksFailureWins() {
+    Runnable other =
+        () -> {
+          throw new IllegalStateException("other");
+        };
+
+    assertThatThrownBy(() -> Parallel.alongside(() -> "fine", other)).hasMessage("other");
+    assertThatThrownBy(() -> Parallel.alongside(() -> Integer.valueOf("main"), other))
+        .isInstanceOf(NumberFormatException.class);
+  }
+
+  @Test
+  void workGoesOnWithNoHelperAndGainsThoseThatComeFree() {
+    Thread caller = Thread.currentThread();
+    CompletableFuture<Void> release = new CompletableFuture<>();
+    AtomicBoolean taken = new AtomicBoolean();
+    List<CompletableFuture<Void>> busy = new ArrayList<>();
+    try {
+      while (!taken.get()) {
+        busy.add(
+            Parallel.start(
+                () -> {
+                  if (Thread.currentThread().equals(caller)) {
+                    taken.set(true);
+                  } else {
+                    release.join();
+                  }
+                }));
+      }
+
+      assertThat(Parallel.map(List.of(1, 2, 3), Parallel.CALLS, n -> n * n))
+          .containsExactly(1, 4, 9);
+
+      // The first item frees the helpers, and the second can end only if one of them does the
+      // third.
+      CompletableFuture<Void> third = new CompletableFuture<>();
+      List<Runnable> items =
+          List.of(
+              () -> {
+                release.complete(null);
+                Parallel.await(busy);
+              },
+              () -> third.orTimeout(1, TimeUnit.MINUTES).join(),
+              () -> third.complete(null));
+      Parallel.forEach(items, Parallel.CALLS, Runnable::run);
+    } finally {
+      release.complete(null);
+      Parallel.await(busy);
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package io.deltaberg.storage.wiring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.deltaberg.auth.vending.VendingSettings;
+import io.deltaberg.config.StorageSettings;
+import io.deltaberg.storage.MissingFileException;
+import io.deltaberg.storage.Storage;
+import io.deltaberg.storage.StorageDeniedException;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+final class StoragesTest {
+  private static final StorageSettings KEYS =
+      new StorageSettings(
+          "eu-west-1", null, null, "id", "s3-secret", null, "azure-secret", null, null, null);
+
+  @Test
+  void countsCallsAndFailuresByWarehouse(@TempDir Path folder) {
+    MeterRegistry meters = new SimpleMeterRegistry();
+    String root = "file://" + folder;
+    try (Storage storage = Storages.open("lake", List.of(root), null, meters)) {
+      storage.stat(root + "/a");
+      storage.stat(root + "/b");
+      assertThatThrownBy(() -> storage.read(root + "/a")).isInstanceOf(MissingFileException.class);
+      assertThatThrownBy(() -> storage.read("s3://bucket/a"))
+          .isInstanceOf(StorageDeniedException.class);
+    }
+
+    assertThat(List.of("stat", "read", "list"))
+        .map(
+            operation ->
+                meters
+                    .counter("deltaberg.storage.calls", "warehouse", "lake", "operation", operation)
+                    .count())
+        .containsExactly(2.0, 2.0, 0.0);
+    assertThat(meters.counter("deltaberg.storage.failures", "warehouse", "lake").count()).isOne();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          /lake                       |                  | needs a warehouse in S3
+          s3://b/lake                 |                  | needs role-arn
+          s3://b/lake                 | /metadata        | in one cloud
+          s3://b/lake gs://b/t        |                  | in one cloud
+          s3://b/t/lake s3://b/t      |                  | would also read s3://b/t/lake
+          s3://b/l s3://b/t s3://b/t/u|                  | would also read s3://b/t/u
+          s3://b/lake s3://b/t        | s3://b/t/iceberg | would also read s3://b/t/iceberg
+          abfss://c@a.dfs.example/l   | abfss://c@a.dfs.example/m | cannot be used with metadata-root
+          abfss://c@a.dfs.example/l abfss://c@b.dfs.example/t |   | in one storage account
+          abfss://c@a.dfs.example/l   |                  | remove account-key
+          """)
+  void refusesVendingThatCannotBeLimitedToOneTable(
+      String tableRoots, String metadataRoot, String reason) {
+    VendingSettings vending = new VendingSettings(null, null, null, null, null, null);
+
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Vendors.open(List.of(tableRoots.split(" ")), metadataRoot, KEYS, vending))
+        .withMessageContaining(reason);
+  }
+
+  @Test
+  void settingsDoNotPrintTheirSecrets() {
+    assertThat(KEYS.toString()).doesNotContain("secret");
+  }
+}
