@@ -28,6 +28,7 @@ class LayeringTest {
           "refresh",
           "overlay",
           "catalog",
+          "directory.wiring",
           "directory.folder",
           "directory",
           "publish",

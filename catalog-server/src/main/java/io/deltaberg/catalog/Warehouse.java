@@ -6,10 +6,9 @@ import io.deltaberg.concurrent.Tasks;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.config.WarehouseSettings;
 import io.deltaberg.directory.Discovery;
-import io.deltaberg.directory.Exclusions;
+import io.deltaberg.directory.ResolvedTable;
+import io.deltaberg.directory.TableDirectory;
 import io.deltaberg.directory.WarehouseLocations;
-import io.deltaberg.directory.folder.FolderTableDirectory;
-import io.deltaberg.directory.folder.TableFolderCache;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.table.NoDeltaTableException;
@@ -46,25 +45,23 @@ public final class Warehouse {
   private final WarehouseLocations layout;
   private final Storage storage;
   private final Workshop workshop;
-  private final FolderTableDirectory directory;
+  private final TableDirectory directory;
   private final WarehouseMeters meters;
 
   /** The tables that have been loaded and not since found missing. */
   private final Map<TableIdentifier, ServedTable> served = new ConcurrentHashMap<>();
 
   Warehouse(
-      WarehouseSettings settings, Storage storage, Workshop workshop, MeterRegistry registry) {
+      WarehouseSettings settings,
+      Storage storage,
+      TableDirectory directory,
+      Workshop workshop,
+      MeterRegistry registry) {
     this.settings = settings;
     this.layout = new WarehouseLocations(settings);
     this.storage = storage;
     this.workshop = workshop;
-    this.directory =
-        new FolderTableDirectory(
-            layout,
-            new Exclusions(settings.exclude()),
-            storage,
-            new TableFolderCache(storage, workshop.probes(), workshop.clock()),
-            workshop.probes());
+    this.directory = directory;
     this.meters = new WarehouseMeters(registry, settings.name(), served.values(), workshop.clock());
   }
 
@@ -89,6 +86,10 @@ public final class Warehouse {
     return storage;
   }
 
+  public TableDirectory directory() {
+    return directory;
+  }
+
   /** The namespaces directly below one, or below the empty namespace, in name order. */
   public List<Namespace> listNamespaces(Namespace parent) {
     return directory.listNamespaces(parent);
@@ -105,7 +106,7 @@ public final class Warehouse {
 
   /** Translates nothing; a refused table exists. */
   public boolean tableExists(TableIdentifier table) {
-    return directory.locate(table).isPresent();
+    return directory.tableExists(table);
   }
 
   /** Every table, in name order. It lists each namespace. */
@@ -129,18 +130,22 @@ public final class Warehouse {
 
   /** Where a table and our folder for it are, and its settings. Translates nothing. */
   public TableSource source(TableIdentifier table) {
-    return source(table, directory.locate(table).orElseThrow(() -> noSuchTable(table)));
+    return source(resolve(table));
   }
 
-  /** The same with no storage call, for a table whose location {@link #discover} gave. */
-  public TableSource source(TableIdentifier table, String location) {
+  private ResolvedTable resolve(TableIdentifier table) {
+    return directory.resolve(table).orElseThrow(() -> noSuchTable(table));
+  }
+
+  private TableSource source(ResolvedTable table) {
+    String name = table.name().toString();
     return new TableSource(
-        table.toString(),
-        location,
-        layout.ownFolder(location),
-        layout.location(),
-        storage,
-        settings.settingsOf(table.toString()),
+        name,
+        table.location(),
+        layout.ownFolder(table.location()),
+        table.dataRoot(),
+        table.storage(),
+        settings.settingsOf(name),
         /* reuseSettings= */ false);
   }
 
@@ -265,7 +270,10 @@ public final class Warehouse {
     try {
       // Not at each recheck: probes are listings, which object stores charge most for.
       if (work == Work.CLEAN_UP
-          && !directory.locate(table).equals(Optional.of(entry.source().location()))) {
+          && !directory
+              .resolveAgain(table)
+              .map(ResolvedTable::location)
+              .equals(Optional.of(entry.source().location()))) {
         retire(table, entry);
       } else if (entry.wantsUpkeep(work)) {
         attempted = tryUpkeep(table, entry, work);
@@ -285,17 +293,21 @@ public final class Warehouse {
     try {
       return entry.tryUpkeep(work);
     } catch (NoDeltaTableException e) {
-      retire(table, entry);
+      retireDropped(table, entry);
       return true;
     }
   }
 
   private ServedTable entry(TableIdentifier table) {
+    ResolvedTable resolved = resolve(table);
     ServedTable known = served.get(table);
     if (known != null) {
-      return known;
+      if (known.source().location().equals(resolved.location())) {
+        return known;
+      }
+      retire(table, known);
     }
-    TableSource source = source(table);
+    TableSource source = source(resolved);
     boolean published = storage.stat(source.folder() + "/metadata/version-hint.text").isPresent();
     return served.computeIfAbsent(
         table, name -> new ServedTable(source, published, workshop, meters));
@@ -316,16 +328,20 @@ public final class Warehouse {
             throw new TableBusyException(table.toString());
           }
           if (cause instanceof NoDeltaTableException) {
-            retire(table, entry);
+            retireDropped(table, entry);
             throw noSuchTable(table);
           }
           return translation;
         });
   }
 
+  private void retireDropped(TableIdentifier table, ServedTable entry) {
+    directory.noteNoLog(table, entry.source().location());
+    retire(table, entry);
+  }
+
   /** Forgets a table that is gone, and deletes its copies, which no timer will come back for. */
   private void retire(TableIdentifier table, ServedTable entry) {
-    directory.dropped(entry.source().location());
     if (served.remove(table, entry)
         && entry.source().settings().copy() != TableSettings.Copy.NEVER) {
       workshop.upkeep().execute(() -> cleanUpAfter(entry));

@@ -3,7 +3,9 @@ package io.deltaberg.catalog;
 import io.deltaberg.concurrent.Tasks;
 import io.deltaberg.config.Settings;
 import io.deltaberg.config.WarehouseSettings;
+import io.deltaberg.directory.TableDirectory;
 import io.deltaberg.directory.WarehouseLocations;
+import io.deltaberg.directory.wiring.TableDirectories;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.wiring.Storages;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -43,7 +45,13 @@ public final class Warehouses implements AutoCloseable {
     workshop = Workshop.open(settings.cacheSize(), limits, clock);
     warehouses =
         settings.warehouses().stream()
-            .map(warehouse -> new Warehouse(warehouse, storages.apply(warehouse), workshop, meters))
+            .map(
+                warehouse -> {
+                  Storage storage = storages.apply(warehouse);
+                  TableDirectory directory =
+                      TableDirectories.open(warehouse, storage, workshop.probes(), clock);
+                  return new Warehouse(warehouse, storage, directory, workshop, meters);
+                })
             .toList();
     registerCacheMeters(meters, settings.cacheSize());
   }
@@ -177,6 +185,7 @@ public final class Warehouses implements AutoCloseable {
   public void close() {
     timer.shutdownNow();
     workshop.close();
+    warehouses.forEach(warehouse -> warehouse.directory().close());
     warehouses.forEach(warehouse -> warehouse.storage().close());
   }
 }

@@ -19,28 +19,17 @@ import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.jspecify.annotations.Nullable;
 
 /** The tables that a command was given, and the means to work on several at a time. */
 final class TableBatch {
-  /**
-   * One table.
-   *
-   * @param location null if no walk of the lake has found it
-   */
-  record Target(
-      Warehouse warehouse,
-      TableIdentifier table,
-      @Nullable String location,
-      boolean reuseSettings) {
+  record Target(Warehouse warehouse, TableIdentifier table, boolean reuseSettings) {
     TableName name() {
       return new TableName(warehouse.name(), table.toString());
     }
 
     /** May ask the store, so it belongs with the work on the table. */
     TableSource source() {
-      TableSource found =
-          location == null ? warehouse.source(table) : warehouse.source(table, location);
+      TableSource found = warehouse.source(table);
       return new TableSource(
           found.name(),
           found.location(),
@@ -110,10 +99,8 @@ final class TableBatch {
                 .flatMap(n -> find(warehouse, n).stream())
                 .distinct()
                 .toList();
-    Map<TableIdentifier, String> locations =
-        isWholeLake() ? discovery(warehouse).locations() : Map.of();
     return tables.stream()
-        .map(table -> new Target(warehouse, table, locations.get(table), choice.reuseSettings()))
+        .map(table -> new Target(warehouse, table, choice.reuseSettings()))
         .toList();
   }
 

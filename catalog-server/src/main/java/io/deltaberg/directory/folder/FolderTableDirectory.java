@@ -4,14 +4,18 @@ import static io.deltaberg.directory.FolderNames.DEFAULT_NAMESPACE;
 import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.concurrent.Probes;
+import io.deltaberg.config.WarehouseSettings;
 import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.directory.Discovery;
 import io.deltaberg.directory.Discovery.Skipped;
 import io.deltaberg.directory.Exclusions;
 import io.deltaberg.directory.FolderNames;
+import io.deltaberg.directory.ResolvedTable;
+import io.deltaberg.directory.TableDirectory;
 import io.deltaberg.directory.WarehouseLocations;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -24,6 +28,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -34,7 +39,7 @@ import org.apache.iceberg.exceptions.NoSuchNamespaceException;
  * log is a table, and nothing inside a table is either. A table that the settings place is served
  * under that name alone, whatever is excluded.
  */
-public final class FolderTableDirectory {
+public final class FolderTableDirectory implements TableDirectory {
   private static final List<String> TOP = List.of();
   private static final List<String> DEFAULT = FolderNames.path(DEFAULT_NAMESPACE);
   private static final Comparator<TableIdentifier> BY_NAME =
@@ -47,16 +52,15 @@ public final class FolderTableDirectory {
   private final Probes probes;
   private final MountGuard mount;
 
+  /** The names that were found, until a load finds no log or the name is resolved again. */
+  private final Map<TableIdentifier, ResolvedTable> resolved = new ConcurrentHashMap<>();
+
   public FolderTableDirectory(
-      WarehouseLocations layout,
-      Exclusions exclusions,
-      Storage storage,
-      TableFolderCache folders,
-      Probes probes) {
-    this.layout = layout;
-    this.exclusions = exclusions;
+      WarehouseSettings settings, Storage storage, Probes probes, Clock clock) {
+    this.layout = new WarehouseLocations(settings);
+    this.exclusions = new Exclusions(settings.exclude());
     this.storage = storage;
-    this.folders = folders;
+    this.folders = new TableFolderCache(storage, probes, clock);
     this.probes = probes;
     this.mount = new MountGuard(layout.location(), storage);
   }
@@ -69,8 +73,29 @@ public final class FolderTableDirectory {
     }
   }
 
+  @Override
+  public Optional<ResolvedTable> resolve(TableIdentifier name) {
+    ResolvedTable known = resolved.get(name);
+    return known != null ? Optional.of(known) : resolveAgain(name);
+  }
+
+  @Override
+  public Optional<ResolvedTable> resolveAgain(TableIdentifier name) {
+    Optional<ResolvedTable> found = locate(name).map(location -> remember(name, location));
+    if (found.isEmpty()) {
+      resolved.remove(name);
+    }
+    return found;
+  }
+
+  private ResolvedTable remember(TableIdentifier name, String location) {
+    ResolvedTable table = new ResolvedTable(name, location, layout.location(), storage);
+    resolved.put(name, table);
+    return table;
+  }
+
   /** The location of a table, if the store has a log there now. */
-  public Optional<String> locate(TableIdentifier table) {
+  private Optional<String> locate(TableIdentifier table) {
     String placed = layout.explicit().get(table);
     Optional<String> found =
         placed != null ? Optional.of(placed).filter(folders::isTable) : locateByName(table);
@@ -97,7 +122,7 @@ public final class FolderTableDirectory {
         .findFirst();
   }
 
-  /** The table that holds a location. */
+  @Override
   public Optional<TableIdentifier> tableAt(String location) {
     for (Map.Entry<TableIdentifier, String> placed : layout.explicit().entrySet()) {
       if (location.equals(placed.getValue()) || Locations.isInside(location, placed.getValue())) {
@@ -126,6 +151,7 @@ public final class FolderTableDirectory {
     return Optional.empty();
   }
 
+  @Override
   public boolean namespaceExists(Namespace namespace) {
     List<String> path = FolderNames.path(namespace);
     if (path.isEmpty()) {
@@ -140,6 +166,7 @@ public final class FolderTableDirectory {
     return false;
   }
 
+  @Override
   public List<Namespace> listNamespaces(Namespace parent) {
     List<String> path = FolderNames.path(parent);
     Children children = path.isEmpty() ? top() : children(path);
@@ -159,6 +186,7 @@ public final class FolderTableDirectory {
         .toList();
   }
 
+  @Override
   public List<TableIdentifier> listTables(Namespace namespace) {
     List<String> path = FolderNames.path(namespace);
     if (path.isEmpty()) {
@@ -177,6 +205,7 @@ public final class FolderTableDirectory {
     return List.copyOf(tables);
   }
 
+  @Override
   public Discovery discover() {
     SortedMap<TableIdentifier, String> tables = new TreeMap<>(BY_NAME);
     List<Skipped> skipped = new ArrayList<>();
@@ -210,13 +239,16 @@ public final class FolderTableDirectory {
                     new Skipped(location, "the settings name " + name + ", but no table is there"));
               }
             });
+    resolved.keySet().retainAll(tables.keySet());
+    tables.forEach(this::remember);
     return new Discovery(Collections.unmodifiableSortedMap(tables), List.copyOf(skipped));
   }
 
-  /** Notes that a load found no log at a location. */
-  public void dropped(String location) {
-    folders.forget(location);
+  @Override
+  public void noteNoLog(TableIdentifier name, String location) {
     mount.require();
+    folders.forget(location);
+    resolved.remove(name);
   }
 
   private void requireNamespace(Namespace namespace) {

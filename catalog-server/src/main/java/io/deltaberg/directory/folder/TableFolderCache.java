@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  * rarer changes, a log that appears in or leaves a folder that stays, are found by a load of that
  * table or by probing a few remembered children again at each listing.
  */
-public final class TableFolderCache {
+final class TableFolderCache {
 
   private static final int MAX_REMEMBERED = 200_000;
 
@@ -41,7 +41,7 @@ public final class TableFolderCache {
 
   private record Seen(String folder, boolean isTable, long millis, long turn) {}
 
-  public TableFolderCache(Storage storage, Probes probes, Clock clock) {
+  TableFolderCache(Storage storage, Probes probes, Clock clock) {
     this.storage = storage;
     this.probes = probes;
     this.clock = clock;
