@@ -37,7 +37,7 @@ final class Inspector {
       LogDiff whole = log.readTable(listing, listing.latest());
       requireNonNull(whole.definition());
       state = whole;
-      Plan plan = new Planner(table, previous, stored.openAll()).plan(List.of(whole), true);
+      Plan plan = new Planner(table, previous).plan(List.of(whole), true);
       PartitionValues partitions = new FileEntries(table, plan, Map.of()).partitions(whole);
       whole.adds().forEach(file -> partitions.of(file.partitionValues()));
       return describe(whole, plan.formatVersion(), plan.copyBytes(), null);

@@ -6,17 +6,14 @@ import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.delta.log.LogDiff;
 import io.deltaberg.delta.log.LogListing;
 import io.deltaberg.publish.format.DamagedFileException;
-import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.publish.format.PublicationStore;
 import io.deltaberg.publish.format.TranslationSettings;
 import io.deltaberg.publish.plan.HistoryBreak;
-import io.deltaberg.publish.plan.MisreadRefusal;
 import io.deltaberg.publish.plan.Plan;
 import io.deltaberg.publish.plan.Planner;
 import io.deltaberg.publish.plan.VersionSelector;
 import io.deltaberg.publish.write.TableWriter;
-import io.deltaberg.storage.Content;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.StorageException;
 import io.deltaberg.table.NoDeltaTableException;
@@ -62,9 +59,7 @@ final class PublishAttempt {
     if (!position.sameTable()) {
       return translate(null, null);
     }
-    if (!stored.sound()
-        || !TranslationSettings.of(table.settings()).accepts(previous.table())
-        || (stored.openAll() && !previous.table().source().openAll())) {
+    if (!stored.sound() || !TranslationSettings.of(table.settings()).accepts(previous.table())) {
       return translate(previous, null);
     }
     return position.listing() == null || previous.deltaVersion() >= owed
@@ -78,7 +73,7 @@ final class PublishAttempt {
   private Optional<Publication> translate(
       @Nullable Publication previous, @Nullable LogListing newCommits) {
     VersionSelector timeline = new VersionSelector(log, table.settings().history());
-    Planner planner = new Planner(table, previous, stored.openAll());
+    Planner planner = new Planner(table, previous);
     boolean fresh = newCommits == null;
     LogListing listing = newCommits == null ? listHistory(table, log, previous) : newCommits;
     long floor = -1;
@@ -110,17 +105,6 @@ final class PublishAttempt {
         if (broken.recovery == HistoryBreak.Recovery.SKIP) {
           continue;
         }
-        if (broken.recovery == HistoryBreak.Recovery.REBUILD_OPENING_ALL) {
-          planner = new Planner(table, previous, true);
-        }
-      } catch (MisreadRefusal refusal) {
-        // Once the commit is old, a sample of footers could miss the file and serve it.
-        table
-            .storage()
-            .put(
-                new OutputPaths(table.folder()).openAllMarker(),
-                Content.of(refusal.example().getBytes(UTF_8)));
-        throw refusal;
       } catch (DamagedFileException damaged) {
         if (fresh) {
           throw new StorageException(String.valueOf(damaged.getMessage()), damaged);

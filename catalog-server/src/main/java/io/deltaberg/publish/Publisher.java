@@ -11,7 +11,6 @@ import io.deltaberg.publish.format.Publication;
 import io.deltaberg.publish.format.PublicationState;
 import io.deltaberg.publish.format.PublicationStore;
 import io.deltaberg.publish.format.TranslationSettings;
-import io.deltaberg.storage.Content;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.StorageDeniedException;
@@ -79,8 +78,6 @@ public final class Publisher {
     String list = publication.table().current().manifestList();
     return !table.folder().startsWith("file:")
         && new PublicationStore(table).isLatest(publication)
-        && (publication.table().source().openAll()
-            || table.storage().stat(new OutputPaths(table.folder()).openAllMarker()).isEmpty())
         && table
             .storage()
             .stat(list)
@@ -134,7 +131,7 @@ public final class Publisher {
     return Inspector.inspect(table);
   }
 
-  /** Opens every file. What it finds binds each server from its next recheck. */
+  /** Reads every footer again, and rebuilds a publication that disagrees with the table. */
   public Verification verify(TableSource table) {
     return refusing(
         table,
@@ -146,9 +143,6 @@ public final class Publisher {
             verification = verifier.run(log);
           }
           if (verifier.rebuildHelps()) {
-            table
-                .storage()
-                .put(new OutputPaths(table.folder()).openAllMarker(), Content.of(new byte[0]));
             try {
               advance(table, current, Check.REBUILD);
             } catch (UnservableException alreadyAmongTheFaults) {
@@ -176,7 +170,6 @@ public final class Publisher {
             && latest != null
             && check != Check.REBUILD
             && !TranslationSettings.of(inForce(table, latest).settings()).accepts(latest.table())
-            && (!stored.openAll() || cached.table().source().openAll())
             && isCurrent(table, cached)
             && OutputIntegrity.isIntact(table, cached)) {
           // Replicas with different settings would otherwise undo each other's work for ever.
@@ -203,7 +196,7 @@ public final class Publisher {
       TableSource table, @Nullable Publication cached, Check check, int attempt) {
     PublicationStore store = new PublicationStore(table);
     if (cached != null && check == Check.NONE && attempt == 0 && store.isLatest(cached)) {
-      return new PublicationStore.Stored(cached.number(), cached, true, false);
+      return new PublicationStore.Stored(cached.number(), cached, true);
     }
     PublicationStore.Stored stored = store.load(cached);
     Publication latest = stored.latest();
@@ -218,7 +211,7 @@ public final class Publisher {
     boolean rebuild =
         check == Check.REBUILD && cached != null && latest.number() == cached.number();
     boolean sound = !rebuild && (trusted || OutputIntegrity.isIntact(table, latest));
-    return new PublicationStore.Stored(stored.highest(), latest, sound, stored.openAll());
+    return new PublicationStore.Stored(stored.highest(), latest, sound);
   }
 
   /** The table under the settings that apply: its own, or those of the stored publication. */

@@ -54,7 +54,7 @@ final class Verifier {
     long version = publication.deltaVersion();
     LogDiff state = log.readTable(log.listReaching(version), version);
     try {
-      Plan plan = new Planner(table, publication, true).plan(List.of(state), true);
+      Plan plan = new Planner(table, publication).plan(List.of(state), true);
       compare(plan, state);
     } catch (UnservableException e) {
       published("%s. %s".formatted(e.reason(), e.remedy()));

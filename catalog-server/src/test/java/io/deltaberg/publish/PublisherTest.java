@@ -279,7 +279,7 @@ class PublisherTest {
   }
 
   @Test
-  void whatVerifyFindsBindsTheServer() throws IOException {
+  void findsOneFalseStatisticAmongManyFiles() throws IOException {
     Publication before = publisher.publish(table.source(), null);
     List<String> adds = new ArrayList<>();
     for (int id = 10; id < 20; id++) {
@@ -287,13 +287,9 @@ class PublisherTest {
     }
     adds.set(5, table.add("f15", 1, 99, 99));
     table.commit(String.join("\n", adds));
-    Publication sampled = publisher.publish(table.source(), before);
 
-    assertThat(publisher.verify(table.source()).faults())
-        .singleElement()
-        .asString()
-        .contains("f15");
-    Table served = TestTable.open(publisher.recheck(table.source(), sampled));
+    Table served = TestTable.open(publisher.publish(table.source(), before));
+
     assertThat(rows(IcebergGenerics.read(served).where(Expressions.equal("id", 15L))))
         .containsExactly(15L);
     assertThat(publisher.verify(table.source()).faults()).isEmpty();

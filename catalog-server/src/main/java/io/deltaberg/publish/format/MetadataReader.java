@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.deltaberg.storage.StorageException;
 import io.deltaberg.translate.schema.ColumnIds;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -36,6 +37,22 @@ final class MetadataReader {
       throw newer;
     } catch (IOException | RuntimeException damaged) {
       return Optional.empty();
+    }
+  }
+
+  /** Whether a file that was read tells clients nothing but what its record accounts for. */
+  static boolean isSound(Publication publication) {
+    return forClients(publication.metadataJson())
+        .equals(forClients(MetadataWriter.write(publication.table())));
+  }
+
+  private static JsonNode forClients(byte[] bytes) {
+    try {
+      JsonNode json = MetadataWriter.JSON.readTree(bytes);
+      json.withObjectProperty("properties").remove(MetadataWriter.SOURCE_KEY);
+      return json;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

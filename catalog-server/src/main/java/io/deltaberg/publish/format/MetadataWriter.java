@@ -1,6 +1,7 @@
 package io.deltaberg.publish.format;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import io.deltaberg.config.TableSettings;
@@ -30,7 +31,9 @@ public final class MetadataWriter {
   static final String FORMAT_KEY = "deltaberg.format";
   static final String SOURCE_KEY = "deltaberg.source";
   static final ObjectMapper JSON =
-      new ObjectMapper().setPropertyNamingStrategy(PropertyNamingStrategies.KEBAB_CASE);
+      new ObjectMapper()
+          .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+          .setPropertyNamingStrategy(PropertyNamingStrategies.KEBAB_CASE);
 
   private MetadataWriter() {}
 

@@ -36,11 +36,6 @@ public record OutputPaths(String folder) {
     return metadataFolder() + "/version-hint.text";
   }
 
-  /** Says that a sample of footers is too little. It may hold the path of a file to open first. */
-  public String openAllMarker() {
-    return metadataFolder() + "/open-all-footers";
-  }
-
   public String manifestFolder() {
     return folder + "/manifests";
   }

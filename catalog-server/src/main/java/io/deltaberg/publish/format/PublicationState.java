@@ -10,7 +10,6 @@ import java.util.SortedMap;
  *
  * @param fingerprint of the log's file for the last version
  * @param partitionFieldIds by the source column's physical name
- * @param openAll whether the footer of every file was opened, and that of each new one must be
  * @param int96 whether some file holds INT96 timestamps
  * @param highestStrayId the highest field id that a file gives to a column that the table lacks
  */
@@ -22,7 +21,6 @@ public record PublicationState(
     long maxCopySize,
     long graceSeconds,
     SortedMap<String, Integer> partitionFieldIds,
-    boolean openAll,
     boolean int96,
     int highestStrayId) {
   private static final int BEFORE_FIRST_PARTITION_ID = 999;

@@ -35,10 +35,9 @@ public final class PublicationStore {
    *
    * @param highest 0 if there is no file
    * @param latest the highest that can be read, or else one from memory
-   * @param sound whether {@code latest} is the highest and is just as this release writes it
+   * @param sound whether {@code latest} is the highest, and can be served as it is
    */
-  public record Stored(
-      long highest, @Nullable Publication latest, boolean sound, boolean openAll) {}
+  public record Stored(long highest, @Nullable Publication latest, boolean sound) {}
 
   private final TableSource table;
   private final Storage storage;
@@ -71,9 +70,7 @@ public final class PublicationStore {
   }
 
   public Stored load(@Nullable Publication cached) {
-    List<FileInfo> listed = storage.list(own.metadataFolder(), null).files();
-    boolean openAll = listed.stream().anyMatch(file -> file.location().equals(own.openAllMarker()));
-    NavigableMap<Long, FileInfo> files = numbered(listed);
+    NavigableMap<Long, FileInfo> files = list();
     long highest = files.isEmpty() ? 0 : files.lastKey();
     for (FileInfo file : files.descendingMap().values().stream().limit(MAX_DAMAGED).toList()) {
       long number = OutputPaths.number(file);
@@ -82,7 +79,7 @@ public final class PublicationStore {
           && known
           && file.size() == cached.metadataJson().length
           && isAsWritten(cached, file)) {
-        return new Stored(highest, cached, number == highest, openAll);
+        return new Stored(highest, cached, number == highest);
       }
       Publication found = read(file).orElse(null);
       if (cached != null
@@ -90,14 +87,10 @@ public final class PublicationStore {
         break;
       }
       if (found != null) {
-        boolean sound =
-            number == highest
-                && Arrays.equals(found.metadataJson(), MetadataWriter.write(found.table()));
-        return new Stored(highest, found, sound, openAll);
+        return new Stored(highest, found, number == highest && MetadataReader.isSound(found));
       }
     }
-    return new Stored(
-        cached == null ? highest : Math.max(highest, cached.number()), cached, false, openAll);
+    return new Stored(cached == null ? highest : Math.max(highest, cached.number()), cached, false);
   }
 
   /** After our folder is deleted, another replica may reuse a number for other content. */

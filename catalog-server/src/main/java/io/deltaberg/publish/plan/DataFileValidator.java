@@ -1,7 +1,5 @@
 package io.deltaberg.publish.plan;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.datafile.FileVerdict;
@@ -10,9 +8,7 @@ import io.deltaberg.datafile.Misreading;
 import io.deltaberg.delta.log.LogDiff;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.LogPaths;
-import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.publish.format.TranslationSettings;
-import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.table.Remedies;
 import io.deltaberg.table.TableSource;
 import io.deltaberg.table.UnservableException;
@@ -28,15 +24,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 
-/**
- * Looks at the files that a run of changes adds, before anything is written. It opens the footers
- * that the log gives cause to, and a sample of the rest; one surprise, and it opens them all.
- */
+/** Looks at the files that a run of changes adds, before anything is written. */
 final class DataFileValidator {
-
-  /** Once a refusal is certain, this many more footers are opened to make its figures exact. */
-  private static final int REFUSAL_SAMPLE = 2000;
-
   private final TableSource table;
   private final TranslationSettings shape;
   private final SchemaHistory history;
@@ -50,7 +39,6 @@ final class DataFileValidator {
   private final Set<List<String>> unmapped = ConcurrentHashMap.newKeySet();
   private final AtomicInteger highestStrayId = new AtomicInteger();
   private volatile boolean int96;
-  private boolean openedAll;
 
   DataFileValidator(
       TableSource table,
@@ -68,50 +56,17 @@ final class DataFileValidator {
   }
 
   /**
-   * @param openAll whether to open every footer, cause or no cause
    * @throws UnservableException if a file of the newest version cannot be served
    */
-  void run(boolean openAll) {
+  void run() {
     tried.addAll(new LogChecks(table, floor).run(changes));
-    open(changes.stream().flatMap(change -> Sampling.of(change).stream()));
-    if (openAll && changes.get(0).isComplete()) {
-      String suspect = suspect();
-      open(sightings().filter(each -> each.file().path().equals(suspect)));
-    }
-    boolean cause =
-        openAll
-            || shape.copy() == TableSettings.Copy.FOR_FIELD_IDS
-            || history.suggestsMisreadFiles();
-    if (!isRefusalCertain()) {
-      open(
-          sightings()
-              .filter(
-                  s ->
-                      s.file().rows() < 0 || s.file().ancient() || s.change().isAdopted(s.file())));
-    }
-    boolean surprised = footers.values().stream().anyMatch(FooterSummary::surprising);
-    if (isRefusalCertain()) {
-      open(sightings().limit(REFUSAL_SAMPLE));
-    } else if (cause || surprised) {
-      open(sightings());
-      openedAll = openAll || footers.values().stream().anyMatch(FooterSummary::surprising);
-    }
+    open(sightings());
     judge();
     history.hiddenColumns().forEach(name -> unmapped.add(List.of(name)));
     // In a fixed order, so that replicas agree.
     unmapped.stream()
         .sorted(Comparator.comparing(List::toString))
         .forEach(names -> history.ids().meet(names));
-  }
-
-  /** The file behind an earlier refusal. While it is live, one footer settles the matter. */
-  private String suspect() {
-    try {
-      return new String(
-          table.storage().read(new OutputPaths(table.folder()).openAllMarker(), 0, 1 << 16), UTF_8);
-    } catch (MissingFileException none) {
-      return "";
-    }
   }
 
   private Stream<AddedFile> sightings() {
@@ -158,14 +113,7 @@ final class DataFileValidator {
         opened.rows(),
         !logIsFalse,
         misread ? verdict.misread() : Map.of(),
-        misread || needsIds,
-        misread || logIsFalse || verdict.respelled() || opened.size() != file.size());
-  }
-
-  private boolean isRefusalCertain() {
-    return shape.copy() == TableSettings.Copy.NEVER
-        && footers.values().stream().anyMatch(FooterSummary::needsCopy)
-        && sightings().anyMatch(sighting -> misreadUntil(sighting) == FileRemovals.NEVER);
+        misread || needsIds);
   }
 
   /** The first version in which the file is gone or its misread columns are; -1 if it is fine. */
@@ -213,14 +161,7 @@ final class DataFileValidator {
               }
             });
     if (!refused.isEmpty()) {
-      long unopenedBytes =
-          sightings()
-              .filter(
-                  each ->
-                      !tried.contains(each.file().path()) && floor.fate(each) == FileRemovals.NEVER)
-              .mapToLong(each -> each.file().size())
-              .sum();
-      throw MisreadRefusal.of(table.name(), history, refused, unopenedBytes);
+      throw MisreadRefusal.of(table.name(), history, refused);
     }
   }
 
@@ -256,11 +197,6 @@ final class DataFileValidator {
 
   Map<String, FooterSummary> footers() {
     return footers;
-  }
-
-  /** Whether every footer was opened for a reason that will hold for new files too. */
-  boolean openedAll() {
-    return openedAll;
   }
 
   int highestStrayId() {

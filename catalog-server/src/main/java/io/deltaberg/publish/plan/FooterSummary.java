@@ -8,12 +8,10 @@ import java.util.Map;
  *
  * @param size the true size, which the log may have wrong
  * @param needsCopy whether it is served from a repaired copy, or must be
- * @param surprising whether other files of the table deserve a look because of it
  */
 public record FooterSummary(
     long size,
     long rows,
     boolean trustStatistics,
     Map<Integer, Misreading> misread,
-    boolean needsCopy,
-    boolean surprising) {}
+    boolean needsCopy) {}

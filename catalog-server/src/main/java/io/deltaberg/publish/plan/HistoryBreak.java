@@ -10,9 +10,7 @@ public final class HistoryBreak extends RuntimeException {
     /** Merge the versions up to this one. */
     SKIP,
     /** Also write every manifest anew. */
-    REBUILD,
-    /** Also open the footer of every file, which a sample has proved to be necessary. */
-    REBUILD_OPENING_ALL
+    REBUILD
   }
 
   /** History must start no earlier than this; -1 if it may start anywhere. */

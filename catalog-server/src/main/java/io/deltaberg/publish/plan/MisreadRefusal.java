@@ -14,27 +14,16 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /** The refusal of files that Iceberg readers would misread. */
-public final class MisreadRefusal extends UnservableException {
+final class MisreadRefusal {
   private static final int MAX_DESCRIBED = 10;
 
-  private final String example;
-
-  private MisreadRefusal(String reason, String remedy, long copyBytes, String example) {
-    super(reason, remedy, copyBytes, null);
-    this.example = example;
-  }
-
-  /** The path of one such file. */
-  public String example() {
-    return example;
-  }
+  private MisreadRefusal() {}
 
   /**
    * @param files by path
-   * @param unopenedBytes of the live files that were not looked at
    */
-  static MisreadRefusal of(
-      String table, SchemaHistory history, Map<String, FooterSummary> files, long unopenedBytes) {
+  static UnservableException of(
+      String table, SchemaHistory history, Map<String, FooterSummary> files) {
     Map<Misreading, Set<String>> columnsByKind = new TreeMap<>();
     for (FooterSummary footer : files.values()) {
       footer
@@ -63,28 +52,20 @@ public final class MisreadRefusal extends UnservableException {
         });
     String example = files.keySet().iterator().next();
     String reason =
-        "Iceberg readers would misread %s%d of its data files, such as %s: %s"
-            .formatted(
-                unopenedBytes > 0 ? "at least " : "",
-                files.size(),
-                example,
-                String.join("; ", causes));
+        "Iceberg readers would misread %d of its data files, such as %s: %s"
+            .formatted(files.size(), example, String.join("; ", causes));
     String exclude = "serve the other columns with " + Remedies.excludeColumns(table, columns);
     if (!columnsByKind.keySet().stream().allMatch(Misreading::isRepairable)
         || files.keySet().stream().anyMatch(LogPaths::isLocation)) {
-      return new MisreadRefusal(
-          reason, "Rewrite the files with a Delta writer, or " + exclude, 0, example);
+      return new UnservableException(
+          reason, "Rewrite the files with a Delta writer, or " + exclude);
     }
-    long bytes = unopenedBytes + files.values().stream().mapToLong(FooterSummary::size).sum();
-    return new MisreadRefusal(
+    long bytes = files.values().stream().mapToLong(FooterSummary::size).sum();
+    return new UnservableException(
         reason,
-        "Serve repaired copies (%s%d bytes) with %s, or %s"
-            .formatted(
-                unopenedBytes > 0 ? "up to " : "",
-                bytes,
-                Remedies.setting(table, "copy: when-needed"),
-                exclude),
+        "Serve repaired copies (%d bytes) with %s, or %s"
+            .formatted(bytes, Remedies.setting(table, "copy: when-needed"), exclude),
         bytes,
-        example);
+        null);
   }
 }

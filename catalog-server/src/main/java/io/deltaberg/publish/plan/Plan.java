@@ -28,7 +28,6 @@ public record Plan(
     Map<String, FooterSummary> footers,
     Map<String, AddedFile> toCopy,
     long copyBytes,
-    boolean openAll,
     boolean int96,
     int highestStrayId) {
 

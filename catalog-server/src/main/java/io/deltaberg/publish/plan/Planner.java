@@ -25,7 +25,7 @@ import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what a run of changes becomes, or refuses it. Reads footers, and writes nothing. */
-public record Planner(TableSource table, @Nullable Publication previous, boolean openAll) {
+public record Planner(TableSource table, @Nullable Publication previous) {
 
   /**
    * @param fresh whether the first change is the whole table, to be written from nothing
@@ -56,10 +56,7 @@ public record Planner(TableSource table, @Nullable Publication previous, boolean
     }
     EarliestServableVersion floor = new EarliestServableVersion(changes);
     DataFileValidator survey = new DataFileValidator(table, shape, history, changes, floor);
-    survey.run(openAll || (published != null && published.source().openAll()));
-    if (carried != null && survey.openedAll() && !carried.source().openAll()) {
-      throw new HistoryBreak(-1, HistoryBreak.Recovery.REBUILD_OPENING_ALL);
-    }
+    survey.run();
     changes = VersionSelector.startingAt(floor.version(), changes);
     Map<String, AddedFile> toCopy = survey.toCopy(changes);
     long limit = table.settings().maxCopySize();
@@ -88,7 +85,6 @@ public record Planner(TableSource table, @Nullable Publication previous, boolean
         survey.footers(),
         toCopy,
         liveBytes,
-        survey.openedAll(),
         survey.sawInt96() || (carried != null && carried.source().int96()),
         Math.max(survey.highestStrayId(), carried == null ? 0 : carried.source().highestStrayId()));
   }

@@ -143,7 +143,6 @@ public final class TableWriter {
                     settings.maxCopySize(),
                     settings.gracePeriod().toSeconds(),
                     layouts.partitionFieldIds(),
-                    plan.openAll(),
                     plan.int96(),
                     plan.highestStrayId()))
             .expireBefore(Math.max(0, snapshots.size() - settings.history().keep()), nowMillis);
