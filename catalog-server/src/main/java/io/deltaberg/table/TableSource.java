@@ -11,6 +11,7 @@ import io.deltaberg.storage.Storage;
  * @param warehouseLocation the only place besides the table where its data files may lie
  * @param reuseSettings whether the settings that shaped the stored publication, if there is one,
  *     win over {@code settings}; for commands that were given no settings file
+ * @param progress where a translation reports how far it is
  */
 public record TableSource(
     String name,
@@ -19,4 +20,26 @@ public record TableSource(
     String warehouseLocation,
     Storage storage,
     TableSettings settings,
-    boolean reuseSettings) {}
+    boolean reuseSettings,
+    CheckProgress progress) {
+
+  /** With a progress of its own. */
+  public TableSource(
+      String name,
+      String location,
+      String folder,
+      String warehouseLocation,
+      Storage storage,
+      TableSettings settings,
+      boolean reuseSettings) {
+    this(
+        name,
+        location,
+        folder,
+        warehouseLocation,
+        storage,
+        settings,
+        reuseSettings,
+        new CheckProgress());
+  }
+}

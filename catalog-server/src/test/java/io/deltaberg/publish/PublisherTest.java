@@ -151,7 +151,7 @@ class PublisherTest {
   @Test
   void neverReplacesAHigherFormat() throws IOException {
     publisher.publish(table.source(), null);
-    edit("\"deltaberg.format\":\"1\"", "\"deltaberg.format\":\"2\"");
+    edit("\"deltaberg.format\":\"2\"", "\"deltaberg.format\":\"3\"");
     List<Path> before = table.ownFiles();
     table.commit(table.file("b", 4));
 

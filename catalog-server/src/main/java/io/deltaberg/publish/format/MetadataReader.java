@@ -3,11 +3,16 @@ package io.deltaberg.publish.format;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.deltaberg.storage.StorageException;
 import io.deltaberg.translate.schema.ColumnIds;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -19,12 +24,22 @@ import org.apache.iceberg.mapping.NameMappingParser;
 
 /** Reads a stored metadata file, which is untrusted. */
 final class MetadataReader {
+  /** Properties that a later release may add. None of them makes a client open anything. */
+  private static final List<String> HARMLESS_PREFIXES = List.of("deltaberg.", "read.");
+
+  /** Parsers differ on a repeated key and on trailing text, so both count as damage. */
+  private static final ObjectReader STRICT =
+      MetadataWriter.JSON
+          .reader()
+          .with(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+          .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
   private MetadataReader() {}
 
   /** Empty if the file is damaged or not ours. */
   static Optional<PublishedMetadata> read(String location, byte[] bytes) {
     try {
-      JsonNode json = MetadataWriter.JSON.readTree(bytes);
+      JsonNode json = STRICT.readTree(bytes);
       int format = json.path("properties").path(MetadataWriter.FORMAT_KEY).asInt();
       if (format > MetadataWriter.FORMAT) {
         throw new StorageException(
@@ -32,7 +47,9 @@ final class MetadataReader {
                 .formatted(location, format, MetadataWriter.FORMAT),
             null);
       }
-      return Optional.of(table(TableMetadataParser.fromJson(location, json)));
+      return format < 1
+          ? Optional.empty()
+          : Optional.of(table(format, TableMetadataParser.fromJson(location, json)));
     } catch (StorageException newer) {
       throw newer;
     } catch (IOException | RuntimeException damaged) {
@@ -40,26 +57,33 @@ final class MetadataReader {
     }
   }
 
-  /** Whether a file that was read tells clients nothing but what its record accounts for. */
+  /**
+   * Whether a file that was read can be sent to clients as it is: it tells them what this release
+   * would, in any order and spelling, and nothing else that could direct them. Clients pass a
+   * table's properties to their file I/O, so a planted one could send their credentials elsewhere.
+   */
   static boolean isSound(Publication publication) {
-    return forClients(publication.metadataJson())
-        .equals(forClients(MetadataWriter.write(publication.table())));
-  }
-
-  private static JsonNode forClients(byte[] bytes) {
     try {
-      JsonNode json = MetadataWriter.JSON.readTree(bytes);
-      json.withObjectProperty("properties").remove(MetadataWriter.SOURCE_KEY);
-      return json;
+      JsonNode stored = MetadataWriter.JSON.readTree(publication.metadataJson());
+      JsonNode own = MetadataWriter.JSON.readTree(MetadataWriter.write(publication.table()));
+      ObjectNode ownProperties = own.withObjectProperty("properties");
+      ownProperties.remove(MetadataWriter.SOURCE_KEY);
+      stored
+          .withObjectProperty("properties")
+          .properties()
+          .removeIf(
+              property ->
+                  !ownProperties.has(property.getKey())
+                      && HARMLESS_PREFIXES.stream().anyMatch(property.getKey()::startsWith));
+      return stored.equals(own);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private static PublishedMetadata table(TableMetadata metadata) throws IOException {
+  private static PublishedMetadata table(int format, TableMetadata metadata) throws IOException {
     PublicationState source =
-        MetadataWriter.JSON.readValue(
-            metadata.property(MetadataWriter.SOURCE_KEY, ""), PublicationState.class);
+        SourceProperty.read(format, metadata.property(MetadataWriter.SOURCE_KEY, ""));
     PublishedMetadata table =
         new PublishedMetadata(
             UUID.fromString(metadata.uuid()).toString(),
@@ -76,7 +100,6 @@ final class MetadataReader {
     // Each of these fails here, and not later, on a file that lacks a part.
     requireNonNull(table.schema());
     requireNonNull(table.source().shape().zone());
-    requireNonNull(table.source().history());
     requireNonNull(new ColumnIds(NameMappingParser.fromJson(table.nameMapping())).toMapping());
     requireNonNull(MetadataWriter.writeRefsOnly(table));
     return table;

@@ -1,9 +1,7 @@
 package io.deltaberg.publish.format;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.protocol.DeltaMetadata;
 import java.io.ByteArrayOutputStream;
@@ -26,14 +24,11 @@ import org.apache.iceberg.types.TypeUtil;
  */
 public final class MetadataWriter {
   /** The stored format. A release that changes what its files mean raises it. */
-  public static final int FORMAT = 1;
+  public static final int FORMAT = 2;
 
   static final String FORMAT_KEY = "deltaberg.format";
   static final String SOURCE_KEY = "deltaberg.source";
-  static final ObjectMapper JSON =
-      new ObjectMapper()
-          .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-          .setPropertyNamingStrategy(PropertyNamingStrategies.KEBAB_CASE);
+  static final ObjectMapper JSON = new ObjectMapper();
 
   private MetadataWriter() {}
 
@@ -121,8 +116,8 @@ public final class MetadataWriter {
     if (table.source().int96() || TypeUtil.find(table.schema(), Type::isVariantType) != null) {
       properties.put(TableProperties.PARQUET_VECTORIZATION_ENABLED, "false");
     }
-    properties.put(FORMAT_KEY, Integer.toString(FORMAT));
-    properties.put(SOURCE_KEY, JSON.writeValueAsString(table.source()));
+    properties.put(FORMAT_KEY, Integer.toString(table.source().format()));
+    properties.put(SOURCE_KEY, SourceProperty.write(table.source()));
     return properties;
   }
 

@@ -41,6 +41,22 @@ public record PublishedMetadata(
     return current().firstRowId() + current().addedRows();
   }
 
+  /** With these events after its own. Only the latest few are kept. */
+  public PublishedMetadata withEvents(List<PublicationEvent> later) {
+    return new PublishedMetadata(
+        uuid,
+        location,
+        formatVersion,
+        updatedMillis,
+        schemas,
+        specs,
+        defaultSpecId,
+        lastColumnId,
+        nameMapping,
+        snapshots,
+        source.withEvents(later));
+  }
+
   /** Without the oldest snapshots, and the schemas that only they had. */
   public PublishedMetadata expireBefore(int index, long nowMillis) {
     List<SnapshotRecord> kept = List.copyOf(snapshots.subList(index, snapshots.size()));

@@ -136,6 +136,7 @@ public final class TableWriter {
                 plan.history().ids().toJson(),
                 snapshots,
                 new PublicationState(
+                    MetadataWriter.FORMAT,
                     plan.last().fingerprint(),
                     plan.last().definition(),
                     plan.shape(),
@@ -144,7 +145,9 @@ public final class TableWriter {
                     settings.gracePeriod().toSeconds(),
                     layouts.partitionFieldIds(),
                     plan.int96(),
-                    plan.highestStrayId()))
+                    plan.highestStrayId(),
+                    List.of(),
+                    previous == null ? List.of() : previous.source().events()))
             .expireBefore(Math.max(0, snapshots.size() - settings.history().keep()), nowMillis);
     // Only new layouts can make Iceberg's parser reject a file, and checking each commit is slow.
     if (plan.fresh() || previous == null || !table.schemas().equals(previous.schemas())) {
