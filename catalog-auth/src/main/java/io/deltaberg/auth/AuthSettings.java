@@ -1,7 +1,9 @@
 package io.deltaberg.auth;
 
+import static io.deltaberg.config.error.InvalidSettingException.require;
 import static java.util.Objects.requireNonNullElse;
 
+import io.deltaberg.config.error.InvalidSettingException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.HashSet;
@@ -46,23 +48,31 @@ public record AuthSettings(
 
     require(
         !this.clients.isEmpty() || !this.oidc.isEmpty(),
+        "clients",
         "auth needs 'clients' or 'oidc', or nobody could sign in");
     require(
         !this.signingKeys.isEmpty()
             || this.clients.values().stream().allMatch(client -> client.secrets().isEmpty()),
+        "clients",
         "clients with 'secrets' need 'signing-keys'; make one with: openssl rand -hex 32");
-    require(this.tokenLifetime.toSeconds() >= 1, "token-lifetime must be at least 1s");
-    require(!this.maxRenewal.isNegative(), "max-renewal must not be negative");
+    require(
+        this.tokenLifetime.toSeconds() >= 1,
+        "token-lifetime",
+        "token-lifetime must be at least 1s");
+    require(!this.maxRenewal.isNegative(), "max-renewal", "max-renewal must not be negative");
     require(
         this.oidc.stream().map(Oidc::issuer).distinct().count() == this.oidc.size(),
+        "oidc",
         "oidc lists one issuer twice");
     require(
         this.oidc.stream().map(Oidc::prefix).distinct().count() == this.oidc.size(),
+        "oidc",
         "oidc issuers need different values of 'name', so that grants can tell their users apart");
     for (Grant grant : this.grants) {
       require(
           this.clients.containsKey(grant.to())
               || this.oidc.stream().anyMatch(provider -> provider.canIdentify(grant.to())),
+          "grants",
           "a grant is to '%s', which is not a client, nor user:ID or group:ID of an oidc issuer"
               .formatted(grant.to()));
     }
@@ -85,6 +95,7 @@ public record AuthSettings(
       this.tokens = AuthSettings.secrets("tokens", tokens, MIN_KEY_LENGTH);
       require(
           !this.secrets.isEmpty() || !this.tokens.isEmpty(),
+          "secrets",
           "a client needs 'secrets' or 'tokens'");
     }
 
@@ -125,18 +136,21 @@ public record AuthSettings(
       this.name = name;
       secureUri(requireNonNullElse(jwksUri, this.issuer));
       if (name != null) {
-        checkId("an issuer's name", name);
+        checkId("name", "an issuer's name", name);
       }
     }
 
     /** Whoever can change the keys in transit can sign in as anyone. */
     static URI secureUri(String text) {
       URI uri = URI.create(text);
-      require(
+      boolean secure =
           uri.getHost() != null
               && ("https".equals(uri.getScheme())
-                  || ("http".equals(uri.getScheme()) && LOOPBACK.contains(uri.getHost()))),
-          "an identity provider's address must be an https URL: " + text);
+                  || ("http".equals(uri.getScheme()) && LOOPBACK.contains(uri.getHost())));
+      if (!secure) {
+        throw new IllegalArgumentException(
+            "an identity provider's address must be an https URL: " + text);
+      }
       return uri;
     }
 
@@ -191,18 +205,21 @@ public record AuthSettings(
     Set<String> tokens = new HashSet<>();
     clients.forEach(
         (id, client) -> {
-          checkId("a client's id", id);
-          require(client != null, "client '%s' needs 'secrets' or 'tokens'".formatted(id));
+          checkId("clients", "a client's id", id);
+          require(
+              client != null, "clients", "client '%s' needs 'secrets' or 'tokens'".formatted(id));
           require(
               client.tokens().stream().allMatch(tokens::add),
+              "clients",
               "a token of client '%s' is listed twice".formatted(id));
         });
     return Map.copyOf(clients);
   }
 
-  private static void checkId(String what, String id) {
+  private static void checkId(String key, String what, String id) {
     require(
         ID.matcher(id).matches(),
+        key,
         "%s may hold only letters, digits and . _ @ -, but is '%s'".formatted(what, id));
   }
 
@@ -211,6 +228,7 @@ public record AuthSettings(
     List<String> secrets = entries(key, values).stream().map(String::strip).toList();
     require(
         secrets.stream().allMatch(secret -> secret.length() >= minLength),
+        key,
         "each of '%s' needs at least %d characters; make one with: openssl rand -hex 32"
             .formatted(key, minLength));
     return secrets;
@@ -220,20 +238,15 @@ public record AuthSettings(
     if (values == null) {
       return List.of();
     }
-    require(values.stream().allMatch(Objects::nonNull), "'%s' has an empty entry".formatted(key));
+    require(
+        values.stream().allMatch(Objects::nonNull), key, "'%s' has an empty entry".formatted(key));
     return List.copyOf(values);
   }
 
   private static String required(String key, @Nullable String value) {
     if (value == null || value.isBlank()) {
-      throw new IllegalArgumentException("'%s' is required".formatted(key));
+      throw new InvalidSettingException(key, "'%s' is required".formatted(key));
     }
     return value;
-  }
-
-  private static void require(boolean condition, String message) {
-    if (!condition) {
-      throw new IllegalArgumentException(message);
-    }
   }
 }

@@ -1,5 +1,6 @@
 package io.deltaberg.config;
 
+import io.deltaberg.config.error.InvalidSettingException;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
@@ -68,6 +69,15 @@ final class Binder {
     }
   }
 
+  /** The line of the key that introduces a record that this binder made. */
+  SettingsLine lineOf(Record bound) {
+    return new SettingsLine(line(Objects.requireNonNull(origins.get(bound)).key()));
+  }
+
+  SettingsException error(SettingsLine line, String problem) {
+    return new SettingsException(file, line.number(), problem);
+  }
+
   /** A record's keys and their types, in the order declared. */
   static Map<String, Type> keys(Class<?> type) {
     Map<String, Type> keys = new LinkedHashMap<>();
@@ -96,6 +106,9 @@ final class Binder {
           : map(arguments[1], section(name, key, node));
     }
     Class<?> plain = (Class<?>) type;
+    if (plain == Exclusion.class) {
+      return isNull(node) ? null : exclusion(name, node);
+    }
     if (Scalars.isScalar(plain)) {
       return isNull(node) ? null : scalar(plain, name, node);
     }
@@ -129,6 +142,14 @@ final class Binder {
       throw error(node, "%s must be %s".formatted(name, Scalars.describe(type)));
     }
     return value;
+  }
+
+  private Exclusion exclusion(String name, Node node) {
+    String text = (String) scalar(String.class, name, node);
+    if (text.isEmpty()) {
+      throw error(node, name + " must have a value");
+    }
+    return new Exclusion(text, new SettingsLine(line(node)), false);
   }
 
   private String expand(ScalarNode node) {
@@ -247,17 +268,12 @@ final class Binder {
     return new Section(key, entries);
   }
 
-  /** Points at the first of the section's keys that the message names, or else at the section. */
+  /** Points at the key that is wrong if the section has it, or else at the section. */
   private SettingsException blame(Section section, IllegalArgumentException invalid) {
-    String problem = String.valueOf(invalid.getMessage());
-    Node culprit =
-        Arrays.stream(problem.split("[^a-z-]+"))
-            .map(section.entries()::get)
-            .filter(Objects::nonNull)
-            .map(NodeTuple::getKeyNode)
-            .findFirst()
-            .orElse(section.key());
-    return error(culprit, problem);
+    NodeTuple entry =
+        invalid instanceof InvalidSettingException one ? section.entries().get(one.key()) : null;
+    return error(
+        entry == null ? section.key() : entry.getKeyNode(), String.valueOf(invalid.getMessage()));
   }
 
   private SettingsException error(Node node, String problem) {

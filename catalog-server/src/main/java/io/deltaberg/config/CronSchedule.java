@@ -4,6 +4,7 @@ import com.cronutils.model.CronType;
 import com.cronutils.model.definition.CronDefinitionBuilder;
 import com.cronutils.model.time.ExecutionTime;
 import com.cronutils.parser.CronParser;
+import io.deltaberg.config.error.InvalidSettingException;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -55,7 +56,8 @@ public final class CronSchedule {
   }
 
   private static IllegalArgumentException invalid(String text, String reason) {
-    return new IllegalArgumentException(
+    return new InvalidSettingException(
+        "cron",
         "cron '%s' is not valid: %s. An example is '0 * * * * Asia/Tokyo'".formatted(text, reason));
   }
 }

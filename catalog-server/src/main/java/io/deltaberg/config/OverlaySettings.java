@@ -1,5 +1,6 @@
 package io.deltaberg.config;
 
+import io.deltaberg.config.error.InvalidSettingException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,11 +16,12 @@ public record OverlaySettings(
 
   public OverlaySettings {
     if (database != null && !database.matches("jdbc:(postgresql|sqlite):.+")) {
-      throw new IllegalArgumentException(
-          "database must be jdbc:postgresql://HOST/DATABASE or jdbc:sqlite:FILE");
+      throw new InvalidSettingException(
+          "database", "database must be jdbc:postgresql://HOST/DATABASE or jdbc:sqlite:FILE");
     }
     if (database == null && (user != null || password != null)) {
-      throw new IllegalArgumentException("user and password need a database");
+      throw new InvalidSettingException(
+          user != null ? "user" : "password", "user and password need a database");
     }
   }
 

@@ -1,5 +1,7 @@
 package io.deltaberg.config;
 
+import static io.deltaberg.config.error.InvalidSettingException.require;
+
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -28,35 +30,35 @@ public record RefreshSettings(
 
   public RefreshSettings {
     if (poll == null) {
-      check(idlePoll == null, "idle-poll needs poll");
+      require(idlePoll == null, "idle-poll", "idle-poll needs poll");
     } else {
-      check(poll.compareTo(Duration.ofSeconds(1)) >= 0, "poll must be at least 1s");
-      check(poll.compareTo(Duration.ofDays(365)) <= 0, "poll must be at most 365d");
+      require(poll.compareTo(Duration.ofSeconds(1)) >= 0, "poll", "poll must be at least 1s");
+      require(poll.compareTo(Duration.ofDays(365)) <= 0, "poll", "poll must be at most 365d");
       idlePoll = idlePoll == null ? poll.multipliedBy(DEFAULT_IDLE_FACTOR) : idlePoll;
-      check(idlePoll.compareTo(poll) >= 0, "idle-poll must be at least as long as poll");
+      require(
+          idlePoll.compareTo(poll) >= 0, "idle-poll", "idle-poll must be at least as long as poll");
     }
     if (cron != null) {
       CronSchedule.parse(cron);
     }
     if (sqs != null) {
-      check(
+      require(
           sqs.toString().matches("https?://[^/]+/.+") && sqs.getHost() != null,
+          "sqs",
           "sqs must be a queue URL, such as https://sqs.us-east-1.amazonaws.com/123456789012/lake");
     }
     if (webhookSecrets != null) {
-      check(!webhookSecrets.isEmpty(), "webhook-secrets must list at least one secret");
+      require(
+          !webhookSecrets.isEmpty(),
+          "webhook-secrets",
+          "webhook-secrets must list at least one secret");
       for (String secret : webhookSecrets) {
-        check(
+        require(
             secret != null && secret.length() >= MIN_SECRET_LENGTH,
+            "webhook-secrets",
             "each of webhook-secrets must have at least " + MIN_SECRET_LENGTH + " characters");
       }
       webhookSecrets = List.copyOf(webhookSecrets);
-    }
-  }
-
-  private static void check(boolean holds, String message) {
-    if (!holds) {
-      throw new IllegalArgumentException(message);
     }
   }
 

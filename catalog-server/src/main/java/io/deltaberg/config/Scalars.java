@@ -55,7 +55,10 @@ final class Scalars {
   private Scalars() {}
 
   static boolean isScalar(Class<?> type) {
-    return type == String.class || type.isEnum() || KINDS.containsKey(type);
+    return type == String.class
+        || type == Exclusion.class
+        || type.isEnum()
+        || KINDS.containsKey(type);
   }
 
   /** Completes "must be". */

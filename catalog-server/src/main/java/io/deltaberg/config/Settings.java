@@ -1,6 +1,7 @@
 package io.deltaberg.config;
 
 import io.deltaberg.auth.AuthSettings;
+import io.deltaberg.config.error.InvalidSettingException;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,13 +31,14 @@ public record Settings(
   public Settings {
     warehouses = List.copyOf(warehouses);
     if (warehouses.isEmpty()) {
-      throw new IllegalArgumentException("warehouses must name at least one warehouse");
+      throw new InvalidSettingException(
+          "warehouses", "warehouses must name at least one warehouse");
     }
     if (host.isBlank()) {
-      throw new IllegalArgumentException("host must not be empty");
+      throw new InvalidSettingException("host", "host must not be empty");
     }
     if (port < 0 || port > 65535) {
-      throw new IllegalArgumentException("port must be from 0 to 65535, but is " + port);
+      throw new InvalidSettingException("port", "port must be from 0 to 65535, but is " + port);
     }
   }
 

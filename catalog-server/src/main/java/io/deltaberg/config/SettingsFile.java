@@ -6,28 +6,23 @@ import io.deltaberg.auth.AuthSettings;
 import io.deltaberg.auth.vending.VendingSettings;
 import io.deltaberg.config.Binder.Inline;
 import io.deltaberg.config.Scalars.Size;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.yaml.snakeyaml.LoaderOptions;
-import org.yaml.snakeyaml.Yaml;
-import org.yaml.snakeyaml.error.MarkedYAMLException;
-import org.yaml.snakeyaml.error.YAMLException;
-import org.yaml.snakeyaml.nodes.Node;
-import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** The YAML settings file: its shape, and how it and the flags become {@link Settings}. */
 public final class SettingsFile {
-  private static final int MAX_CHARACTERS = 16_000_000;
+  /** What no name has, and what only a regular expression would begin or end with. */
+  private static final Pattern IMPOSSIBLE_PATTERN =
+      Pattern.compile("[/\\\\\\p{Cc}]|^\\.[*+]|^\\^|[*+]\\$$");
+
+  /** Paths, patterns, references to the environment and empty names. */
+  private static final Pattern IMPOSSIBLE_TABLE =
+      Pattern.compile("[/\\\\\\p{Cc}*?]|\\$\\{|^\\.|^$");
 
   private SettingsFile() {}
 
@@ -47,7 +42,7 @@ public final class SettingsFile {
   record Warehouse(
       @Nullable String location,
       @Nullable String metadataRoot,
-      @Nullable List<String> exclude,
+      @Nullable List<Exclusion> exclude,
       @Nullable StorageSettings storage,
       @Nullable VendingSettings vending,
       @Nullable RefreshSettings refresh,
@@ -64,7 +59,7 @@ public final class SettingsFile {
    */
   public static Settings read(Path file, Map<String, String> environment, Overrides flags) {
     Binder binder = new Binder(file.toString(), environment);
-    Root root = binder.bind(compose(file), Root.class);
+    Root root = binder.bind(SettingsText.compose(file), Root.class);
     List<WarehouseSettings> warehouses = new ArrayList<>();
     requireNonNullElse(root.warehouses(), Map.<String, Warehouse>of())
         .forEach(
@@ -80,33 +75,6 @@ public final class SettingsFile {
             WarehouseSettings.of(WarehouseSettings.DEFAULT_NAME, location, flags.metadataRoot())),
         Root.EMPTY,
         flags);
-  }
-
-  private static Node compose(Path file) {
-    LoaderOptions options = new LoaderOptions();
-    options.setMergeOnCompose(true);
-    options.setCodePointLimit(MAX_CHARACTERS);
-    // Binding follows the records' shape, so aliases cannot nest to blow up the result.
-    options.setMaxAliasesForCollections(100_000);
-    String name = file.toString();
-    try (InputStream in = Files.newInputStream(file)) {
-      return Optional.ofNullable(new Yaml(options).compose(new UnicodeReader(in)))
-          .orElseThrow(() -> new SettingsException(name, "the file is empty; it needs warehouses"));
-    } catch (MarkedYAMLException e) {
-      // The exception's own message quotes the line, which may hold a secret.
-      // So can its problem, when an unquoted secret starts with * and is taken for an alias.
-      String problem = e.getProblem().replaceFirst("(undefined alias).*", "$1; quote the value");
-      throw new SettingsException(
-          name, e.getProblemMark().getLine() + 1, "not valid YAML: " + problem);
-    } catch (YAMLException e) {
-      throw new SettingsException(name, "not readable as YAML in UTF-8: " + e.getMessage());
-    } catch (NoSuchFileException e) {
-      throw new SettingsException(name, "no such file");
-    } catch (AccessDeniedException e) {
-      throw new SettingsException(name, "permission denied");
-    } catch (IOException e) {
-      throw new SettingsException(name, "cannot be read: " + e.getMessage());
-    }
   }
 
   private static Settings settings(List<WarehouseSettings> warehouses, Root root, Overrides flags) {
@@ -136,13 +104,26 @@ public final class SettingsFile {
         .forEach(
             (key, table) ->
                 tables.put(
-                    binder.at(table, () -> tableName(key, tables)),
-                    new WarehouseSettings.Table(table.location(), table.keys().over(defaults))));
+                    binder.at(table, () -> tableName(key, table, tables)),
+                    new WarehouseSettings.Table(
+                        table.location(),
+                        table.keys().forOneTable(defaults),
+                        binder.lineOf(table))));
+    List<Exclusion> exclude = requireNonNullElse(entry.exclude(), List.of());
+    for (Exclusion pattern : exclude) {
+      if (IMPOSSIBLE_PATTERN.matcher(pattern.text()).find()) {
+        throw binder.error(
+            pattern.line(),
+            ("exclude has '%s', which can match no name; join names with dots, and use only the"
+                    + " wildcards * and ?, as in [scratch.*, sales.tmp_?]")
+                .formatted(printable(pattern.text())));
+      }
+    }
     return new WarehouseSettings(
         name,
         entry.location(),
         flags.metadataRoot() != null ? flags.metadataRoot() : entry.metadataRoot(),
-        requireNonNullElse(entry.exclude(), List.of()),
+        exclude,
         requireNonNullElse(entry.storage(), StorageSettings.DEFAULTS),
         entry.vending(),
         requireNonNullElse(entry.refresh(), RefreshSettings.NONE),
@@ -150,7 +131,18 @@ public final class SettingsFile {
         tables);
   }
 
-  private static String tableName(String key, Map<String, WarehouseSettings.Table> earlier) {
+  private static String printable(String text) {
+    return text.replaceAll("\\p{Cc}", " ");
+  }
+
+  private static String tableName(
+      String key, Table table, Map<String, WarehouseSettings.Table> earlier) {
+    if (table.location() == null && IMPOSSIBLE_TABLE.matcher(key).find()) {
+      throw new IllegalArgumentException(
+          ("'%s' is not one table's name, such as sales.orders; a key for all tables goes on the"
+                  + " warehouse")
+              .formatted(printable(key)));
+    }
     String name = key.contains(".") ? key : "default." + key;
     if (earlier.containsKey(name)) {
       throw new IllegalArgumentException("table '%s' is listed twice".formatted(name));

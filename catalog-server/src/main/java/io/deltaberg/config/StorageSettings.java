@@ -1,5 +1,6 @@
 package io.deltaberg.config;
 
+import io.deltaberg.config.error.InvalidSettingException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Objects;
@@ -36,17 +37,19 @@ public record StorageSettings(
 
   public StorageSettings {
     if (endpoint != null && !endpoint.toString().matches("https?://[^/@?#]+(/[^?#]*)?")) {
-      throw new IllegalArgumentException(
-          "endpoint must be an http:// or https:// URL without a user name or query");
+      throw new InvalidSettingException(
+          "endpoint", "endpoint must be an http:// or https:// URL without a user name or query");
     }
     if ((accessKeyId == null) != (secretAccessKey == null)) {
-      throw new IllegalArgumentException("access-key-id and secret-access-key go together");
+      throw new InvalidSettingException(
+          accessKeyId != null ? "access-key-id" : "secret-access-key",
+          "access-key-id and secret-access-key go together");
     }
     if (accountKey != null && clientId != null) {
-      throw new IllegalArgumentException("give account-key or client-id, not both");
+      throw new InvalidSettingException("account-key", "give account-key or client-id, not both");
     }
     if (timeout != null && (timeout.toSeconds() < 1 || timeout.toSeconds() > 3600)) {
-      throw new IllegalArgumentException("timeout must be from 1s to 1h");
+      throw new InvalidSettingException("timeout", "timeout must be from 1s to 1h");
     }
   }
 

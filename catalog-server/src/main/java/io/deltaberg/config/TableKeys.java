@@ -3,6 +3,7 @@ package io.deltaberg.config;
 import static java.util.Objects.requireNonNullElse;
 
 import io.deltaberg.config.Scalars.Size;
+import io.deltaberg.config.error.InvalidSettingException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The table settings that one section of the file gives; those left out are inherited. */
 record TableKeys(
-    @Nullable List<String> excludeColumns,
+    @Nullable List<Exclusion> excludeColumns,
     @Nullable Integer formatVersion,
     TableSettings.@Nullable Copy copy,
     @Nullable Size maxCopySize,
@@ -21,16 +22,21 @@ record TableKeys(
 
   TableKeys {
     if (formatVersion != null && formatVersion != 2 && formatVersion != 3) {
-      throw new IllegalArgumentException("format-version must be 2 or 3");
+      throw new InvalidSettingException("format-version", "format-version must be 2 or 3");
     }
     if (gracePeriod != null && gracePeriod.toSeconds() < 1) {
-      throw new IllegalArgumentException("grace-period must be at least 1s");
+      throw new InvalidSettingException("grace-period", "grace-period must be at least 1s");
     }
   }
 
+  /** These keys as a warehouse gives them to all of its tables. */
   TableSettings over(TableSettings inherited) {
+    return over(inherited, excludeColumns);
+  }
+
+  private TableSettings over(TableSettings inherited, @Nullable List<Exclusion> exclusions) {
     return new TableSettings(
-        requireNonNullElse(excludeColumns, inherited.excludeColumns()),
+        requireNonNullElse(exclusions, inherited.columnExclusions()),
         formatVersion != null ? formatVersion : inherited.formatVersion(),
         requireNonNullElse(copy, inherited.copy()),
         maxCopySize != null ? maxCopySize.bytes() : inherited.maxCopySize(),
@@ -40,13 +46,21 @@ record TableKeys(
         requireNonNullElse(gracePeriod, inherited.gracePeriod()));
   }
 
+  TableSettings forOneTable(TableSettings inherited) {
+    return over(
+        inherited,
+        excludeColumns == null
+            ? null
+            : excludeColumns.stream().map(Exclusion::forOneTable).toList());
+  }
+
   record History(@Nullable Integer backfill, @Nullable Integer keep, @Nullable Boolean merge) {
     History {
       if (backfill != null && backfill < 0) {
-        throw new IllegalArgumentException("backfill must be 0 or more");
+        throw new InvalidSettingException("backfill", "backfill must be 0 or more");
       }
       if (keep != null && keep < 1) {
-        throw new IllegalArgumentException("keep must be 1 or more");
+        throw new InvalidSettingException("keep", "keep must be 1 or more");
       }
     }
 

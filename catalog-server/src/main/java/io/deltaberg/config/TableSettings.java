@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * The settings in force for one table, after the warehouse's have been filled in.
  *
- * @param excludeColumns logical names; nested ones are joined with dots
+ * @param columnExclusions logical names; nested ones are joined with dots
  * @param formatVersion 2 or 3, or null to keep the published version
  * @param maxCopySize bytes of live data files that may be served from repaired copies
  */
 public record TableSettings(
-    List<String> excludeColumns,
+    List<Exclusion> columnExclusions,
     @Nullable Integer formatVersion,
     Copy copy,
     long maxCopySize,
@@ -35,7 +35,11 @@ public record TableSettings(
           Duration.ofHours(24));
 
   public TableSettings {
-    excludeColumns = List.copyOf(excludeColumns);
+    columnExclusions = List.copyOf(columnExclusions);
+  }
+
+  public List<String> excludeColumns() {
+    return columnExclusions.stream().map(Exclusion::text).toList();
   }
 
   /** Which data files are served from repaired copies. */

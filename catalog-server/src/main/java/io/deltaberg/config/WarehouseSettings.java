@@ -1,5 +1,7 @@
 package io.deltaberg.config;
 
+import static io.deltaberg.config.error.InvalidSettingException.require;
+
 import io.deltaberg.auth.vending.VendingSettings;
 import java.util.Collections;
 import java.util.List;
@@ -19,7 +21,7 @@ public record WarehouseSettings(
     String name,
     String location,
     @Nullable String metadataRoot,
-    List<String> exclude,
+    List<Exclusion> exclude,
     StorageSettings storage,
     @Nullable VendingSettings vending,
     RefreshSettings refresh,
@@ -46,9 +48,11 @@ public record WarehouseSettings(
       throw new IllegalArgumentException(
           "a warehouse cannot be named '%s', which is a word in the REST paths".formatted(name));
     }
-    if (location.isBlank() || (metadataRoot != null && metadataRoot.isBlank())) {
-      throw new IllegalArgumentException("a location must not be empty");
-    }
+    require(!location.isBlank(), "location", "a location must not be empty");
+    require(
+        metadataRoot == null || !metadataRoot.isBlank(),
+        "metadata-root",
+        "a location must not be empty");
     exclude = List.copyOf(exclude);
     tables = Collections.unmodifiableMap(new TreeMap<>(tables));
   }
@@ -77,5 +81,5 @@ public record WarehouseSettings(
    *
    * @param location null if the table is where its name says
    */
-  public record Table(@Nullable String location, TableSettings settings) {}
+  public record Table(@Nullable String location, TableSettings settings, SettingsLine line) {}
 }

@@ -1,6 +1,7 @@
 package io.deltaberg.publish;
 
 import io.deltaberg.concurrent.HeapTurn;
+import io.deltaberg.config.Exclusion;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.publish.cleanup.CleanUp;
@@ -230,7 +231,7 @@ public final class Publisher {
         table.warehouseLocation(),
         table.storage(),
         new TableSettings(
-            shape.excludeColumns(),
+            shape.excludeColumns().stream().map(Exclusion::of).toList(),
             shape.formatVersion(),
             shape.copy(),
             source.maxCopySize(),

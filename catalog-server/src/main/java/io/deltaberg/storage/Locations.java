@@ -1,8 +1,10 @@
 package io.deltaberg.storage;
 
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -67,6 +69,18 @@ public final class Locations {
     return location.length() > slash + 1
         && location.startsWith(folder)
         && location.charAt(slash) == '/';
+  }
+
+  /** Whether a canonical location is on a local or mounted disk, and not in an object store. */
+  public static boolean isLocal(String location) {
+    return location.startsWith(LOCAL);
+  }
+
+  /** Empty for a location in an object store. */
+  public static Optional<Path> localPath(String location) {
+    return isLocal(location)
+        ? Optional.of(Path.of(location.substring(LOCAL.length())))
+        : Optional.empty();
   }
 
   /** The bucket, container or disk of a canonical location: all that comes before its path. */

@@ -83,7 +83,7 @@ class SettingsFileTest {
         .extracting(WarehouseSettings::name)
         .containsExactly("west", "east");
     WarehouseSettings west = settings.warehouses().get(0);
-    assertThat(west.exclude()).containsExactly("scratch.*", "no");
+    assertThat(west.exclude()).extracting(Exclusion::text).containsExactly("scratch.*", "no");
     assertThat(west.storage().endpoint()).isEqualTo(URI.create("http://127.0.0.1:9000"));
     assertThat(west.refresh().poll()).isEqualTo(Duration.ofSeconds(30));
     TableSettings east = settings.warehouses().get(1).settingsOf("any.table");
@@ -115,6 +115,25 @@ class SettingsFileTest {
     byte[] saved = ("\uFEFF" + FULL.replace("\n", "\r\n")).getBytes(charset);
 
     assertThat(read(saved, Overrides.NONE)).isEqualTo(read(FULL));
+  }
+
+  @Test
+  void tabsSeparateTokensAndStayInsideValues() throws IOException {
+    assertThat(read(FULL.replace(": ", ":\t").replace("\n", "\t\n\t\n\t# note\t\n")))
+        .isEqualTo(read(FULL));
+    assertThat(
+            read(MINIMAL + "# 🙂\nwritable: {database: 'jdbc:sqlite:a\tb'}\t").overlay().database())
+        .isEqualTo("jdbc:sqlite:a\tb");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"\n", "\r\n", "\r"})
+  void namesTheLineOfAByteThatIsNoText(String newline) {
+    byte[] saved = FULL.replace("\n", newline).getBytes(Charset.forName("windows-1252"));
+
+    assertThatThrownBy(() -> read(saved, Overrides.NONE))
+        .hasMessageContaining("line 5: a character is not UTF-8");
+    assertThatThrownBy(() -> read(MINIMAL + "\u001a")).hasMessageContaining("line 2: a character");
   }
 
   @Test
@@ -174,6 +193,16 @@ class SettingsFileTest {
           warehouses: {a: {location: /x}};auth:        | line 2: auth needs 'clients' or 'oidc'
           warehouses: {a: {location: /x}};tls: {key: k} | line 2: tls needs both certificate and key
           warehouses: {a: {location: /x};port: 1       | line 2: not valid YAML
+          warehouses:;  a:;    location: /x;    exclude:;      - ok;      - scratch/* | line 6: exclude has 'scratch/*', which can match no name
+          warehouses:;  a:;    location: /x;    exclude: ['.*_tmp'] | line 4: exclude has '.*_tmp'
+          warehouses:;  a:;    location: /x;    exclude: 'a\\.b' | line 4: exclude has
+          warehouses:;  a:;    location: /x;    exclude-columns: [''] | line 4: each of exclude-columns must have a value
+          warehouses:;  a:;    location: /x;    tables:;      sales.*: {exclude-columns: ssn} | line 5: 'sales.*' is not one table's name
+          warehouses:;  a:;    location: /x;    tables:;      sales/t: {exclude-columns: ssn} | line 5: 'sales/t' is not one table's name
+          warehouses:;  a:;    location: /x;    metadata-root: ' ' | line 4: a location must not be empty
+          warehouses:;  a:;    location: /x;    refresh:;      poll: 1m;      idle-poll: 1s | line 6: idle-poll must be
+          warehouses:;  a:;    location: /x;    vending:;      external-id: x;      lifetime: 1s | line 6: lifetime must be
+          warehouses:;  a:;\tlocation: /x              | line 3: not valid YAML
           port: 1                                      | line 1: warehouses must name at least one
           ~# nothing~                                  | the file is empty
           """)

@@ -1,5 +1,6 @@
 package io.deltaberg.auth.vending;
 
+import io.deltaberg.config.error.InvalidSettingException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -25,13 +26,13 @@ public record VendingSettings(
 
   public VendingSettings {
     if (roleArn != null && !roleArn.matches("arn:[^:]+:iam:.+")) {
-      throw new IllegalArgumentException(
-          "role-arn must look like arn:aws:iam::123456789012:role/reader");
+      throw new InvalidSettingException(
+          "role-arn", "role-arn must look like arn:aws:iam::123456789012:role/reader");
     }
     if (lifetime != null
         && (lifetime.compareTo(Duration.ofMinutes(20)) < 0
             || lifetime.compareTo(Duration.ofHours(12)) > 0)) {
-      throw new IllegalArgumentException("lifetime must be from 20m to 12h");
+      throw new InvalidSettingException("lifetime", "lifetime must be from 20m to 12h");
     }
     requireHttp("sts-endpoint", stsEndpoint);
     requireHttp("client-endpoint", clientEndpoint);
@@ -40,8 +41,8 @@ public record VendingSettings(
 
   private static void requireHttp(String key, @Nullable URI url) {
     if (url != null && !url.toString().matches("https?://[^/@?#]+(/[^?#]*)?")) {
-      throw new IllegalArgumentException(
-          key + " must be an http:// or https:// URL without a user name or query");
+      throw new InvalidSettingException(
+          key, key + " must be an http:// or https:// URL without a user name or query");
     }
   }
 

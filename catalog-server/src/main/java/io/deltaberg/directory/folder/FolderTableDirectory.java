@@ -4,6 +4,7 @@ import static io.deltaberg.directory.FolderNames.DEFAULT_NAMESPACE;
 import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.concurrent.Probes;
+import io.deltaberg.config.Exclusion;
 import io.deltaberg.config.WarehouseSettings;
 import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.directory.Discovery;
@@ -58,7 +59,7 @@ public final class FolderTableDirectory implements TableDirectory {
   public FolderTableDirectory(
       WarehouseSettings settings, Storage storage, Probes probes, Clock clock) {
     this.layout = new WarehouseLocations(settings);
-    this.exclusions = new Exclusions(settings.exclude());
+    this.exclusions = new Exclusions(settings.exclude().stream().map(Exclusion::text).toList());
     this.storage = storage;
     this.folders = new TableFolderCache(storage, probes, clock);
     this.probes = probes;

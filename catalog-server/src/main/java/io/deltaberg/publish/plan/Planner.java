@@ -11,6 +11,7 @@ import io.deltaberg.publish.format.TranslationSettings;
 import io.deltaberg.table.Remedies;
 import io.deltaberg.table.TableSource;
 import io.deltaberg.table.UnservableException;
+import io.deltaberg.translate.schema.ColumnExclusions;
 import io.deltaberg.translate.schema.ColumnIds;
 import io.deltaberg.translate.schema.SchemaHistory;
 import java.util.HashMap;
@@ -43,6 +44,10 @@ public record Planner(TableSource table, @Nullable Publication previous) {
                 published == null ? null : NameMappingParser.fromJson(published.nameMapping())),
             carried == null ? List.of() : carried.schemas(),
             shape.excludeColumns());
+    ColumnExclusions.check(
+        table.name(),
+        all.get(all.size() - 1).definition().metadata(),
+        table.settings().columnExclusions());
     if (carried != null && !canCarryOn(carried, history)) {
       throw new HistoryBreak(-1, HistoryBreak.Recovery.REBUILD);
     }

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.deltaberg.delta.protocol.Features;
 import io.deltaberg.delta.protocol.TableDefinition;
 import io.deltaberg.table.UnservableException;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -57,12 +56,12 @@ public final class SchemaHistory {
     this.latest = definitions.get(definitions.size() - 1);
     Map<TableDefinition, List<Column>> numbered = number(definitions);
     Set<Integer> excluded = new HashSet<>();
-    exclude(requireNonNull(numbered.get(latest)), List.of(""), excludeColumns, excluded);
+    exclude(requireNonNull(numbered.get(latest)), excludeColumns, excluded);
     for (TableDefinition definition : definitions) {
       List<Column> top = numbered.get(definition);
       if (top != null && !layouts.containsKey(definition)) {
         Set<Integer> hidden = new HashSet<>(excluded);
-        exclude(top, List.of(""), excludeColumns, hidden);
+        exclude(top, excludeColumns, hidden);
         try {
           layouts.put(
               definition,
@@ -123,20 +122,8 @@ public final class SchemaHistory {
     return parsed;
   }
 
-  /** The word {@code element} may be left out of a name, as in Spark. */
-  private void exclude(
-      List<Column> level, List<String> prefixes, List<String> wanted, Set<Integer> into) {
-    for (Column column : wanted.isEmpty() ? List.<Column>of() : level) {
-      List<String> spelled = prefixes.stream().map(prefix -> prefix + column.name()).toList();
-      if (spelled.stream().anyMatch(name -> wanted.stream().anyMatch(name::equalsIgnoreCase))) {
-        into.add(ids.idOf(column.path()));
-      }
-      List<String> below = new ArrayList<>(spelled.stream().map(name -> name + ".").toList());
-      if (!column.member() && column.name().equals("element")) {
-        below.add(prefixes.get(prefixes.size() - 1));
-      }
-      exclude(column.children(), below, wanted, into);
-    }
+  private void exclude(List<Column> top, List<String> entries, Set<Integer> into) {
+    ColumnExclusions.matching(top, entries).forEach(column -> into.add(ids.idOf(column.path())));
   }
 
   private void keepCompatible(

@@ -1,0 +1,2 @@
+/** The error that settings records of every module throw. */
+package io.deltaberg.config.error;
