@@ -34,6 +34,7 @@ paths:
         "200": {$ref: "#/components/responses/Token"}
         "400": {$ref: "#/components/responses/TokenError"}
         "401": {$ref: "#/components/responses/TokenError"}
+        "408": {$ref: "#/components/responses/TokenError"}
         "413": {$ref: "#/components/responses/TokenError"}
         "429": {$ref: "#/components/responses/TokenError"}
 

@@ -116,7 +116,6 @@ class LayeringTest {
 
   @Test
   void onlyTheRoutesKnowTheHttpServer() {
-    confine("io.javalin..", "io.deltaberg.http..", "io.deltaberg.api..");
     confine("org.eclipse.jetty..", "io.deltaberg.http..", "io.deltaberg.api..");
   }
 

@@ -4,15 +4,18 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.base.Suppliers;
+import com.google.common.primitives.Bytes;
 import io.deltaberg.table.Digests;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Supplier;
 import java.util.zip.CRC32;
 import java.util.zip.GZIPOutputStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The body of a load-table reply. Callers must not change the arrays that it returns.
@@ -30,7 +33,7 @@ public final class LoadTableBody {
   private final byte[] plain;
   private final int headLength;
   private final String etag;
-  private volatile @Nullable Compressed compressed;
+  private final Supplier<Compressed> compressed = Suppliers.memoize(this::compress);
 
   private record Compressed(byte[] bytes, int headLength) {}
 
@@ -63,36 +66,30 @@ public final class LoadTableBody {
   }
 
   /**
-   * The reply with other members after {@code metadata}.
+   * The reply with other members after {@code metadata}, in parts, so that all callers share one
+   * head.
    *
    * @param members UTF-8 JSON without braces, such as {@code "config":{},"storage-credentials":[]}
    */
-  public byte[] plain(byte[] members) {
-    byte[] tail = tail(members);
-    return ByteBuffer.allocate(headLength + tail.length)
-        .put(plain, 0, headLength)
-        .put(tail)
-        .array();
+  public List<ByteBuffer> plain(byte[] members) {
+    return List.of(ByteBuffer.wrap(plain, 0, headLength), ByteBuffer.wrap(tail(members)));
   }
 
   public byte[] gzip() {
-    return compressed().bytes();
+    return compressed.get().bytes();
   }
 
-  /** Like {@link #plain(byte[])}, at the cost of a copy and a checksum. */
-  public byte[] gzip(byte[] members) {
-    Compressed cached = compressed();
-    return finishGzip(cached.bytes(), cached.headLength(), tail(members));
+  /** Like {@link #plain(byte[])}, at the cost of a checksum. */
+  public List<ByteBuffer> gzip(byte[] members) {
+    Compressed cached = compressed.get();
+    return List.of(
+        ByteBuffer.wrap(cached.bytes(), 0, cached.headLength()),
+        ByteBuffer.wrap(gzipEnd(tail(members))));
   }
 
-  private Compressed compressed() {
-    Compressed result = compressed;
-    if (result == null) {
-      byte[] head = compressHead();
-      result = new Compressed(finishGzip(head, head.length, tail(NO_MEMBERS)), head.length);
-      compressed = result;
-    }
-    return result;
+  private Compressed compress() {
+    byte[] head = compressHead();
+    return new Compressed(Bytes.concat(head, gzipEnd(tail(NO_MEMBERS))), head.length);
   }
 
   /** An unfinished gzip stream; the sync flush ends it on a byte boundary between two blocks. */
@@ -108,15 +105,15 @@ public final class LoadTableBody {
   }
 
   /**
-   * Adds the tail as stored blocks (RFC 1951, 3.2.4). A second gzip member would be simpler, but
-   * some clients stop after the first. Secrets in the tail share no compression with table text.
+   * Ends the stream with the tail as stored blocks (RFC 1951, 3.2.4). A second gzip member would be
+   * simpler, but some clients stop after the first. Secrets in the tail share no compression with
+   * table text.
    */
-  private byte[] finishGzip(byte[] compressedHead, int length, byte[] tail) {
+  private byte[] gzipEnd(byte[] tail) {
     int blocks = (tail.length + STORED_BLOCK_LIMIT - 1) / STORED_BLOCK_LIMIT;
     ByteBuffer out =
-        ByteBuffer.allocate(length + blocks * STORED_BLOCK_HEADER + tail.length + GZIP_TRAILER)
-            .order(LITTLE_ENDIAN)
-            .put(compressedHead, 0, length);
+        ByteBuffer.allocate(blocks * STORED_BLOCK_HEADER + tail.length + GZIP_TRAILER)
+            .order(LITTLE_ENDIAN);
     for (int at = 0; at < tail.length; at += STORED_BLOCK_LIMIT) {
       int size = Math.min(STORED_BLOCK_LIMIT, tail.length - at);
       byte isLast = (byte) (at + size == tail.length ? 1 : 0);

@@ -29,7 +29,6 @@ public final class Logging extends ContextAwareBase implements Configurator {
   /** These log, at any level, exceptions that they also throw; some log credentials. */
   private static final List<String> SILENT =
       List.of(
-          "io.javalin",
           "io.delta",
           "com.azure",
           "com.google",

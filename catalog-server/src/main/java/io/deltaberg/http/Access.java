@@ -14,5 +14,10 @@ public enum Access {
   SEE,
   READ,
   WRITE,
-  ADMIN
+  ADMIN;
+
+  /** Whether the path names a warehouse, or something in one. */
+  boolean hasTarget() {
+    return this != PUBLIC && this != SIGNED_IN;
+  }
 }

@@ -1,24 +1,29 @@
 package io.deltaberg.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.deltaberg.auth.Principal;
 import io.deltaberg.catalog.Warehouse;
-import io.javalin.http.Context;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
+import java.util.concurrent.CompletionException;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.zip.GZIPOutputStream;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.rest.RESTRequest;
-import org.eclipse.jetty.ee10.servlet.HttpOutput;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Fields;
 import org.eclipse.jetty.util.UrlEncoded;
 import org.jspecify.annotations.Nullable;
@@ -34,22 +39,37 @@ public final class Call {
   /** What a handler left to do later. */
   record Pending(CompletableFuture<?> awaited, Route.Handler rest) {}
 
-  private final Context http;
+  /** With any weight but zero, which forbids it. */
+  private static final Predicate<String> GZIP =
+      Pattern.compile("(?i)gzip(\\s*;\\s*q=[0.]*[1-9].*)?").asMatchPredicate();
+
+  /** A reply that fits in one packet gains nothing from compression. */
+  private static final int WORTH_COMPRESSING = 1500;
+
+  private final Request request;
+  private final Response response;
   private final Map<String, String> rawPathParameters;
   private final Caller caller;
-  private final Function<@Nullable String, Warehouse> warehouses;
+  private final RequestAuthorizer authorizer;
+  private final BodyReader bodies;
   private @Nullable Fields query;
+  private @Nullable CompletableFuture<byte[]> body;
   private @Nullable Pending pending;
+  private List<ByteBuffer> replyBody = List.of();
+  private long unsharedBytes;
 
   Call(
-      Context http,
+      Response response,
       Map<String, String> rawPathParameters,
       Caller caller,
-      Function<@Nullable String, Warehouse> warehouses) {
-    this.http = http;
+      RequestAuthorizer authorizer,
+      BodyReader bodies) {
+    this.request = response.getRequest();
+    this.response = response;
     this.rawPathParameters = rawPathParameters;
     this.caller = caller;
-    this.warehouses = warehouses;
+    this.authorizer = authorizer;
+    this.bodies = bodies;
   }
 
   /** Who is calling, with the checks of its grants. */
@@ -64,7 +84,7 @@ public final class Call {
   /** The warehouse that the path names, or the first if the path has no prefix. */
   public Warehouse warehouse() {
     String name = rawPathParameters.getOrDefault("prefix", rawPathParameters.get("warehouse"));
-    return warehouses.apply(name == null ? null : UrlNames.decode(name));
+    return authorizer.warehouse(caller, name == null ? null : decode(name));
   }
 
   public Namespace namespace() {
@@ -86,18 +106,22 @@ public final class Call {
     if (raw == null) {
       throw new IllegalStateException("The route has no {" + name + "}");
     }
-    return UrlNames.decode(raw);
+    return decode(raw);
+  }
+
+  private String decode(String segment) {
+    return UrlNames.decode(segment, header("X-Client-Version"));
   }
 
   public @Nullable String query(String name) {
     if (query == null) {
-      query = fields(requireNonNullElse(http.queryString(), ""), "query");
+      query = fields(requireNonNullElse(request.getHttpURI().getQuery(), ""), "query");
     }
     return query.getValue(name);
   }
 
   public @Nullable String header(String name) {
-    return http.req().getHeader(name);
+    return request.getHeaders().get(name);
   }
 
   /** The items of a comma-separated header, from all of its lines. None of ours holds a comma. */
@@ -105,37 +129,64 @@ public final class Call {
     if (header(name) == null) {
       return List.of();
     }
-    return Collections.list(http.req().getHeaders(name)).stream()
+    return request.getHeaders().getValuesList(name).stream()
         .flatMap(line -> Arrays.stream(line.split(",")))
         .map(String::strip)
         .toList();
   }
 
+  public boolean acceptsGzip() {
+    return headerItems("Accept-Encoding").stream().anyMatch(GZIP);
+  }
+
+  /**
+   * Goes on once the body has arrived, holding no thread until then. Only the handler of a public
+   * route needs this, as it may turn a caller away first. Other handlers start with the body read.
+   */
+  public void awaitBody(Route.Handler then) {
+    awaitBody(RequestLimits.BODY_BYTES, then);
+  }
+
+  /** Like {@link #awaitBody}, with the smaller limit of a form. */
+  public void awaitForm(Route.Handler then) {
+    awaitBody(RequestLimits.FORM_BYTES, then);
+  }
+
+  private void awaitBody(int limit, Route.Handler then) {
+    body = bodies.read(request, limit);
+    pending = new Pending(body, then);
+  }
+
+  /** Throws {@link HttpException} if the body was too large, too late or malformed. */
   public byte[] body() {
-    return body(RequestLimits.BODY_BYTES);
+    try {
+      return requireNonNull(body, "The body was not awaited").join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof HttpException failure ? failure : e;
+    }
   }
 
   /** The JSON body. One of Iceberg's request types is also validated. */
   public <T> T body(Class<T> type) {
     T value = Json.read(body(), type);
-    if (value instanceof RESTRequest request) {
-      request.validate();
+    if (value instanceof RESTRequest typed) {
+      typed.validate();
     }
     return value;
   }
 
   public Fields form() {
-    return fields(new String(body(RequestLimits.FORM_BYTES), UTF_8), "form");
+    return fields(new String(body(), UTF_8), "form");
   }
 
   /** Sets the reply's status, which is otherwise 200. */
   public Call status(int status) {
-    http.status(status);
+    response.setStatus(status);
     return this;
   }
 
   public Call replyHeader(String name, String value) {
-    http.header(name, value);
+    response.getHeaders().put(name, value);
     return this;
   }
 
@@ -145,24 +196,29 @@ public final class Call {
   }
 
   /** Replies with bytes, which are gzipped if that is accepted and worthwhile. */
-  public void reply(String contentType, byte[] body) {
-    http.contentType(contentType).result(body);
+  public void reply(String contentType, byte[] bytes) {
+    byte[] sent = bytes;
+    if (bytes.length > WORTH_COMPRESSING && acceptsGzip()) {
+      replyHeader("Content-Encoding", "gzip").replyHeader("Vary", "Accept-Encoding");
+      sent = gzip(bytes);
+    }
+    replyShared(contentType, List.of(ByteBuffer.wrap(sent)));
+    unsharedBytes = sent.length;
   }
 
   public void noContent() {
     status(204);
   }
 
-  /** Hands bytes to the socket as they are, in one write. */
-  public void replyVerbatim(String contentType, ByteBuffer body) throws IOException {
-    http.contentType(contentType);
-    http.res().setContentLength(body.remaining());
-    ((HttpOutput) http.res().getOutputStream()).sendContent(body);
+  /** Replies with bytes from a cache, which are neither copied nor compressed. */
+  public void replyShared(String contentType, List<ByteBuffer> parts) {
+    replyHeader("Content-Type", contentType);
+    replyBody = parts;
   }
 
   /**
    * Goes on with the future's value, holding no thread until it is there. If the future fails, its
-   * exception is the handler's. A handler may do this once, as its last step.
+   * exception is the handler's. This must be the handler's last step.
    */
   public <T> void await(CompletableFuture<T> future, Continuation<T> then) throws IOException {
     if (future.isDone()) {
@@ -172,22 +228,29 @@ public final class Call {
     }
   }
 
-  @Nullable Pending pending() {
-    return pending;
+  @Nullable Pending takePending() {
+    Pending taken = pending;
+    pending = null;
+    return taken;
   }
 
-  private byte[] body(int limit) {
-    try {
-      if (http.req().getContentLengthLong() <= limit) {
-        byte[] body = http.req().getInputStream().readNBytes(limit + 1);
-        if (body.length <= limit) {
-          return body;
-        }
-      }
-    } catch (IOException | RuntimeException e) {
-      throw new BadRequestException(e, "The request's body is cut short or malformed");
+  List<ByteBuffer> replyBody() {
+    return replyBody;
+  }
+
+  /** The memory that the reply holds for this request alone. */
+  long unsharedBytes() {
+    return unsharedBytes;
+  }
+
+  private static byte[] gzip(byte[] bytes) {
+    ByteArrayOutputStream compressed = new ByteArrayOutputStream();
+    try (GZIPOutputStream gzip = new GZIPOutputStream(compressed, 8192)) {
+      gzip.write(bytes);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-    throw new HttpException(413, "The request's body may take at most %d bytes".formatted(limit));
+    return compressed.toByteArray();
   }
 
   private static Fields fields(String encoded, String what) {

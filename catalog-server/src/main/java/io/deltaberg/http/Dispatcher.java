@@ -1,29 +1,31 @@
 package io.deltaberg.http;
 
+import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.storage.StorageException;
-import io.javalin.config.RoutesConfig;
-import io.javalin.http.Context;
-import io.javalin.http.HandlerType;
-import io.javalin.http.HttpResponseException;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
 
-/** Binds routes to Javalin, with what every request gets: an id, the gate, errors and a timer. */
-final class Dispatcher {
+/**
+ * Takes a request through its steps: find the route, authorize, read the body, wait for room in the
+ * warehouse, run the handler, and write the reply. No thread waits for a client or for room.
+ */
+final class Dispatcher extends Handler.Abstract {
   private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
   private static final String REQUEST_ID_HEADER = "X-Request-Id";
   private static final String REQUEST_ID_KEY = "requestId";
@@ -31,145 +33,166 @@ final class Dispatcher {
 
   private record Outcome(String method, String path, int status) {}
 
-  private final RequestAuthorizer gate;
-  private final Executor requestThreads;
+  private final RouteMatcher routes;
+  private final RequestAuthorizer authorizer;
+  private final ServerCapacity capacity;
   private final MeterRegistry meters;
+  private final BodyReader bodies;
+  private final ReplyWriter replies;
+  private final Map<String, RequestQueue> queues = new ConcurrentHashMap<>();
   private final Map<Outcome, Timer> timers = new ConcurrentHashMap<>();
 
-  Dispatcher(RequestAuthorizer gate, Executor requestThreads, MeterRegistry meters) {
-    this.gate = gate;
-    this.requestThreads = requestThreads;
+  Dispatcher(
+      RouteTable routes,
+      RequestAuthorizer authorizer,
+      ServerCapacity capacity,
+      MeterRegistry meters) {
+    this.routes = new RouteMatcher(routes);
+    this.authorizer = authorizer;
+    this.capacity = capacity;
     this.meters = meters;
+    this.bodies = new BodyReader(capacity, meters);
+    this.replies = new ReplyWriter(capacity, meters);
   }
 
-  void bind(RouteTable routes, RoutesConfig javalin) {
-    // The first match wins, and /v1/namespaces/namespaces is a namespace, not a prefix.
-    for (Route route : routes.all()) {
-      if (route.isIcebergEndpoint()) {
-        bind(routes, route, route.path().replace(Route.PREFIX, ""), javalin);
-      }
+  @Override
+  public boolean handle(Request request, Response response, Callback callback) {
+    String path = request.getHttpURI().getPath();
+    RouteMatcher.Match match = routes.find(request.getMethod(), path);
+    if (match != null) {
+      new Exchange(match.route(), request, response, callback).start(match.parameters());
+      return true;
     }
-    routes.all().forEach(route -> bind(routes, route, route.path(), javalin));
-    javalin.exception(HttpResponseException.class, Dispatcher::unrouted);
-  }
-
-  private void bind(RouteTable routes, Route route, String path, RoutesConfig javalin) {
-    String[] template = path.split("/");
-    io.javalin.http.Handler handler = http -> new Exchange(route, http).start(template);
-    javalin.addHttpHandler(HandlerType.findOrCreate(route.method()), path, handler);
-    // Left to itself, Javalin answers 200 to a HEAD of any GET route, with no look at the caller.
-    if (route.method().equals("GET") && !routes.has("HEAD", route.path())) {
-      javalin.addHttpHandler(HandlerType.HEAD, path, handler);
+    String allowed = routes.methodsOf(path);
+    if (!allowed.isEmpty()) {
+      response.getHeaders().put("Allow", allowed);
     }
+    String message = "This server has no route for " + request.getMethod() + " " + path;
+    ErrorReply.of(allowed.isEmpty() ? 404 : 405, message).send(response, callback);
+    return true;
   }
 
-  private static void unrouted(HttpResponseException error, Context http) {
-    error.getDetails().values().stream()
-        .findFirst()
-        .ifPresent(allow -> http.header("Allow", allow));
-    String request = http.req().getMethod() + " " + http.path();
-    send(http, ErrorReply.of(error.getStatus(), "This server has no route for " + request));
-  }
-
-  private static void send(Context http, ErrorReply failure) {
-    if (!http.res().isCommitted()) {
-      failure.headers().forEach(http::header);
-      http.status(failure.status()).contentType(Json.MEDIA_TYPE).result(failure.body());
-    }
+  private RequestQueue queueOf(Warehouse warehouse) {
+    return queues.computeIfAbsent(
+        warehouse.name(),
+        name ->
+            new RequestQueue(
+                name, capacity, getServer().getThreadPool(), getServer().getScheduler(), meters));
   }
 
   @FunctionalInterface
   private interface Step {
-    /** Returns whether the reply is complete. */
-    boolean run() throws IOException;
+    void run() throws IOException;
   }
 
-  /** One request, on whichever threads it runs. */
+  /** One request. It may move between threads, but runs on one at a time. */
   private final class Exchange {
     private final long startNanos = System.nanoTime();
     private final Route route;
-    private final Context http;
+    private final Request request;
+    private final Response response;
+    private final Callback callback;
     private final String id;
+    private @Nullable RequestQueue queue;
 
-    Exchange(Route route, Context http) {
+    Exchange(Route route, Request request, Response response, Callback callback) {
       this.route = route;
-      this.http = http;
-      String given = http.req().getHeader(REQUEST_ID_HEADER);
+      this.request = request;
+      this.response = response;
+      this.callback = callback;
+      String given = request.getHeaders().get(REQUEST_ID_HEADER);
       this.id =
           given != null && REQUEST_ID.matcher(given).matches()
               ? given
               : HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
     }
 
-    void start(String[] template) {
-      http.header(REQUEST_ID_HEADER, id);
-      run(
+    void start(Map<String, String> parameters) {
+      response.getHeaders().put(REQUEST_ID_HEADER, id);
+      // A client is not idle while it waits for us. Its reads and writes still time out.
+      request.addIdleTimeoutListener(timeout -> false);
+      guarded(
           () -> {
-            Call call = gate.admit(route, http, parameters(template), id);
-            route.handler().handle(call);
-            Call.Pending pending = call.pending();
-            if (pending != null) {
-              http.future(() -> resume(call, pending));
+            Caller caller = authorizer.identify(route, request, id);
+            Call call = new Call(response, parameters, caller, authorizer, bodies);
+            RequestAuthorizer.authorize(route, call);
+            queue = route.access().hasTarget() ? queueOf(call.warehouse()) : null;
+            if (route.method().equals("POST") && route.access() != Access.PUBLIC) {
+              call.awaitBody(route.handler());
+              proceed(call);
+            } else {
+              run(call, route.handler());
             }
-            return pending == null;
           });
     }
 
-    /** Resumes on a request thread, so that a slow reader holds up no translation thread. */
-    private CompletableFuture<?> resume(Call call, Call.Pending pending) {
-      Step rest =
+    private void run(Call call, Route.Handler handler) {
+      Step step =
           () -> {
-            pending.rest().handle(call);
-            return true;
+            handler.handle(call);
+            proceed(call);
           };
-      return pending
-          .awaited()
-          .handle((value, error) -> rest)
-          .thenAcceptAsync(this::run, requestThreads);
+      if (queue == null) {
+        guarded(step);
+      } else {
+        queue.submit(() -> guarded(step), this::fail);
+      }
     }
 
-    private void run(Step step) {
+    /** Sends the reply, unless the handler has left a part of its work for later. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The rest of the handler meets any failure.
+    private void proceed(Call call) {
+      Call.Pending pending = call.takePending();
+      if (pending == null) {
+        Callback whenWritten = replies.reserve(request, call.unsharedBytes(), callback);
+        record(response.getStatus() == 0 ? 200 : response.getStatus());
+        ReplyWriter.write(response, call.replyBody(), whenWritten);
+      } else {
+        // On a request thread, so that the rest holds up no translation.
+        pending
+            .awaited()
+            .whenCompleteAsync(
+                (value, error) -> run(call, pending.rest()), getServer().getThreadPool());
+      }
+    }
+
+    private void guarded(Step step) {
       MDC.put(REQUEST_ID_KEY, id);
       try {
-        if (step.run()) {
-          finish();
-        }
-      } catch (IOException | RuntimeException | VirtualMachineError e) {
+        step.run();
+      } catch (IOException | RuntimeException | Error e) {
         fail(e instanceof CompletionException && e.getCause() != null ? e.getCause() : e);
-        finish();
       } finally {
         MDC.remove(REQUEST_ID_KEY);
       }
     }
 
     private void fail(Throwable error) {
-      if (error instanceof IOException && http.res().isCommitted()) {
-        LOG.debug("The client left during {}", route, error);
-        return;
-      }
       ErrorReply failure = ErrorReply.of(error).orElse(null);
       if (failure == null) {
         LOG.error("Request {} failed: {}", id, route, error);
         failure = ErrorReply.of(500, "An internal error. The server's log has it as request " + id);
-      } else if (failure.status() >= 500) {
+      } else if (failure.status() >= 500 && !(error instanceof HttpException)) {
+        // Requests that are turned away for lack of room come in floods, so meters count those.
         LOG.warn("{} answered {}: {}", route, failure.status(), failure.message());
         // A store's message names a file. Unless the route is about one table, which the caller
         // may read, that can be a file of a hidden table.
         if (error instanceof StorageException
-            && gate.hasGrants()
+            && authorizer.hasGrants()
             && !route.path().contains("{table}")) {
           failure =
               ErrorReply.of(503, "The store failed. The server's log has it as request " + id);
         }
       }
       LOG.debug("{} answered {}", route, failure.status(), error);
-      send(http, failure);
+      record(failure.status());
+      failure.send(response, callback);
     }
 
-    private void finish() {
+    private void record(int status) {
       timers
           .computeIfAbsent(
-              new Outcome(route.method(), route.path(), http.statusCode()),
+              new Outcome(route.method(), route.path(), status),
               outcome ->
                   Timer.builder("deltaberg.http.requests")
                       .description("Requests answered, by route and status")
@@ -178,18 +201,6 @@ final class Dispatcher {
                       .tag("status", Integer.toString(outcome.status()))
                       .register(meters))
           .record(System.nanoTime() - startNanos, TimeUnit.NANOSECONDS);
-    }
-
-    /** Still encoded: Javalin's own decoding keeps a + that older Java clients send for a space. */
-    private Map<String, String> parameters(String[] template) {
-      String[] segments = http.path().split("/");
-      Map<String, String> parameters = new HashMap<>();
-      for (int i = 0; i < template.length; i++) {
-        if (template[i].startsWith("{")) {
-          parameters.put(template[i].substring(1, template[i].length() - 1), segments[i]);
-        }
-      }
-      return parameters;
     }
   }
 }

@@ -5,6 +5,7 @@ import io.deltaberg.auth.vending.VendingException;
 import io.deltaberg.catalog.TableBusyException;
 import io.deltaberg.storage.StorageException;
 import io.deltaberg.table.TableRefusedException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -23,8 +24,10 @@ import org.apache.iceberg.exceptions.NoSuchWarehouseException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import org.apache.iceberg.exceptions.UnprocessableEntityException;
-import org.apache.iceberg.exceptions.ValidationException;
+import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
 
 /** An error reply. This is the one place where exceptions become HTTP statuses. */
 public record ErrorReply(int status, String type, String message, Map<String, String> headers) {
@@ -40,9 +43,6 @@ public record ErrorReply(int status, String type, String message, Map<String, St
       List.of(
           new Rule(TableRefusedException.class, 400),
           new Rule(BadRequestException.class, 400),
-          new Rule(IllegalArgumentException.class, 400),
-          new Rule(ValidationException.class, 400),
-          new Rule(UnsupportedOperationException.class, 400),
           new Rule(ForbiddenException.class, 403),
           new Rule(NoSuchWarehouseException.class, 404),
           new Rule(NoSuchNamespaceException.class, 404),
@@ -70,7 +70,7 @@ public record ErrorReply(int status, String type, String message, Map<String, St
   public static Optional<ErrorReply> of(Throwable error) {
     String message = String.valueOf(error.getMessage());
     if (error instanceof HttpException http) {
-      return Optional.of(of(http.status(), message));
+      return Optional.of(of(http.status(), http.type(), message));
     }
     if (error instanceof AuthenticationException.Rejected) {
       return Optional.of(
@@ -106,12 +106,18 @@ public record ErrorReply(int status, String type, String message, Map<String, St
         status, type, message, status == 503 ? retryAfter(RETRY_AFTER) : Map.of());
   }
 
-  byte[] body() {
+  void send(Response response, Callback callback) {
     record Model(String message, String type, int code) {}
-    return Json.write(Map.of("error", new Model(message, type, status)));
+    byte[] body = Json.write(Map.of("error", new Model(message, type, status)));
+    response.setStatus(status);
+    headers.forEach(response.getHeaders()::put);
+    // These may have been set for the reply that this one replaces.
+    response.getHeaders().remove(HttpHeader.CONTENT_ENCODING);
+    response.getHeaders().put(HttpHeader.CONTENT_TYPE, Json.MEDIA_TYPE);
+    ReplyWriter.write(response, List.of(ByteBuffer.wrap(body)), callback);
   }
 
-  private static String typeOf(int status) {
+  static String typeOf(int status) {
     return HttpStatus.getMessage(status).replace(" ", "") + "Exception";
   }
 

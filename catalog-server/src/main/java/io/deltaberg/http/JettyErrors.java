@@ -1,7 +1,5 @@
 package io.deltaberg.http;
 
-import java.nio.ByteBuffer;
-import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
@@ -12,10 +10,7 @@ final class JettyErrors implements Request.Handler {
   @Override
   public boolean handle(Request request, Response response, Callback callback) {
     int status = response.getStatus();
-    ErrorReply failure = ErrorReply.of(status, describe(status));
-    failure.headers().forEach(response.getHeaders()::put);
-    response.getHeaders().put(HttpHeader.CONTENT_TYPE, Json.MEDIA_TYPE);
-    response.write(true, ByteBuffer.wrap(failure.body()), callback);
+    ErrorReply.of(status, describe(status)).send(response, callback);
     return true;
   }
 

@@ -7,11 +7,10 @@ import io.deltaberg.auth.Privilege;
 import io.deltaberg.auth.Securable;
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.catalog.Warehouses;
-import io.javalin.http.Context;
-import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.exceptions.ForbiddenException;
+import org.eclipse.jetty.server.Request;
 import org.jspecify.annotations.Nullable;
 
 /** Lets a request through to its route's handler if it has the {@link Access} that is needed. */
@@ -33,9 +32,7 @@ public final class RequestAuthorizer {
     return authenticator != null;
   }
 
-  Call admit(Route route, Context http, Map<String, String> rawPathParameters, String requestId) {
-    Caller caller = identify(route, http, requestId);
-    Call call = new Call(http, rawPathParameters, caller, name -> warehouse(caller, name));
+  static void authorize(Route route, Call call) {
     switch (route.access()) {
       case PUBLIC, SIGNED_IN -> {}
       case SEE -> authorize(call, null);
@@ -43,7 +40,6 @@ public final class RequestAuthorizer {
       case WRITE -> authorize(call, Privilege.WRITE);
       case ADMIN -> authorize(call, Privilege.ADMIN);
     }
-    return call;
   }
 
   /** The warehouse of that name, or the first for null, unless it is hidden from the caller. */
@@ -59,10 +55,10 @@ public final class RequestAuthorizer {
     throw Caller.noSuchWarehouse(name);
   }
 
-  private Caller identify(Route route, Context http, String requestId) {
-    String address = http.req().getRemoteAddr();
+  Caller identify(Route route, Request request, String requestId) {
+    String address = Request.getRemoteAddr(request);
     if (authenticator == null) {
-      requireLocal(http);
+      requireLocal(request);
       return new Caller(Principal.UNRESTRICTED, address, requestId, false);
     }
     Caller unknown = new Caller(Principal.NOBODY, address, requestId, true);
@@ -70,7 +66,7 @@ public final class RequestAuthorizer {
       return unknown;
     }
     try {
-      String header = http.req().getHeader("Authorization");
+      String header = request.getHeaders().get("Authorization");
       if (header == null || !header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
         throw new Rejected("This needs the header 'Authorization: Bearer TOKEN'");
       }
@@ -84,9 +80,9 @@ public final class RequestAuthorizer {
    * Listening on loopback does not keep out a web page in the user's browser: it can point its own
    * host name at 127.0.0.1, or post a form there.
    */
-  private static void requireLocal(Context http) {
-    String host = http.req().getHeader("Host");
-    String origin = http.req().getHeader("Origin");
+  private static void requireLocal(Request request) {
+    String host = request.getHeaders().get("Host");
+    String origin = request.getHeaders().get("Origin");
     if ((host != null && !LOOPBACK_HOST.matcher(host).matches())
         || (origin != null && !LOOPBACK_ORIGIN.matcher(origin).matches())) {
       throw new ForbiddenException(

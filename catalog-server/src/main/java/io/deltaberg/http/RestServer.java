@@ -1,11 +1,8 @@
 package io.deltaberg.http;
 
 import io.deltaberg.config.Settings;
-import io.javalin.Javalin;
-import io.javalin.config.JavalinConfig;
-import io.javalin.util.JavalinException;
 import io.micrometer.core.instrument.Gauge;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.URI;
@@ -22,6 +19,7 @@ import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.handler.GracefulHandler;
 import org.eclipse.jetty.util.HostPort;
+import org.eclipse.jetty.util.component.LifeCycle;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -37,7 +35,9 @@ public final class RestServer implements AutoCloseable {
   /** Longer than a load waits for a translation, and than load balancers keep a connection. */
   private static final Duration IDLE_LIMIT = Duration.ofMinutes(2);
 
-  private static final int MAX_THREADS = 250;
+  /** For health, logins and Jetty itself. They come on top of all that the warehouses may hold. */
+  private static final int SPARE_THREADS = 100;
+
   private static final int ACCEPT_QUEUE = 1024;
 
   // Names may hold any character. Paths are split while still encoded and never mapped to files
@@ -50,12 +50,12 @@ public final class RestServer implements AutoCloseable {
           Violation.AMBIGUOUS_PATH_ENCODING,
           Violation.SUSPICIOUS_PATH_CHARACTERS);
 
-  private final Javalin javalin;
+  private final Server jetty;
   private final GracefulHandler requests;
   private final URI uri;
 
-  private RestServer(Javalin javalin, GracefulHandler requests, URI uri) {
-    this.javalin = javalin;
+  private RestServer(Server jetty, GracefulHandler requests, URI uri) {
+    this.jetty = jetty;
     this.requests = requests;
     this.uri = uri;
   }
@@ -66,7 +66,18 @@ public final class RestServer implements AutoCloseable {
    * @throws IOException with a message for the user, if the address or the TLS files will not do
    */
   public static RestServer start(
-      Settings settings, RequestAuthorizer gate, RouteTable routes, PrometheusMeterRegistry meters)
+      Settings settings, RequestAuthorizer authorizer, RouteTable routes, MeterRegistry meters)
+      throws IOException {
+    ServerCapacity capacity = ServerCapacity.forWarehouses(settings.warehouses().size());
+    return start(settings, authorizer, routes, meters, capacity);
+  }
+
+  public static RestServer start(
+      Settings settings,
+      RequestAuthorizer authorizer,
+      RouteTable routes,
+      MeterRegistry meters,
+      ServerCapacity capacity)
       throws IOException {
     if (settings.auth() == null && !InetAddress.getByName(settings.host()).isLoopbackAddress()) {
       throw new IOException(
@@ -75,33 +86,33 @@ public final class RestServer implements AutoCloseable {
               .formatted(settings.host()));
     }
     PemCertificate certificate = settings.tls() == null ? null : new PemCertificate(settings.tls());
-    QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS);
+    QueuedThreadPool threads =
+        new QueuedThreadPool(
+            SPARE_THREADS + settings.warehouses().size() * capacity.threadsPerWarehouse());
     threads.setName("http");
-    GracefulHandler requests = new GracefulHandler();
+    GracefulHandler requests =
+        new GracefulHandler(new Dispatcher(routes, authorizer, capacity, meters));
     Gauge.builder("deltaberg.http.requests.active", requests::getCurrentRequestCount)
         .description("Requests in progress, those that wait for a translation included")
         .register(meters);
-    Javalin javalin =
-        Javalin.create(
-            config -> {
-              configure(config, requests);
-              config.jetty.threadPool = threads;
-              config.jetty.addConnector(
-                  (server, http) -> connector(server, http, settings, certificate));
-              new Dispatcher(gate, threads, meters).bind(routes, config.routes);
-            });
+    Server jetty = new Server(threads);
+    ServerConnector connector = connector(jetty, settings, certificate);
+    jetty.addConnector(connector);
+    jetty.setHandler(requests);
+    jetty.setErrorHandler(new JettyErrors());
     String host = HostPort.normalizeHost(settings.host());
     try {
-      javalin.start();
-    } catch (JavalinException e) {
+      connector.open();
+    } catch (IOException e) {
       throw new IOException(
           "Cannot listen on %s:%d: %s. Choose another --port or --host"
               .formatted(host, settings.port(), rootCause(e).getMessage()),
           e);
     }
+    LifeCycle.start(jetty);
     String scheme = certificate == null ? "http" : "https";
     return new RestServer(
-        javalin, requests, URI.create(scheme + "://" + host + ":" + javalin.port()));
+        jetty, requests, URI.create(scheme + "://" + host + ":" + connector.getLocalPort()));
   }
 
   /** Where the server listens, with no trailing slash. */
@@ -116,7 +127,7 @@ public final class RestServer implements AutoCloseable {
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // A connector's future waits for idle connections.
   public void close() {
-    for (Connector connector : javalin.jettyServer().server().getConnectors()) {
+    for (Connector connector : jetty.getConnectors()) {
       connector.shutdown();
     }
     try {
@@ -126,32 +137,13 @@ public final class RestServer implements AutoCloseable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } finally {
-      javalin.stop();
+      LifeCycle.stop(jetty);
     }
   }
 
-  private static void configure(JavalinConfig config, GracefulHandler requests) {
-    config.startup.showJavalinBanner = false;
-    config.startup.showOldJavalinVersionWarning = false;
-    config.startup.startupWatcherEnabled = false;
-    config.http.prefer405over404 = true;
-    config.jetty.modifyServer(
-        server -> {
-          server.setHandler(requests);
-          server.setErrorHandler(new JettyErrors());
-        });
-    config.jetty.modifyServletContextHandler(
-        context -> {
-          context.setErrorHandler(new JettyErrors());
-          context.getServletHandler().setDecodeAmbiguousURIs(true);
-        });
-  }
-
   private static ServerConnector connector(
-      Server server,
-      HttpConfiguration http,
-      Settings settings,
-      @Nullable PemCertificate certificate) {
+      Server server, Settings settings, @Nullable PemCertificate certificate) {
+    HttpConfiguration http = new HttpConfiguration();
     http.setUriCompliance(ENCODED_NAMES);
     http.setRequestHeaderSize(RequestLimits.HEAD_BYTES);
     http.setSendServerVersion(false);

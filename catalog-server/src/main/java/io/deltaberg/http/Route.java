@@ -17,8 +17,7 @@ public record Route(String method, String path, Access access, Handler handler) 
 
   public Route {
     boolean hasTarget = path.contains(PREFIX) || path.contains("/{warehouse}");
-    boolean needsTarget = access != Access.PUBLIC && access != Access.SIGNED_IN;
-    if (hasTarget != needsTarget) {
+    if (hasTarget != access.hasTarget()) {
       throw new IllegalArgumentException("Access " + access + " does not fit the path " + path);
     }
   }

@@ -8,6 +8,7 @@ import java.net.URLEncoder;
 import java.util.Arrays;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.exceptions.BadRequestException;
+import org.jspecify.annotations.Nullable;
 
 /** Names as they are spelled in URLs. */
 public final class UrlNames {
@@ -15,10 +16,21 @@ public final class UrlNames {
 
   private UrlNames() {}
 
-  /** Form decoding, since Java clients before 1.12 send a space as +, and all send a + as %2B. */
+  /** Decodes a path segment, in which a + is a plus (RFC 3986). */
   public static String decode(String segment) {
+    return decode(segment, null);
+  }
+
+  /**
+   * Decodes a path segment as its client meant it. Iceberg's Java client sends a space as + before
+   * 1.12, and always sends a plus as %2B. From any other client, a + is a plus.
+   *
+   * @param clientVersion the request's {@code X-Client-Version} header
+   */
+  static String decode(String segment, @Nullable String clientVersion) {
+    boolean plusIsSpace = clientVersion != null && clientVersion.startsWith("Apache Iceberg ");
     try {
-      return URLDecoder.decode(segment, UTF_8);
+      return URLDecoder.decode(plusIsSpace ? segment : segment.replace("+", "%2B"), UTF_8);
     } catch (IllegalArgumentException e) {
       throw new BadRequestException(e, "The path has a %% that two hex digits do not follow");
     }

@@ -7,6 +7,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Random;
 import java.util.zip.GZIPInputStream;
 import net.jqwik.api.Example;
@@ -29,7 +31,8 @@ class LoadTableBodyTest {
     LoadTableBody reply = new LoadTableBody(location, METADATA, "all");
 
     JsonNode json =
-        new ObjectMapper().readTree(reply.plain("\"config\":{\"k\":\"v\"}".getBytes(UTF_8)));
+        new ObjectMapper()
+            .readTree(joined(reply.plain("\"config\":{\"k\":\"v\"}".getBytes(UTF_8))));
 
     assertThat(json.get("metadata-location").asText()).isEqualTo(location);
     assertThat(json.at("/metadata/a").asInt()).isEqualTo(1);
@@ -55,7 +58,13 @@ class LoadTableBodyTest {
     new Random(membersSize).nextBytes(members);
     LoadTableBody reply = new LoadTableBody("v1", "x".repeat(metadataSize).getBytes(UTF_8), "all");
 
-    assertThat(gunzip(reply.gzip(members))).isEqualTo(reply.plain(members));
+    assertThat(gunzip(joined(reply.gzip(members)))).isEqualTo(joined(reply.plain(members)));
     assertThat(gunzip(reply.gzip())).isEqualTo(reply.plain());
+  }
+
+  private static byte[] joined(List<ByteBuffer> parts) {
+    ByteBuffer all = ByteBuffer.allocate(parts.stream().mapToInt(ByteBuffer::remaining).sum());
+    parts.forEach(all::put);
+    return all.array();
   }
 }

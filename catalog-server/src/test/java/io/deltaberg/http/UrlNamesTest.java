@@ -9,6 +9,7 @@ import net.jqwik.api.constraints.CharRange;
 import net.jqwik.api.constraints.Chars;
 import net.jqwik.api.constraints.Size;
 import net.jqwik.api.constraints.StringLength;
+import org.apache.iceberg.IcebergBuild;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.rest.RESTUtil;
 
@@ -16,8 +17,18 @@ class UrlNamesTest {
   @Property(seed = "1", tries = 300)
   void readsEverySpellingThatJavaClientsSend(
       @ForAll @CharRange(from = ' ', to = '~') @Chars({'é', '表', '\n'}) String name) {
-    assertThat(UrlNames.decode(RESTUtil.encodeString(name))).isEqualTo(name);
-    assertThat(UrlNames.decode(RESTUtil.encodePathSegment(name))).isEqualTo(name);
+    assertThat(UrlNames.decode(RESTUtil.encodeString(name), IcebergBuild.fullVersion()))
+        .isEqualTo(name);
+    assertThat(UrlNames.decode(RESTUtil.encodePathSegment(name), IcebergBuild.fullVersion()))
+        .isEqualTo(name);
+  }
+
+  @Property(seed = "1", tries = 300)
+  void otherClientsMayLeaveAPlusAsItIs(@ForAll @Chars({'a', ' ', '+', '%', '2', 'B'}) String name) {
+    String encoded = UrlNames.encode(name);
+
+    assertThat(UrlNames.decode(encoded, "PyIceberg 0.11.1")).isEqualTo(name);
+    assertThat(UrlNames.decode(encoded.replace("%2B", "+"), null)).isEqualTo(name);
   }
 
   @Property(seed = "1", tries = 300)

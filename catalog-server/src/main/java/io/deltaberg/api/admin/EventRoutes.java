@@ -24,7 +24,14 @@ public final class EventRoutes {
 
   public static void addTo(RouteTable routes, Refresher refresher) {
     routes
-        .add("POST", PATH, Access.PUBLIC, call -> receive(call, authenticate(call, refresher)))
+        .add(
+            "POST",
+            PATH,
+            Access.PUBLIC,
+            call -> {
+              List<EventRefresh> warehouses = authenticate(call, refresher);
+              call.awaitBody(read -> receive(read, warehouses));
+            })
         .add(
             "OPTIONS",
             PATH,

@@ -1,5 +1,7 @@
 package io.deltaberg.api.iceberg;
 
+import static io.deltaberg.api.iceberg.OverlayErrors.mapped;
+
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.overlay.Overlays;
 import java.util.List;
@@ -15,32 +17,32 @@ record OverlayObjects(Overlays overlays) implements NativeObjects {
   @Override
   public Optional<Map<String, String>> namespaceProperties(
       Warehouse warehouse, Namespace namespace) {
-    return overlays.of(warehouse.name()).namespaces().properties(namespace);
+    return mapped(() -> overlays.of(warehouse.name()).namespaces().properties(namespace));
   }
 
   @Override
   public List<Namespace> listNamespaces(Warehouse warehouse, Namespace parent) {
-    return overlays.of(warehouse.name()).namespaces().list(parent);
+    return mapped(() -> overlays.of(warehouse.name()).namespaces().list(parent));
   }
 
   @Override
   public List<TableIdentifier> listTables(Warehouse warehouse, Namespace namespace) {
-    return overlays.of(warehouse.name()).tables().list(namespace);
+    return mapped(() -> overlays.of(warehouse.name()).tables().list(namespace));
   }
 
   @Override
   public List<TableIdentifier> listViews(Warehouse warehouse, Namespace namespace) {
-    return overlays.of(warehouse.name()).views().list(namespace);
+    return mapped(() -> overlays.of(warehouse.name()).views().list(namespace));
   }
 
   @Override
   public boolean tableExists(Warehouse warehouse, TableIdentifier table) {
-    return overlays.of(warehouse.name()).tables().exists(table);
+    return mapped(() -> overlays.of(warehouse.name()).tables().exists(table));
   }
 
   @Override
   public Optional<LoadTableResponse> loadTable(
       Warehouse warehouse, TableIdentifier table, SnapshotMode snapshots) {
-    return overlays.of(warehouse.name()).tables().load(table, snapshots);
+    return mapped(() -> overlays.of(warehouse.name()).tables().load(table, snapshots));
   }
 }

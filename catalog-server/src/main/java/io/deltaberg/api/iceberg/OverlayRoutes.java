@@ -1,5 +1,7 @@
 package io.deltaberg.api.iceberg;
 
+import static io.deltaberg.api.iceberg.OverlayErrors.mapping;
+
 import io.deltaberg.auth.Privilege;
 import io.deltaberg.http.Access;
 import io.deltaberg.http.Call;
@@ -38,15 +40,15 @@ public final class OverlayRoutes {
   /** Adds the routes of the writable overlay, and returns what the read routes show of it. */
   public static NativeObjects addTo(RouteTable routes, Overlays overlays) {
     OverlayRoutes writes = new OverlayRoutes(overlays);
-    routes.add(Endpoint.V1_CREATE_NAMESPACE, Access.SEE, writes::createNamespace);
-    routes.add(Endpoint.V1_UPDATE_NAMESPACE, Access.WRITE, writes::updateNamespace);
-    routes.add(Endpoint.V1_DELETE_NAMESPACE, Access.WRITE, writes::dropNamespace);
-    routes.add(Endpoint.V1_CREATE_TABLE, Access.SEE, writes::create);
-    routes.add(Endpoint.V1_REGISTER_TABLE, Access.SEE, writes::register);
-    routes.add(Endpoint.V1_UPDATE_TABLE, Access.WRITE, writes::commit);
-    routes.add(Endpoint.V1_COMMIT_TRANSACTION, Access.SEE, writes::commitAll);
-    routes.add(Endpoint.V1_RENAME_TABLE, Access.SEE, writes::rename);
-    routes.add(Endpoint.V1_DELETE_TABLE, Access.WRITE, writes::drop);
+    routes.add(Endpoint.V1_CREATE_NAMESPACE, Access.SEE, mapping(writes::createNamespace));
+    routes.add(Endpoint.V1_UPDATE_NAMESPACE, Access.WRITE, mapping(writes::updateNamespace));
+    routes.add(Endpoint.V1_DELETE_NAMESPACE, Access.WRITE, mapping(writes::dropNamespace));
+    routes.add(Endpoint.V1_CREATE_TABLE, Access.SEE, mapping(writes::create));
+    routes.add(Endpoint.V1_REGISTER_TABLE, Access.SEE, mapping(writes::register));
+    routes.add(Endpoint.V1_UPDATE_TABLE, Access.WRITE, mapping(writes::commit));
+    routes.add(Endpoint.V1_COMMIT_TRANSACTION, Access.SEE, mapping(writes::commitAll));
+    routes.add(Endpoint.V1_RENAME_TABLE, Access.SEE, mapping(writes::rename));
+    routes.add(Endpoint.V1_DELETE_TABLE, Access.WRITE, mapping(writes::drop));
     new ViewRoutes(overlays).addTo(routes);
     return new OverlayObjects(overlays);
   }

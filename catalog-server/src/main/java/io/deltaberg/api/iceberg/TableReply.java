@@ -3,42 +3,40 @@ package io.deltaberg.api.iceberg;
 import io.deltaberg.catalog.LoadTableBody;
 import io.deltaberg.http.Call;
 import io.deltaberg.http.Json;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a Delta table's cached reply, or 304. This is the server's hot path. */
 final class TableReply {
-  /** With any weight but zero, which forbids it. */
-  private static final Predicate<String> GZIP =
-      Pattern.compile("(?i)gzip(\\s*;\\s*q=[0.]*[1-9].*)?").asMatchPredicate();
-
   private record Members(
       Map<String, String> config, List<Delegation.Credential> storageCredentials) {}
 
   private TableReply() {}
 
-  static void send(Call call, LoadTableBody reply, Delegation.@Nullable Credential credential)
-      throws IOException {
+  static void send(Call call, LoadTableBody reply, Delegation.@Nullable Credential credential) {
     String etag = etag(reply, credential);
     call.replyHeader("ETag", etag).replyHeader("Vary", "Accept-Encoding, " + Delegation.HEADER);
     if (matches(call.headerItems("If-None-Match"), etag)) {
       call.status(304);
       return;
     }
-    byte[] body;
-    if (call.headerItems("Accept-Encoding").stream().anyMatch(GZIP)) {
+    List<ByteBuffer> body;
+    if (call.acceptsGzip()) {
       call.replyHeader("Content-Encoding", "gzip");
-      body = credential == null ? reply.gzip() : reply.gzip(members(credential));
+      body =
+          credential == null
+              ? List.of(ByteBuffer.wrap(reply.gzip()))
+              : reply.gzip(members(credential));
     } else {
-      body = credential == null ? reply.plain() : reply.plain(members(credential));
+      body =
+          credential == null
+              ? List.of(ByteBuffer.wrap(reply.plain()))
+              : reply.plain(members(credential));
     }
-    call.replyVerbatim(Json.MEDIA_TYPE, ByteBuffer.wrap(body));
+    call.replyShared(Json.MEDIA_TYPE, body);
   }
 
   /** After a 304 a client goes on with its old credential, so a new one must change the tag. */

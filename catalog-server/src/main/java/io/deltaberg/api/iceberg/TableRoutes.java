@@ -63,8 +63,7 @@ final class TableRoutes {
                     : CompletableFuture.failedFuture(error));
   }
 
-  private void replyWithDelta(Call call, LoadedTable loaded, SnapshotMode snapshots)
-      throws IOException {
+  private void replyWithDelta(Call call, LoadedTable loaded, SnapshotMode snapshots) {
     Optional<Delegation.Credential> credential =
         Delegation.isRequested(call)
             ? delegation.forDelta(call, loaded.location(), loaded.folder())
@@ -102,7 +101,7 @@ final class TableRoutes {
 
   /** Java clients report on every scan, so a report on a loaded table costs no storage call. */
   private void discardReport(Call call) {
-    // An unread body would make Jetty close the connection.
+    // The report is not kept, but one that is too large or cut short still gets its error.
     call.body();
     if (call.warehouse().cached(call.table()).isPresent()) {
       call.noContent();

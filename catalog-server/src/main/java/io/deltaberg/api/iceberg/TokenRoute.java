@@ -42,7 +42,7 @@ final class TokenRoute {
   }
 
   void addTo(RouteTable routes) {
-    routes.add("POST", PATH, Access.PUBLIC, this::handle);
+    routes.add("POST", PATH, Access.PUBLIC, call -> call.awaitForm(this::handle));
   }
 
   private void handle(Call call) {

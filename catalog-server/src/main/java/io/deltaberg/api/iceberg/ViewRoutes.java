@@ -1,5 +1,6 @@
 package io.deltaberg.api.iceberg;
 
+import static io.deltaberg.api.iceberg.OverlayErrors.mapping;
 import static io.deltaberg.api.iceberg.OverlayRoutes.audit;
 import static io.deltaberg.api.iceberg.OverlayRoutes.mayWrite;
 import static io.deltaberg.api.iceberg.OverlayRoutes.requireNew;
@@ -27,13 +28,13 @@ final class ViewRoutes {
   }
 
   void addTo(RouteTable routes) {
-    routes.add(Endpoint.V1_LOAD_VIEW, Access.READ, this::load);
-    routes.add(Endpoint.V1_VIEW_EXISTS, Access.READ, this::exists);
-    routes.add(Endpoint.V1_CREATE_VIEW, Access.SEE, this::create);
-    routes.add(Endpoint.V1_REGISTER_VIEW, Access.SEE, this::register);
-    routes.add(Endpoint.V1_UPDATE_VIEW, Access.WRITE, this::commit);
-    routes.add(Endpoint.V1_RENAME_VIEW, Access.SEE, this::rename);
-    routes.add(Endpoint.V1_DELETE_VIEW, Access.WRITE, this::drop);
+    routes.add(Endpoint.V1_LOAD_VIEW, Access.READ, mapping(this::load));
+    routes.add(Endpoint.V1_VIEW_EXISTS, Access.READ, mapping(this::exists));
+    routes.add(Endpoint.V1_CREATE_VIEW, Access.SEE, mapping(this::create));
+    routes.add(Endpoint.V1_REGISTER_VIEW, Access.SEE, mapping(this::register));
+    routes.add(Endpoint.V1_UPDATE_VIEW, Access.WRITE, mapping(this::commit));
+    routes.add(Endpoint.V1_RENAME_VIEW, Access.SEE, mapping(this::rename));
+    routes.add(Endpoint.V1_DELETE_VIEW, Access.WRITE, mapping(this::drop));
   }
 
   private void load(Call call) {

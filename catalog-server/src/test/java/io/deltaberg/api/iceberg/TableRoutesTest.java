@@ -16,6 +16,7 @@ import io.deltaberg.directory.WarehouseLocations;
 import io.deltaberg.http.Json;
 import io.deltaberg.http.RestServer;
 import io.deltaberg.http.RouteTable;
+import io.deltaberg.http.ServerCapacity;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.wiring.Storages;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -49,7 +50,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Loads in the cases that need a hand on the store or on the vendor. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class TableRoutesTest {
-  private static final String WARM = "/v1/namespaces/sales/tables/warm+one";
+  private static final String WARM = "/v1/namespaces/sales/tables/warm%20one";
   private static final String[] VEND = {Delegation.HEADER, "remote-signing, vended-credentials"};
   private static final int MORE_THAN_THREADS = 300;
 
@@ -60,6 +61,7 @@ class TableRoutesTest {
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private volatile Instant credentialExpiry = Instant.EPOCH;
   private volatile boolean cloudIsDown;
+  private volatile boolean vendorHasBug;
   private Warehouses catalog;
   private RestServer server;
 
@@ -84,7 +86,8 @@ class TableRoutesTest {
             IcebergRoutes.addTo(
                 routes, settings, catalog, NativeObjects.NONE, Map.of("lake", vendor)),
             routes,
-            meters);
+            meters,
+            new ServerCapacity(4, Duration.ofHours(1), Duration.ofHours(1), 1 << 20, 1 << 20));
   }
 
   @AfterAll
@@ -166,7 +169,19 @@ class TableRoutesTest {
     assertThat(reply.headers().firstValue("Retry-After")).isPresent();
   }
 
+  @Test
+  void aBugOfOursIsNotBlamedOnTheRequest() {
+    vendorHasBug = true;
+    HttpResponse<byte[]> reply = get(WARM, VEND).join();
+    vendorHasBug = false;
+
+    assertThat(reply.statusCode()).isEqualTo(500);
+  }
+
   private VendedCredential vend(String location, String folder) {
+    if (vendorHasBug) {
+      throw new IllegalArgumentException("A bug");
+    }
     if (cloudIsDown) {
       throw new VendingException("The cloud is down", null);
     }

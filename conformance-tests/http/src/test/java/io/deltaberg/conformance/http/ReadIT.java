@@ -91,7 +91,6 @@ class ReadIT {
       textBlock =
           """
           two words,  two%20words
-          old java,   old+java
           a+b,        a%2Bb
           100%,       100%25
           %41,        %2541
@@ -111,6 +110,30 @@ class ReadIT {
     client.get("/v1/namespaces?parent=" + encoded).then().statusCode(200);
     client.get(tables).then().body("identifiers.name", contains(name));
     client.get(tables + "/" + encoded).then().statusCode(200);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "curl,                                   x+y,   x+y",
+    "PyIceberg 0.11.1,                       x%2By, x+y",
+    "PyIceberg 0.11.1,                       x%20y, x y",
+    "Apache Iceberg 1.10.0 (commit 2114bf6), x+y,   x y",
+    "Apache Iceberg 1.10.0 (commit 2114bf6), x%2By, x+y",
+    "Apache Iceberg 1.12.0 (commit 0000000), x%20y, x y"
+  })
+  void aPlusAndASpaceNameDifferentTables(String clientVersion, String encoded, String name) {
+    if (!Files.exists(lake.root().resolve("plus"))) {
+      lake.tables("plus/x+y", "plus/x y");
+    }
+
+    String location =
+        client
+            .request()
+            .header("X-Client-Version", clientVersion)
+            .get("/v1/namespaces/plus/tables/" + encoded)
+            .path("metadata.location");
+
+    assertThat(location).endsWith("/plus/" + name);
   }
 
   @Test
