@@ -1,7 +1,5 @@
 package io.deltaberg.publish;
 
-import static java.util.Objects.requireNonNull;
-
 import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.delta.log.LogDiff;
 import io.deltaberg.delta.log.LogListing;
@@ -35,7 +33,6 @@ final class Inspector {
       }
       LogListing listing = PublishAttempt.listHistory(table, log, null);
       LogDiff whole = log.readTable(listing, listing.latest());
-      requireNonNull(whole.definition());
       state = whole;
       Plan plan = new Planner(table, previous).plan(List.of(whole), true);
       PartitionValues partitions = new FileEntries(table, plan, Map.of()).partitions(whole);

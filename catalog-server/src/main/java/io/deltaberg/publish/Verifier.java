@@ -117,10 +117,8 @@ final class Verifier {
         withVector.add(file);
       }
     }
-    Parallel.forEach(
-        DeletionVectorBatch.of(withVector),
-        Parallel.CALLS,
-        run -> run.forEach(table.storage(), (file, positions) -> requireNonNull(positions.get())));
+    DeletionVectorBatch.readAll(
+        table.storage(), withVector, (file, positions) -> requireNonNull(positions.get()));
   }
 
   private void compare(ContentFile<?> entry, String path, Plan plan) {

@@ -10,16 +10,18 @@ import io.deltaberg.delta.protocol.DeltaMetadata;
 import io.deltaberg.delta.protocol.DeltaProtocol;
 import io.deltaberg.delta.protocol.LogPaths;
 import io.deltaberg.delta.protocol.RemoveFile;
+import io.deltaberg.delta.protocol.Spelling;
 import io.deltaberg.table.UnservableException;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Turns actions into records, alike for JSON commits and for checkpoints. Thread-safe. */
-public final class ActionReader {
+final class ActionReader {
   private final LogPaths paths;
   private final StatsSpool spool;
 
@@ -31,36 +33,46 @@ public final class ActionReader {
     this.spool = spool;
   }
 
+  /** As in Delta's readers, unknown actions and fields are ignored, and so are empty actions. */
   void read(JsonNode action, LogDiff into) {
-    if (action.hasNonNull("add")) {
-      into.put(
-          add(action.get("add")), DeletionVector.isEmpty(action.get("add").path("deletionVector")));
-      into.dataChange |= action.get("add").path("dataChange").asBoolean(true);
-    }
-    if (action.hasNonNull("remove")) {
-      JsonNode remove = action.get("remove");
-      into.put(
-          new RemoveFile(path(remove), partitionValues(remove), vector(remove)),
-          DeletionVector.isEmpty(remove.path("deletionVector")));
+    JsonNode add = action.path("add");
+    JsonNode remove = action.path("remove");
+    if (hasContent(add)) {
+      into.put(add(add));
+      into.dataChange |= add.path("dataChange").asBoolean(true);
+    } else if (remove.hasNonNull("path")) {
+      String path = path(remove);
+      into.put(new RemoveFile(path, vector(remove), spelling(remove, path)));
       into.dataChange |= remove.path("dataChange").asBoolean(true);
     }
-    if (action.hasNonNull("metaData")) {
+    if (hasContent(action.path("metaData"))) {
       into.metadata = metadata(action.get("metaData"));
     }
-    if (action.hasNonNull("protocol")) {
-      JsonNode protocol = action.get("protocol");
-      into.protocol =
-          new DeltaProtocol(
-              protocol.path("minReaderVersion").asInt(),
-              texts(protocol.path("readerFeatures")),
-              texts(protocol.path("writerFeatures")));
-    }
+    into.protocol = protocol(action).orElse(into.protocol);
     if (action.hasNonNull("commitInfo")) {
-      JsonNode info = action.get("commitInfo");
-      into.operation = info.path("operation").asText(into.operation);
-
-      into.timestampMillis = info.path("inCommitTimestamp").asLong(into.timestampMillis);
+      into.info = CommitInfo.parse(action.get("commitInfo"));
     }
+  }
+
+  /** An action that is no object counts, so that it is refused and not passed over. */
+  private static boolean hasContent(JsonNode action) {
+    for (JsonNode field : action) {
+      if (!field.isNull()) {
+        return true;
+      }
+    }
+    return action.isValueNode() && !action.isNull();
+  }
+
+  static Optional<DeltaProtocol> protocol(JsonNode action) {
+    JsonNode json = action.path("protocol");
+    return hasContent(json)
+        ? Optional.of(
+            new DeltaProtocol(
+                json.path("minReaderVersion").asInt(),
+                texts(json.path("readerFeatures")),
+                texts(json.path("writerFeatures"))))
+        : Optional.empty();
   }
 
   private AddFile add(JsonNode add) {
@@ -73,11 +85,13 @@ public final class ActionReader {
         path,
         partitionValues(add),
         vector(add),
+        spelling(add, path),
         add.path("size").asLong(),
         add.path("modificationTime").asLong(),
         StatsPrefilter.rows(stats),
         spool.add(stats),
-        StatsPrefilter.hasAncientDate(stats));
+        StatsPrefilter.hasAncientDate(stats),
+        false);
   }
 
   private static byte[] stats(JsonNode add) {
@@ -88,7 +102,7 @@ public final class ActionReader {
     if (stats.isTextual()) {
       return stats.asText().getBytes(UTF_8);
     }
-    JsonNode parsed = add.path("stats_parsed");
+    JsonNode parsed = stats.isObject() ? stats : add.path("stats_parsed");
     return parsed.isObject() ? parsed.toString().getBytes(UTF_8) : new byte[0];
   }
 
@@ -98,6 +112,11 @@ public final class ActionReader {
       throw UnservableException.brokenLog("a file action has no path");
     }
     return paths.decode(path);
+  }
+
+  private Spelling spelling(JsonNode file, String path) {
+    return DeletionVector.spelling(
+        file.path("deletionVector"), paths.spelling(file.path("path").asText(), path));
   }
 
   private @Nullable DeletionVector vector(JsonNode file) {
@@ -129,7 +148,9 @@ public final class ActionReader {
   /** Leaves out empty values, which the protocol reads as NULL. */
   private static Map<String, String> textsByKey(JsonNode object) {
     Map<String, String> texts = new HashMap<>();
-    object.forEachEntry((key, value) -> texts.put(key, value.asText("")));
+    object.forEachEntry(
+        (key, value) ->
+            texts.put(key, value.isContainerNode() ? value.toString() : value.asText("")));
     texts.values().removeIf(String::isEmpty);
     return Collections.unmodifiableMap(texts);
   }

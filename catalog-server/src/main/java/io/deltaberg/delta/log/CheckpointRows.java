@@ -242,8 +242,10 @@ final class CheckpointRows extends RecordMaterializer<JsonNode> {
       }
     }
 
+    /** Not with a Z, which in JSON statistics shows that the writer's session was in UTC. */
     private void addTimestamp(long micros) {
-      sink.accept(NODES.textNode(Instant.EPOCH.plus(micros, ChronoUnit.MICROS).toString()));
+      String text = Instant.EPOCH.plus(micros, ChronoUnit.MICROS).toString();
+      sink.accept(NODES.textNode(text.replace("Z", "+00:00")));
     }
 
     @Override

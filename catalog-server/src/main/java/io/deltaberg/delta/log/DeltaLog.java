@@ -2,15 +2,15 @@ package io.deltaberg.delta.log;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.deltaberg.concurrent.AsyncBatchConsumer;
 import io.deltaberg.concurrent.HeapTurn;
 import io.deltaberg.concurrent.Parallel;
+import io.deltaberg.delta.protocol.DeltaProtocol;
+import io.deltaberg.delta.protocol.Features;
 import io.deltaberg.delta.protocol.LogJson;
 import io.deltaberg.delta.protocol.LogPaths;
+import io.deltaberg.delta.protocol.Spelling;
 import io.deltaberg.delta.protocol.TableDefinition;
-import io.deltaberg.parquet.ParquetFiles;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.MissingFileException;
@@ -20,22 +20,29 @@ import io.deltaberg.table.UnservableException;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.LongPredicate;
 import java.util.function.Predicate;
-import org.apache.parquet.hadoop.ParquetFileReader;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Reads one table's log. The changes that it returns are usable until it is closed.
  *
- * <p>The log is replayed here and not by Kernel, whose replay rejects blank lines and {@code void}
- * columns that Delta's own reader accepts, and drops typed statistics.
+ * <p>The log is replayed here and not by Kernel, because translation needs each commit's changes
+ * together with their statistics, in bounded memory and over our own storage. Kernel's public
+ * interface offers none of that. Tests compare the two replays.
  */
 public final class DeltaLog implements AutoCloseable {
   public static final String FOLDER_NAME = "_delta_log";
@@ -50,7 +57,7 @@ public final class DeltaLog implements AutoCloseable {
 
   private static final int COMMIT_BATCH = 256;
 
-  private static final Set<String> ADOPTING = Set.of("RESTORE", "CLONE", "CONVERT");
+  private static final Logger LOG = LoggerFactory.getLogger(DeltaLog.class);
 
   private final Storage storage;
   private final String folder;
@@ -130,16 +137,143 @@ public final class DeltaLog implements AutoCloseable {
     return file.size() + "-" + Digests.of(head);
   }
 
-  /** Reads commits side by side, a batch at a time, and visits them in order. */
-  public void readCommits(SortedMap<Long, FileInfo> commits, Consumer<LogDiff> visitor) {
-    List<Map.Entry<Long, FileInfo>> all = List.copyOf(commits.entrySet());
-    for (int start = 0; start < all.size(); start += COMMIT_BATCH) {
-      Parallel.map(
-              all.subList(start, Math.min(all.size(), start + COMMIT_BATCH)),
-              Parallel.CALLS,
-              commit -> readCommit(commit.getKey(), commit.getValue()))
-          .forEach(visitor);
+  /** The whole table at a version. A large table waits until few others are in memory. */
+  public LogDiff readTable(LogListing listing, long version) {
+    return read(listing, version, () -> FileIdentity.resolve(List.of(replay(listing, version))))
+        .get(0);
+  }
+
+  /**
+   * The whole table at a version, and then the changes that lead to each wanted version and to the
+   * latest. A version in which a file is live under two spellings is passed over.
+   *
+   * @param afterMillis a time that the first version's file time is made to follow
+   */
+  public List<LogDiff> readHistory(
+      LogListing listing, long base, LongPredicate wanted, long afterMillis) {
+    return read(
+        listing,
+        listing.latest(),
+        () -> {
+          SortedMap<Long, FileInfo> commits = listing.commits(base, listing.latest());
+          turn.admit(commits.values());
+          List<LogDiff> changes = new ArrayList<>();
+          LogDiff table =
+              Parallel.alongside(
+                  () -> replay(listing, base),
+                  () -> readCommits(commits, collector(wanted, changes)));
+          changes.add(0, table);
+          follow(changes, table.definition(), afterMillis);
+          return FileIdentity.resolve(changes);
+        });
+  }
+
+  /** What is known of a version that was read earlier. */
+  public record Base(long version, TableDefinition definition, long millis, Spelling spelling) {}
+
+  /**
+   * The changes that lead from a base to each wanted version and to the latest. Empty if paths are
+   * spelled in several ways: only the whole table then shows which file an action means.
+   */
+  public List<LogDiff> readChanges(LogListing listing, Base base, LongPredicate wanted) {
+    return read(
+        listing,
+        listing.latest(),
+        () -> {
+          List<LogDiff> changes = new ArrayList<>();
+          readCommits(
+              listing.commits(base.version(), listing.latest()), collector(wanted, changes));
+          follow(changes, base.definition(), base.millis());
+          Spelling shared = FileIdentity.spelling(changes, base.spelling());
+          return shared.isMixed() ? List.of() : FileIdentity.rekey(changes, shared);
+        });
+  }
+
+  /** Runs a read that ends at a version, and fetches that version's checksum meanwhile. */
+  private List<LogDiff> read(LogListing listing, long version, Supplier<List<LogDiff>> reading) {
+    AtomicReference<VersionChecksum> checksum = new AtomicReference<>();
+    List<LogDiff> changes;
+    try {
+      changes = Parallel.alongside(reading, () -> checksum(version).ifPresent(checksum::set));
+    } catch (UnservableException broken) {
+      // A feature that we do not know can make a healthy log look broken.
+      newestProtocol(listing).ifPresent(Features::checkKnown);
+      throw broken;
     }
+    VersionChecksum found = checksum.get();
+    if (found != null && !changes.isEmpty()) {
+      LogDiff last = changes.get(changes.size() - 1);
+      last.checksum = found.mayDescribe(last.info) ? found : null;
+    }
+    return changes;
+  }
+
+  private Optional<VersionChecksum> checksum(long version) {
+    try {
+      String location = folder + "/" + padded(version) + ".crc";
+      return Optional.of(
+          VersionChecksum.parse(storage.read(location, 0, VersionChecksum.HEAD_BYTES)));
+    } catch (MissingFileException none) {
+      return Optional.empty();
+    }
+  }
+
+  private Optional<DeltaProtocol> newestProtocol(LogListing listing) {
+    return batches(listing.newestFirst(), Parallel.CALLS)
+        .flatMap(files -> Parallel.map(files, Parallel.MIXED, this::protocolIn).stream())
+        .flatMap(Optional::stream)
+        .findFirst();
+  }
+
+  /** Looks only as far as the file can be read. */
+  private Optional<DeltaProtocol> protocolIn(FileInfo file) {
+    AtomicReference<DeltaProtocol> found = new AtomicReference<>();
+    try {
+      LogFiles.forEachAction(
+          storage, file, action -> ActionReader.protocol(action).ifPresent(found::set));
+    } catch (UnservableException damaged) {
+      LOG.debug("Looking for the protocol of {}", paths.table(), damaged);
+    }
+    return Optional.ofNullable(found.get());
+  }
+
+  /** A commit whose version is not wanted becomes part of the next change. */
+  private static Consumer<LogDiff> collector(LongPredicate wanted, List<LogDiff> into) {
+    return commit -> {
+      LogDiff last = into.isEmpty() ? null : into.get(into.size() - 1);
+      if (last != null && !wanted.test(last.version())) {
+        last.absorb(commit);
+      } else {
+        into.add(commit);
+      }
+    };
+  }
+
+  private static void follow(List<LogDiff> changes, TableDefinition before, long beforeMillis) {
+    TableDefinition definition = before;
+    long millis = beforeMillis;
+    for (LogDiff change : changes) {
+      change.follow(definition, millis);
+      definition = change.definition();
+      millis = change.timestampMillis();
+    }
+  }
+
+  /** Reads commits side by side, a batch at a time, and visits them in order. */
+  private void readCommits(SortedMap<Long, FileInfo> commits, Consumer<LogDiff> visitor) {
+    batches(List.copyOf(commits.entrySet()), COMMIT_BATCH)
+        .map(
+            batch ->
+                Parallel.map(
+                    batch,
+                    Parallel.CALLS,
+                    commit -> readCommit(commit.getKey(), commit.getValue())))
+        .forEach(batch -> batch.forEach(visitor));
+  }
+
+  private static <T> Stream<List<T>> batches(List<T> items, int size) {
+    return IntStream.iterate(0, start -> start < items.size(), start -> start + size)
+        .mapToObj(start -> items.subList(start, Math.min(items.size(), start + size)));
   }
 
   private LogDiff readCommit(long version, FileInfo file) {
@@ -151,14 +285,17 @@ public final class DeltaLog implements AutoCloseable {
           actions.read(action, change);
           return true;
         });
-    if (ADOPTING.contains(change.operation)) {
+    if (change.info.adoptsFiles()) {
       change.markAdopted();
+    }
+    if (change.info.logsInUtc()) {
+      change.markLoggedInUtc();
     }
     return change;
   }
 
   private void scanCommit(FileInfo file, LogDiff change, Predicate<JsonNode> visitor) {
-    change.timestampMillis = file.modifiedMillis();
+    change.fileMillis = file.modifiedMillis();
     try (InputStream in =
         new BufferedInputStream(storage.open(file.location(), 0, Storage.TO_END), 1 << 16)) {
       in.mark(FINGERPRINT_BYTES);
@@ -166,28 +303,23 @@ public final class DeltaLog implements AutoCloseable {
       in.reset();
       JsonActions.read(in, visitor);
     } catch (IOException e) {
-      throw unreadable(file, e);
+      throw LogFiles.unreadable(file, e);
     }
   }
 
-  /** The whole table at a version, while the commits after it are read and visited in order. */
-  public LogDiff readHistory(LogListing listing, long version, Consumer<LogDiff> later) {
-    SortedMap<Long, FileInfo> commits = listing.commits(version, listing.latest());
-    turn.admit(commits.values());
-    return Parallel.alongside(() -> readTable(listing, version), () -> readCommits(commits, later));
-  }
-
-  /**
-   * The whole table at a version. A damaged checkpoint gives way to an older starting point. A
-   * large table waits until few others are in memory.
-   */
-  public LogDiff readTable(LogListing listing, long version) {
+  /** A damaged checkpoint gives way to an older starting point. */
+  private LogDiff replay(LogListing listing, long version) {
     UnservableException failure = null;
     for (LogListing.Checkpoint checkpoint : listing.checkpointsFor(version)) {
       LogDiff table;
       try {
         table = readCheckpoint(checkpoint);
       } catch (UnservableException e) {
+        LOG.warn(
+            "Passing over the checkpoint of version {} of {}: {}",
+            checkpoint.version(),
+            paths.table(),
+            e.reason().replaceAll("\\p{Cntrl}", "?"));
         failure = requireNonNullElse(failure, e);
         continue;
       }
@@ -207,12 +339,8 @@ public final class DeltaLog implements AutoCloseable {
   private LogDiff replay(LogDiff table, LogListing listing, long version) {
     SortedMap<Long, FileInfo> commits = listing.commits(table.version(), version);
     turn.admit(commits.values());
-    readCommits(
-        commits,
-        commit -> {
-          commit.timestampMillis = Math.max(commit.timestampMillis, table.timestampMillis + 1);
-          table.absorb(commit);
-        });
+    readCommits(commits, table::absorb);
+    table.requireDefinition();
     return table;
   }
 
@@ -221,7 +349,7 @@ public final class DeltaLog implements AutoCloseable {
     FileInfo file = listing.fileOf(table.version()).orElseThrow();
     if (!file.location().equals(commitLocation(paths.table(), table.version()))) {
       // The checkpoint may have been written after later commits, whose times must stay.
-      table.timestampMillis =
+      table.fileMillis =
           listing
               .fileOf(table.version() + 1)
               .map(next -> Math.min(file.modifiedMillis(), next.modifiedMillis() - 1))
@@ -234,13 +362,13 @@ public final class DeltaLog implements AutoCloseable {
         file,
         table,
         action -> {
-          if (action.has("commitInfo")) {
-            actions.read(action, table);
+          if (action.hasNonNull("commitInfo")) {
+            table.info = CommitInfo.parse(action.get("commitInfo"));
             return false;
           }
           return seen.incrementAndGet() < COMMIT_INFO_SEARCH;
         });
-    if (table.operation.equals("CONVERT")) {
+    if (table.operation().equals("CONVERT")) {
       table.markAdopted();
     }
   }
@@ -255,8 +383,7 @@ public final class DeltaLog implements AutoCloseable {
             nested -> {}));
     LogDiff table = parts.get(0);
     parts.subList(1, parts.size()).forEach(table::absorb);
-    // A checkpoint that lacks the metadata or the protocol is damaged.
-    TableDefinition unused = table.definition();
+    table.requireDefinition();
     return table;
   }
 
@@ -281,47 +408,17 @@ public final class DeltaLog implements AutoCloseable {
   private LogDiff readPart(
       LogListing.Checkpoint checkpoint, FileInfo file, Consumer<String> sidecars) {
     LogDiff part = LogDiff.wholeTable(checkpoint.version());
-    Consumer<JsonNode> visitor =
+    LogFiles.forEachAction(
+        storage,
+        file,
         action -> {
-          if (action.hasNonNull("sidecar")) {
-            sidecars.accept(action.get("sidecar").path("path").asText());
-          } else if (!action.hasNonNull("remove")) {
+          if (action.path("sidecar").hasNonNull("path")) {
+            sidecars.accept(action.get("sidecar").get("path").asText());
+          } else if (action.hasNonNull("add") || !action.hasNonNull("remove")) {
             actions.read(action, part);
           }
-        };
-    try {
-      if (file.name().endsWith(".json")) {
-        try (InputStream in = storage.open(file.location(), 0, Storage.TO_END)) {
-          JsonActions.read(
-              in,
-              action -> {
-                visitor.accept(action);
-                return true;
-              });
-        }
-      } else {
-        try (ParquetFileReader reader = ParquetFiles.open(storage, file.location(), file.size());
-            AsyncBatchConsumer<JsonNode> rows =
-                new AsyncBatchConsumer<>(visitor, CheckpointRows::weight)) {
-          CheckpointRows.read(reader, rows);
-        }
-      }
-      return part;
-    } catch (UnservableException e) {
-      throw e;
-    } catch (IOException | RuntimeException e) {
-      throw unreadable(file, e);
-    }
-  }
-
-  private static UnservableException unreadable(FileInfo file, Exception cause) {
-    ParquetFiles.rethrowStorageFault(cause);
-    String why =
-        cause instanceof JsonProcessingException json && json.getLocation() != null
-            ? "line %d is not valid JSON".formatted(json.getLocation().getLineNr())
-            : String.valueOf(cause.getMessage()).lines().findFirst().orElse("it is damaged");
-    return UnservableException.brokenLog(
-        "%s cannot be read (%s)".formatted(file.name(), why), cause);
+        });
+    return part;
   }
 
   public HeapTurn turn() {

@@ -1,12 +1,13 @@
 package io.deltaberg.delta.log;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.DeltaMetadata;
 import io.deltaberg.delta.protocol.DeltaProtocol;
 import io.deltaberg.delta.protocol.FileAction;
 import io.deltaberg.delta.protocol.RemoveFile;
+import io.deltaberg.delta.protocol.Spelling;
 import io.deltaberg.delta.protocol.TableDefinition;
 import io.deltaberg.table.UnservableException;
 import java.util.Collections;
@@ -14,27 +15,34 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The net effect of one commit, of several in a row, or of the whole log up to a version. Built by
- * one thread, and only read after that.
+ * The net effect of one commit, of several in a row, or of the whole log up to a version. It is
+ * built in this package by one thread, and never changes once {@link DeltaLog} has returned it.
  */
 public final class LogDiff {
-  private final Map<String, FileAction> files = new LinkedHashMap<>();
+  /**
+   * By {@link FileAction#replayKey()}, until {@link FileIdentity} has keyed them by stored file.
+   */
+  private Map<String, FileAction> files = new LinkedHashMap<>();
+
   private final Set<String> adopted = new HashSet<>();
-  private final Set<String> emptyVectors = new HashSet<>();
   private final boolean complete;
+  private volatile @Nullable List<AddFile> adds;
   private long version;
   private int commits = 1;
-  long timestampMillis;
-  String operation = "UNKNOWN";
+  Spelling spelling = Spelling.USUAL;
+  CommitInfo info = CommitInfo.NONE;
+  long fileMillis;
   String fingerprint = "";
   boolean dataChange;
 
   @Nullable DeltaMetadata metadata;
   @Nullable DeltaProtocol protocol;
+  @Nullable VersionChecksum checksum;
 
   private LogDiff(long version, boolean complete) {
     this.version = version;
@@ -50,60 +58,81 @@ public final class LogDiff {
     return new LogDiff(version, true);
   }
 
-  private void put(FileAction action) {
+  /** The last action on a file wins, also within one commit, as in Delta's Spark reader. */
+  void put(FileAction action) {
+    spelling = spelling.and(action.spelling());
+    put(action.replayKey(), action);
+  }
+
+  private void put(String key, FileAction action) {
+    adds = null;
     if (complete && action instanceof RemoveFile) {
-      files.remove(action.key());
+      files.remove(key);
     } else {
-      files.put(action.key(), action);
+      files.put(key, action);
     }
   }
 
-  /**
-   * Takes an action whose deletion vector may have been left out as empty. An add and a remove that
-   * only this told apart leave the file live, in whichever order they come.
-   */
-  void put(FileAction action, boolean hadEmptyVector) {
-    if (hadEmptyVector) {
-      emptyVectors.add(action.key());
-    }
-    if (action instanceof AddFile
-        || !emptyVectors.contains(action.key())
-        || !files.containsKey(action.key())) {
-      put(action);
-    }
+  void replaceFiles(Map<String, FileAction> replacement) {
+    adds = null;
+    files = replacement;
   }
 
   void markAdopted() {
     adds().forEach(file -> adopted.add(file.path()));
   }
 
+  void markLoggedInUtc() {
+    adds = null;
+    files.replaceAll((key, action) -> action instanceof AddFile add ? add.asLoggedInUtc() : action);
+  }
+
   /** Extends this change by the one that follows it. */
-  public void absorb(LogDiff next) {
-    next.files.values().forEach(this::put);
-    version = next.version;
+  void absorb(LogDiff next) {
+    next.files.forEach(this::put);
     commits += next.commits;
-    timestampMillis = next.timestampMillis;
-    operation = next.operation;
+    version = next.version;
+    spelling = spelling.and(next.spelling);
+    info = next.info;
+    fileMillis = Math.max(next.fileMillis, fileMillis + 1);
     fingerprint = next.fingerprint;
+    checksum = next.checksum;
     dataChange |= next.dataChange;
     adopted.addAll(next.adopted);
     metadata = next.metadata != null ? next.metadata : metadata;
     protocol = next.protocol != null ? next.protocol : protocol;
   }
 
-  /** Fills in what the commit left as it was, and makes time increase as Delta's history does. */
-  public void follow(TableDefinition before, long beforeMillis) {
-    metadata = requireNonNullElse(metadata, before.metadata());
-    protocol = requireNonNullElse(protocol, before.protocol());
-    timestampMillis = Math.max(timestampMillis, beforeMillis + 1);
+  /** Fills in what the commit left as it was, and makes file times increase as Delta does. */
+  void follow(TableDefinition before, long beforeMillis) {
+    metadata = metadata != null ? metadata : before.metadata();
+    protocol = protocol != null ? protocol : before.protocol();
+    fileMillis = Math.max(fileMillis, beforeMillis + 1);
   }
 
-  public TableDefinition definition() {
+  /** A new change with the effect of these, which follow one another. */
+  public static LogDiff merge(List<LogDiff> changes) {
+    if (changes.size() == 1) {
+      return changes.get(0);
+    }
+    LogDiff merged = new LogDiff(-1, changes.get(0).complete);
+    merged.commits = 0;
+    changes.forEach(merged::absorb);
+    LogDiff last = changes.get(changes.size() - 1);
+    merged.spelling = last.spelling;
+    merged.fileMillis = last.fileMillis;
+    return merged;
+  }
+
+  void requireDefinition() {
     if (metadata == null || protocol == null) {
       throw UnservableException.brokenLog(
           "it has no %s action".formatted(metadata == null ? "metaData" : "protocol"));
     }
-    return new TableDefinition(metadata, protocol);
+  }
+
+  public TableDefinition definition() {
+    return new TableDefinition(requireNonNull(metadata), requireNonNull(protocol));
   }
 
   /** Whether this lists every live file, so that any file it does not list is gone. */
@@ -111,16 +140,30 @@ public final class LogDiff {
     return complete;
   }
 
-  /** The last action on each logical file, by {@link FileAction#key()}. */
+  /**
+   * The last action on each logical file, by {@link FileAction#key()}. If a file is live under two
+   * spellings, the second is here under another key.
+   */
   public Map<String, FileAction> files() {
     return Collections.unmodifiableMap(files);
   }
 
   public List<AddFile> adds() {
-    return files.values().stream()
-        .filter(AddFile.class::isInstance)
-        .map(AddFile.class::cast)
-        .toList();
+    List<AddFile> known = adds;
+    if (known == null) {
+      known =
+          files.values().stream()
+              .filter(AddFile.class::isInstance)
+              .map(AddFile.class::cast)
+              .toList();
+      adds = known;
+    }
+    return known;
+  }
+
+  /** What the names of all files that are live at this version have in common. */
+  public Spelling spelling() {
+    return spelling;
   }
 
   public long version() {
@@ -132,17 +175,26 @@ public final class LogDiff {
     return commits;
   }
 
+  /** The in-commit timestamp while that feature is on, which may lie before earlier file times. */
   public long timestampMillis() {
-    return timestampMillis;
+    Long inCommit = info.inCommitMillis();
+    return inCommit != null && definition().metadata().usesInCommitTimestamps()
+        ? inCommit
+        : fileMillis;
   }
 
   public String operation() {
-    return operation;
+    return info.operation();
   }
 
   /** Identifies the content of the last commit's file. */
   public String fingerprint() {
     return fingerprint;
+  }
+
+  /** The writer's totals for this version. Only the last version of a read is given them. */
+  public Optional<VersionChecksum> checksum() {
+    return Optional.ofNullable(checksum);
   }
 
   /** False if files were only rearranged. */

@@ -106,6 +106,18 @@ public final class LogListing {
     return commits.subMap(after, false, upTo, true);
   }
 
+  /** The newest checkpoint's files and the commits after it, which hold the table's protocol. */
+  List<FileInfo> newestFirst() {
+    Checkpoint newest =
+        checkpoints.isEmpty()
+            ? new Checkpoint(-1, List.of())
+            : checkpoints.get(checkpoints.size() - 1);
+    List<FileInfo> files = new ArrayList<>(newest.parts());
+    files.addAll(commits.tailMap(newest.version(), true).values());
+    Collections.reverse(files);
+    return files;
+  }
+
   /** The checkpoints from which a version can be reconstructed, newest first. */
   List<Checkpoint> checkpointsFor(long version) {
     long first = firstUnbrokenCommit();

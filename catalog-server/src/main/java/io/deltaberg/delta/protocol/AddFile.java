@@ -7,17 +7,36 @@ import org.jspecify.annotations.Nullable;
 /**
  * A data file that joins the table.
  *
+ * @param partitionValues by physical name; a NULL value is absent
  * @param rows the physical row count, or -1 if the log does not give it
  * @param stats the statistics as UTF-8 JSON, empty if there are none; they may lie on disk
  * @param ancient whether the statistics seem to hold a date before 1900
+ * @param loggedInUtc whether its commit names a writer whose partition values are always in UTC
  */
 public record AddFile(
     String path,
     Map<String, String> partitionValues,
     @Nullable DeletionVector deletionVector,
+    Spelling spelling,
     long size,
     long modifiedMillis,
     long rows,
     Supplier<byte[]> stats,
-    boolean ancient)
-    implements FileAction {}
+    boolean ancient,
+    boolean loggedInUtc)
+    implements FileAction {
+
+  public AddFile asLoggedInUtc() {
+    return new AddFile(
+        path,
+        partitionValues,
+        deletionVector,
+        spelling,
+        size,
+        modifiedMillis,
+        rows,
+        stats,
+        ancient,
+        true);
+  }
+}

@@ -7,7 +7,6 @@ import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
 import io.delta.kernel.internal.deletionvectors.Base85Codec;
 import io.delta.kernel.internal.deletionvectors.DeletionVectorStoredBitmap;
 import io.deltaberg.storage.MissingFileException;
-import io.deltaberg.storage.StorageException;
 import io.deltaberg.table.Digests;
 import io.deltaberg.table.UnservableException;
 import java.io.IOException;
@@ -28,7 +27,7 @@ public record DeletionVector(
 
   /** Null for an absent vector, and for one that deletes nothing. */
   public static @Nullable DeletionVector parse(JsonNode json, LogPaths paths) {
-    if (!json.isObject() || isEmpty(json)) {
+    if (isAbsent(json) || isEmpty(json)) {
       return null;
     }
     String type = json.path("storageType").asText();
@@ -53,8 +52,25 @@ public record DeletionVector(
         json.path("cardinality").asLong(-1));
   }
 
-  public static boolean isEmpty(JsonNode json) {
+  /** Adds to a file's spelling what Delta tells vectors apart by, and their ids here do not. */
+  public static Spelling spelling(JsonNode json, Spelling ofPath) {
+    boolean inline = json.path("storageType").asText().equals("i");
+    return !isAbsent(json) && (isEmpty(json) || inline == json.hasNonNull("offset"))
+        ? ofPath.with(
+            json.path("storageType").asText("")
+                + json.path("pathOrInlineDv").asText("")
+                + json.path("offset").asText(""))
+        : ofPath;
+  }
+
+  private static boolean isEmpty(JsonNode json) {
     return json.path("cardinality").asLong(-1) == 0;
+  }
+
+  private static boolean isAbsent(JsonNode json) {
+    return !json.hasNonNull("storageType")
+        && !json.hasNonNull("pathOrInlineDv")
+        && json.path("cardinality").asLong() == 0;
   }
 
   private static String relativePath(String prefixAndUuid) {
@@ -63,7 +79,7 @@ public record DeletionVector(
       String name =
           "deletion_vector_" + Base85Codec.decodeUUID(prefixAndUuid.substring(split)) + ".bin";
       return split == 0 ? name : prefixAndUuid.substring(0, split) + "/" + name;
-    } catch (RuntimeException e) {
+    } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
       throw UnservableException.brokenLog("a deletion vector's name is malformed", e);
     }
   }
@@ -78,21 +94,25 @@ public record DeletionVector(
    */
   long[] positions(Supplier<ByteBuffer> frame) {
     try {
-      // Kernel decodes both of Delta's bitmap formats, and needs no file system for inline ones.
-      String z85 = inline ? source : Base85Codec.encodeBytes(readBitmap(frame));
-      var descriptor = new DeletionVectorDescriptor("i", z85, Optional.empty(), size, cardinality);
-      long[] positions =
-          new DeletionVectorStoredBitmap(descriptor, Optional.empty()).load(null).toArray();
+      long[] positions = decode(inline ? source : Base85Codec.encodeBytes(readBitmap(frame)));
       if (positions.length != cardinality) {
         throw new IOException("it holds %d rows, not %d".formatted(positions.length, cardinality));
       }
       return positions;
     } catch (MissingFileException e) {
       throw unreadable("its file is missing", e);
-    } catch (StorageException e) {
-      throw e;
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException e) {
       throw unreadable(requireNonNullElse(e.getMessage(), "it is damaged"), e);
+    }
+  }
+
+  /** Kernel decodes both of Delta's bitmap formats, and needs no file system for inline ones. */
+  private long[] decode(String z85) throws IOException {
+    var descriptor = new DeletionVectorDescriptor("i", z85, Optional.empty(), size, cardinality);
+    try {
+      return new DeletionVectorStoredBitmap(descriptor, Optional.empty()).load(null).toArray();
+    } catch (RuntimeException damaged) {
+      throw new IOException(damaged.getMessage(), damaged);
     }
   }
 

@@ -2,6 +2,7 @@ package io.deltaberg.delta.protocol;
 
 import static java.util.Objects.requireNonNull;
 
+import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.storage.Storage;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -13,10 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Files whose deletion vectors lie close together in one file, so that one call fetches them all.
- * Used by one thread.
  */
 public final class DeletionVectorBatch {
-  /** Small enough that the runs of one large file keep many threads busy. */
+  /** Small enough that the batches of one large file keep many threads busy. */
   private static final int MAX_VECTORS = 32;
 
   private static final int MAX_BYTES = 256 << 10;
@@ -30,23 +30,31 @@ public final class DeletionVectorBatch {
     this.first = first;
   }
 
-  /** Divides files that all have a vector. */
-  public static List<DeletionVectorBatch> of(List<AddFile> files) {
+  /**
+   * Visits files that all have a vector, side by side, each with a supplier of its deleted row
+   * positions in ascending order.
+   */
+  public static void readAll(
+      Storage storage, List<AddFile> files, BiConsumer<AddFile, Supplier<long[]>> visitor) {
+    Parallel.forEach(of(files), Parallel.CALLS, batch -> batch.forEach(storage, visitor));
+  }
+
+  static List<DeletionVectorBatch> of(List<AddFile> files) {
     List<AddFile> inOrder = new ArrayList<>(files);
     inOrder.sort(
         Comparator.comparing(
             DeletionVectorBatch::vector,
             Comparator.comparing(DeletionVector::source).thenComparingInt(DeletionVector::offset)));
-    List<DeletionVectorBatch> runs = new ArrayList<>();
+    List<DeletionVectorBatch> batches = new ArrayList<>();
     for (AddFile file : inOrder) {
-      if (runs.isEmpty() || !runs.get(runs.size() - 1).reaches(vector(file))) {
-        runs.add(new DeletionVectorBatch(vector(file)));
+      if (batches.isEmpty() || !batches.get(batches.size() - 1).reaches(vector(file))) {
+        batches.add(new DeletionVectorBatch(vector(file)));
       }
-      DeletionVectorBatch run = runs.get(runs.size() - 1);
-      run.files.add(file);
-      run.end = Math.max(run.end, vector(file).end());
+      DeletionVectorBatch batch = batches.get(batches.size() - 1);
+      batch.files.add(file);
+      batch.end = Math.max(batch.end, vector(file).end());
     }
-    return runs;
+    return batches;
   }
 
   private static DeletionVector vector(AddFile file) {
@@ -60,8 +68,7 @@ public final class DeletionVectorBatch {
         && next.end() - first.offset() <= MAX_BYTES;
   }
 
-  /** Visits each file with a supplier of its deleted row positions, which are ascending. */
-  public void forEach(Storage storage, BiConsumer<AddFile, Supplier<long[]>> visitor) {
+  private void forEach(Storage storage, BiConsumer<AddFile, Supplier<long[]>> visitor) {
     for (AddFile file : files) {
       DeletionVector vector = vector(file);
       visitor.accept(file, () -> vector.positions(() -> frame(storage, vector)));

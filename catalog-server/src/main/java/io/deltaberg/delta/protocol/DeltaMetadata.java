@@ -26,7 +26,17 @@ public record DeltaMetadata(
     properties = Collections.unmodifiableSortedMap(own);
   }
 
-  /** {@code none}, {@code name} or {@code id}. */
+  public boolean usesInCommitTimestamps() {
+    return Boolean.parseBoolean(
+        properties.getOrDefault(
+            "delta.enableInCommitTimestamps",
+            properties.getOrDefault("delta.enableInCommitTimestamps-preview", "false")));
+  }
+
+  /**
+   * {@code none}, {@code name} or {@code id}. It counts even if the protocol action lacks column
+   * mapping, as it does in Delta's Spark reader: the files hold the physical names all the same.
+   */
   public String columnMappingMode() {
     return properties.getOrDefault("delta.columnMapping.mode", "none").toLowerCase(Locale.ROOT);
   }

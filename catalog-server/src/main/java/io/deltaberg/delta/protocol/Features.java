@@ -32,14 +32,26 @@ public final class Features {
 
   private Features() {}
 
-  public static void check(TableDefinition definition) {
-    DeltaProtocol protocol = definition.protocol();
+  /** Refuses a protocol whose log or files this release may not understand. */
+  public static void checkKnown(DeltaProtocol protocol) {
     if (protocol.readerVersion() > MAX_READER_VERSION) {
       throw new UnservableException(
           "it needs Delta reader version %d, and deltaberg knows up to %d"
               .formatted(protocol.readerVersion(), MAX_READER_VERSION),
           UPGRADE);
     }
+    for (String feature : protocol.readerFeatures()) {
+      if (!KNOWN.contains(feature) && !CATALOG_MANAGED.contains(feature)) {
+        throw new UnservableException(
+            "it needs Delta reader feature '%s', which deltaberg does not know".formatted(feature),
+            UPGRADE);
+      }
+    }
+  }
+
+  public static void check(TableDefinition definition) {
+    DeltaProtocol protocol = definition.protocol();
+    checkKnown(protocol);
     // With coordinated commits, a writer feature, the newest commits may be missing from the log.
     boolean coordinated =
         definition
@@ -51,12 +63,11 @@ public final class Features {
           "it is catalog-managed, so only its own catalog knows its latest commit",
           "Read it through that catalog, or drop the catalogManaged feature");
     }
-    for (String feature : protocol.readerFeatures()) {
-      if (!KNOWN.contains(feature)) {
-        throw new UnservableException(
-            "it needs Delta reader feature '%s', which deltaberg does not know".formatted(feature),
-            UPGRADE);
-      }
+    String mode = definition.metadata().columnMappingMode();
+    if (!Set.of("none", "name", "id").contains(mode)) {
+      throw new UnservableException(
+          "it has the column mapping mode '%s', which deltaberg does not know".formatted(mode),
+          UPGRADE);
     }
   }
 

@@ -4,12 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltaberg.storage.Locations;
 import io.deltaberg.table.UnservableException;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.net.URLDecoder;
 import java.util.regex.Pattern;
 
 /** Converts between the paths in a table's log and storage locations. */
 public record LogPaths(String table) {
   private static final Pattern SCHEME = Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]*:/");
+  private static final String HEX = "0123456789ABCDEF";
 
   /** Log paths are URL-encoded, once, and a plus sign is itself. */
   public String decode(String encoded) {
@@ -23,15 +26,77 @@ public record LogPaths(String table) {
     }
   }
 
-  /** One spelling per file, so that a {@code remove} finds its {@code add}. */
+  /**
+   * What sets a logged path apart from others that name the same file. Delta's Spark reader
+   * resolves dots and doubled slashes, gives a scheme to a path that begins with a slash, and then
+   * goes by the text, escapes included.
+   *
+   * @param path the result of {@link #decode}
+   */
+  public Spelling spelling(String encoded, String path) {
+    if (!isLocation(encoded) && !encoded.startsWith("/") && !hasDots(encoded) && isUsual(encoded)) {
+      return Spelling.USUAL;
+    }
+    URI uri;
+    try {
+      boolean local = encoded.startsWith("/") && table.startsWith(Locations.LOCAL);
+      uri = new URI(local ? Locations.LOCAL + encoded : encoded);
+    } catch (URISyntaxException onlyDeltaRsReadsThis) {
+      return Spelling.USUAL.with(encoded);
+    }
+    uri = uri.normalize();
+    String text = uri.toString();
+    String rawPath = uri.getRawPath();
+    boolean outside = isLocation(path);
+    boolean usual =
+        rawPath != null
+            && uri.isAbsolute() == outside
+            && text.endsWith(rawPath)
+            && isUsual(rawPath)
+            && uri.getPath()
+                .equals(outside ? path.substring(Locations.store(path).length()) : path);
+    return usual
+        ? new Spelling(text.substring(0, text.length() - rawPath.length()).intern())
+        : Spelling.USUAL.with(text);
+  }
+
+  /** Whether exactly those characters are escaped that must be, and in upper case. */
+  private static boolean isUsual(String encoded) {
+    for (int i = 0; i < encoded.length(); i++) {
+      if (encoded.charAt(i) != '%') {
+        if (needsEscape(encoded.charAt(i))) {
+          return false;
+        }
+        continue;
+      }
+      int high = HEX.indexOf(encoded.charAt(++i));
+      int low = HEX.indexOf(encoded.charAt(++i));
+      if (high < 0 || low < 0 || !needsEscape(high * 16 + low)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean needsEscape(int c) {
+    return switch (c) {
+      case '"', '#', '%', '<', '>', '?', '[', '\\', ']', '^', '`', '{', '|', '}', 0x7F -> true;
+      default -> c <= ' ';
+    };
+  }
+
+  private static boolean hasDots(String path) {
+    return path.contains("./") || path.contains("//") || path.endsWith(".");
+  }
+
+  /** One name for each stored file, which is what manifests hold. */
   String normalize(String path) {
     String location;
     if (isLocation(path)) {
       location = path;
     } else if (path.startsWith("/")) {
-      int root = table.indexOf('/', table.indexOf("://") + 3);
-      location = (root < 0 ? table : table.substring(0, root)) + path;
-    } else if (path.contains("./") || path.contains("//") || path.endsWith(".")) {
+      location = Locations.store(table) + path;
+    } else if (hasDots(path)) {
       location = table + "/" + path;
     } else {
       return path;

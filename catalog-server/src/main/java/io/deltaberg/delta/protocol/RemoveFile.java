@@ -1,9 +1,7 @@
 package io.deltaberg.delta.protocol;
 
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A logical file that leaves the table. Writers need not give its partition values. */
-public record RemoveFile(
-    String path, Map<String, String> partitionValues, @Nullable DeletionVector deletionVector)
+/** A logical file that leaves the table. */
+public record RemoveFile(String path, @Nullable DeletionVector deletionVector, Spelling spelling)
     implements FileAction {}

@@ -161,11 +161,17 @@ public final class MetadataWriter {
     json.writeEndObject();
   }
 
-  /** It restarts after skipped versions, so that a time among them is an error. */
+  /**
+   * It restarts after skipped versions, so that a time among them is an error. It also restarts
+   * where in-commit timestamps begin before the file times of earlier commits, as in a copied
+   * table.
+   */
   private static void writeSnapshotLog(List<SnapshotRecord> snapshots, JsonGenerator json)
       throws IOException {
     int start = snapshots.size() - 1;
-    while (start > 0 && snapshots.get(start - 1).version() == snapshots.get(start).version() - 1) {
+    while (start > 0
+        && snapshots.get(start - 1).version() == snapshots.get(start).version() - 1
+        && snapshots.get(start - 1).timestampMillis() <= snapshots.get(start).timestampMillis()) {
       start--;
     }
     json.writeArrayFieldStart("snapshot-log");

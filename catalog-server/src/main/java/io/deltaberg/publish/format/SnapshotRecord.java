@@ -1,5 +1,6 @@
 package io.deltaberg.publish.format;
 
+import io.deltaberg.delta.protocol.Spelling;
 import java.util.SortedMap;
 
 /**
@@ -21,6 +22,9 @@ public record SnapshotRecord(
 
   public static final String OPERATION = "operation";
 
+  /** In the summary, unless all of the version's paths are spelled in the usual way. */
+  public static final String SPELLING = "delta-path-spelling";
+
   /** PyIceberg reads snapshot id 0 as "the latest". This one is exact in JavaScript too. */
   public static final long VERSION_ZERO_ID = 1_000_000_000_000_000L;
 
@@ -30,6 +34,10 @@ public record SnapshotRecord(
 
   static long versionOf(long id) {
     return id == VERSION_ZERO_ID ? 0 : id;
+  }
+
+  public Spelling spelling() {
+    return new Spelling(summary.getOrDefault(SPELLING, Spelling.USUAL.text()));
   }
 
   public long count(String key) {

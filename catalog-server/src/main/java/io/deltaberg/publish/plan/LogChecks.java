@@ -6,11 +6,13 @@ import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.delta.log.LogDiff;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.DeletionVector;
+import io.deltaberg.delta.protocol.FileAction;
 import io.deltaberg.delta.protocol.LogPaths;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.table.TableSource;
 import io.deltaberg.table.UnservableException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,6 +36,7 @@ final class LogChecks {
   Set<String> run(List<LogDiff> changes) {
     changes.forEach(
         change -> change.adds().forEach(file -> checkLocations(new AddedFile(file, change))));
+    changes.forEach(this::checkDuplicates);
     checkVectors(changes);
     return outside;
   }
@@ -65,21 +68,12 @@ final class LogChecks {
   private void checkVectors(List<LogDiff> changes) {
     Map<String, List<AddedFile>> byFile = new LinkedHashMap<>();
     for (LogDiff change : changes) {
-      Set<String> withVector = new HashSet<>();
       for (AddFile file : change.adds()) {
         DeletionVector vector = file.deletionVector();
         if (vector == null) {
           continue;
         }
         AddedFile sighting = new AddedFile(file, change);
-        if (!withVector.add(file.path()) || change.files().get(file.path()) instanceof AddFile) {
-          long until = floor.fates().ofKey(file.path(), change.version());
-          if (until == FileRemovals.NEVER) {
-            floor.reject(sighting, twice(file.path()));
-          } else {
-            floor.raise(Math.min(until, floor.fate(sighting)));
-          }
-        }
         if (!vector.inline() && isAllowed(vector.source())) {
           byFile.computeIfAbsent(vector.source(), key -> new ArrayList<>()).add(sighting);
         }
@@ -99,7 +93,30 @@ final class LogChecks {
     }
   }
 
-  private static UnservableException twice(String path) {
-    return UnservableException.brokenLog("the file %s is in the table twice".formatted(path));
+  /** Delta reads a file twice if it is live under two spellings, or with two deletion vectors. */
+  private void checkDuplicates(LogDiff change) {
+    Map<String, AddFile> seen = new HashMap<>();
+    change
+        .files()
+        .forEach(
+            (key, action) -> {
+              // Of two entries for one path, at least one has a key that is not the plain path.
+              if (action instanceof AddFile file && !key.equals(file.path())) {
+                FileAction other = seen.put(file.path(), file);
+                if ((other != null ? other : change.files().get(file.path()))
+                    instanceof AddFile twin) {
+                  rejectPair(new AddedFile(file, change), new AddedFile(twin, change));
+                }
+              }
+            });
+  }
+
+  private void rejectPair(AddedFile one, AddedFile other) {
+    floor.reject(
+        floor.fate(one) < floor.fate(other) ? one : other,
+        new UnservableException(
+            "the file %s is in the table twice, under two spellings of its path or with two deletion vectors"
+                .formatted(one.file().path()),
+            "RESTORE the table to a version before the second add, or rewrite it with a Delta writer"));
   }
 }

@@ -4,7 +4,6 @@ import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.delta.log.LogDiff;
 import io.deltaberg.delta.log.LogListing;
-import io.deltaberg.delta.protocol.TableDefinition;
 import io.deltaberg.publish.format.PublishedMetadata;
 import io.deltaberg.publish.format.SnapshotRecord;
 import io.deltaberg.storage.FileInfo;
@@ -14,10 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
-import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
 
 /** Chooses the versions that get a snapshot, and reads the change that leads to each. */
 public record VersionSelector(DeltaLog log, TableSettings.History limits) {
@@ -38,7 +35,7 @@ public record VersionSelector(DeltaLog log, TableSettings.History limits) {
       }
     }
     long start = Math.max(base, floor);
-    return fromBase(listing, version -> version >= start);
+    return fromBase(listing, version -> version >= start, List.of());
   }
 
   /** The snapshots of a publication again, as far as the log still has them, and then new ones. */
@@ -50,105 +47,86 @@ public record VersionSelector(DeltaLog log, TableSettings.History limits) {
     while (versions.size() > limits.keep()) {
       versions.pollFirst();
     }
-    List<LogDiff> changes =
-        fromBase(listing, version -> version >= floor && versions.contains(version));
-    LogDiff first = changes.get(0);
-    for (SnapshotRecord snapshot : previous.snapshots()) {
-      if (snapshot.version() < first.version()) {
-        first.follow(first.definition(), snapshot.timestampMillis());
-      }
-    }
-    return follow(
-        changes.subList(1, changes.size()), first.definition(), first.timestampMillis(), first);
+    return fromBase(
+        listing, version -> version >= floor && versions.contains(version), previous.snapshots());
   }
 
   /** What has happened since a publication. The first change bridges any versions skipped. */
   public List<LogDiff> since(LogListing listing, PublishedMetadata previous, long floor) {
     SnapshotRecord published = previous.current();
-    long start = Math.max(firstNew(listing, published.version()), floor);
-    List<LogDiff> changes = new ArrayList<>();
-    if (listing.firstUnbrokenCommit() > published.version() + 1) {
-      changes.addAll(fromBase(listing, version -> version >= start));
-    } else {
-      try {
-        log.readCommits(
-            listing.commits(published.version(), listing.latest()),
-            collector(version -> version >= start, changes));
-      } catch (UnservableException broken) {
-        LogListing withCheckpoints = log.listFrom(published.version());
-        if (!withCheckpoints.hasCheckpointAfter(published.version())) {
-          throw broken;
-        }
-        changes = fromBase(withCheckpoints, version -> false);
-      }
+    long from = published.version();
+    long start = Math.max(firstNew(listing, from), floor);
+    LongPredicate wanted = version -> version >= start;
+    if (listing.firstUnbrokenCommit() > from + 1) {
+      return fromBase(listing, wanted, previous.snapshots());
     }
-    return follow(changes, previous.source().definition(), published.timestampMillis(), null);
+    List<LogDiff> changes;
+    try {
+      DeltaLog.Base base =
+          new DeltaLog.Base(
+              from,
+              previous.source().definition(),
+              published.timestampMillis(),
+              published.spelling());
+      changes = log.readChanges(listing, base, wanted);
+    } catch (UnservableException broken) {
+      LogListing withCheckpoints = log.listFrom(from);
+      if (!withCheckpoints.hasCheckpointAfter(from)) {
+        throw broken;
+      }
+      return fromBase(withCheckpoints, version -> false, previous.snapshots());
+    }
+    if (!changes.isEmpty()) {
+      return changes;
+    }
+    // Paths are spelled in several ways, and the manifests do not say how each live file is.
+    changes =
+        fromBase(
+            log.listReaching(from), wanted.or(version -> version == from), previous.snapshots());
+    return changes.get(0).version() == from ? changes.subList(1, changes.size()) : changes;
   }
 
   private long firstNew(LogListing listing, long published) {
     return Math.max(published + 1, listing.latest() - (limits.merge() ? 0 : limits.keep() - 1));
   }
 
-  /** The whole table at the first wanted version that the log can give, and then changes. */
-  private List<LogDiff> fromBase(LogListing listing, LongPredicate wanted) {
+  /**
+   * The whole table at the first wanted version that the log can give, and then changes.
+   *
+   * @param published the snapshots whose times those of later versions must follow
+   */
+  private List<LogDiff> fromBase(
+      LogListing listing, LongPredicate wanted, List<SnapshotRecord> published) {
     long latest = listing.latest();
     long base =
         LongStream.range(listing.earliestReadable().orElse(latest), latest)
             .filter(wanted)
             .findFirst()
             .orElse(latest);
+    long afterMillis =
+        published.stream()
+            .filter(snapshot -> snapshot.version() < base)
+            .mapToLong(SnapshotRecord::timestampMillis)
+            .reduce(-1, (earlier, later) -> later);
     try {
-      List<LogDiff> changes = new ArrayList<>();
-      LogDiff table = log.readHistory(listing, base, collector(wanted, changes));
-      return follow(changes, table.definition(), table.timestampMillis(), table);
+      return log.readHistory(listing, base, wanted, afterMillis);
     } catch (UnservableException broken) {
       if (base == latest) {
         throw broken;
       }
       // What is wrong may lie before the newest checkpoint, where only history needs it.
-      return fromBase(listing, version -> false);
+      return fromBase(listing, version -> false, published);
     }
   }
 
-  /** A commit whose version is not wanted becomes part of the next change. */
-  private static Consumer<LogDiff> collector(LongPredicate wanted, List<LogDiff> into) {
-    return commit -> {
-      LogDiff last = into.isEmpty() ? null : into.get(into.size() - 1);
-      if (last != null && !wanted.test(last.version())) {
-        last.absorb(commit);
-      } else {
-        into.add(commit);
-      }
-    };
-  }
-
-  private static List<LogDiff> follow(
-      List<LogDiff> changes, TableDefinition before, long beforeMillis, @Nullable LogDiff first) {
-    List<LogDiff> all = new ArrayList<>();
-    if (first != null) {
-      all.add(first);
-    }
-    TableDefinition definition = before;
-    long millis = beforeMillis;
-    for (LogDiff change : changes) {
-      change.follow(definition, millis);
-      definition = change.definition();
-      millis = change.timestampMillis();
-      all.add(change);
-    }
-    return all;
-  }
-
-  /** Merges all changes up to a version into one. */
+  /** The same changes, with all up to a version merged into one. */
   static List<LogDiff> startingAt(long version, List<LogDiff> changes) {
-    List<LogDiff> kept = new ArrayList<>(changes.subList(0, 1));
-    for (LogDiff change : changes.subList(1, changes.size())) {
-      if (kept.get(0).version() < version) {
-        kept.get(0).absorb(change);
-      } else {
-        kept.add(change);
-      }
+    int merged = 1;
+    while (merged < changes.size() && changes.get(merged - 1).version() < version) {
+      merged++;
     }
+    List<LogDiff> kept = new ArrayList<>(changes.subList(merged, changes.size()));
+    kept.add(0, LogDiff.merge(changes.subList(0, merged)));
     return kept;
   }
 }

@@ -1,6 +1,7 @@
 package io.deltaberg.publish.write;
 
 import io.deltaberg.delta.log.LogDiff;
+import io.deltaberg.delta.protocol.Spelling;
 import io.deltaberg.publish.format.SnapshotRecord;
 import java.util.HashMap;
 import java.util.List;
@@ -81,6 +82,9 @@ public final class SnapshotSummaryBuilder {
         before == null && hasParent ? DataOperations.OVERWRITE : operation(change));
     summary.put("delta-version", Long.toString(change.version()));
     summary.put("delta-operation", change.operation());
+    if (!change.spelling().equals(Spelling.USUAL)) {
+      summary.put(SnapshotRecord.SPELLING, change.spelling().text());
+    }
     summary.put(SnapshotSummary.TOTAL_EQ_DELETES_PROP, "0");
     for (List<String> keys :
         List.of(

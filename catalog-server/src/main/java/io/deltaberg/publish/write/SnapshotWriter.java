@@ -14,6 +14,7 @@ import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.publish.format.PathIndex;
 import io.deltaberg.publish.plan.FileRemovals;
 import io.deltaberg.publish.plan.HistoryBreak;
+import io.deltaberg.storage.Storage;
 import io.deltaberg.table.UnservableException;
 import io.deltaberg.translate.values.PartitionValues;
 import io.deltaberg.translate.values.Statistics;
@@ -41,6 +42,7 @@ import org.apache.iceberg.types.Comparators;
 final class SnapshotWriter {
   /** What every step of a translation shares. */
   record Tools(
+      Storage storage,
       Manifests files,
       PathIndex index,
       FileEntries entries,
@@ -78,8 +80,7 @@ final class SnapshotWriter {
     List<AddFile> adds = change.adds();
     List<ManifestFile> carried = new ArrayList<>(before);
     carried.removeIf(manifest -> Manifests.liveFiles(manifest) == 0);
-    List<ManifestFile> touched =
-        new ManifestSearch(files, tools.index()).holding(carried, change, spec, partitions);
+    List<ManifestFile> touched = new ManifestSearch(files, tools.index()).holding(carried, change);
     if (!touched.isEmpty()) {
       adds.forEach(file -> addsByPath.put(file.path(), file));
       carried.removeAll(new HashSet<>(touched));
@@ -241,13 +242,10 @@ final class SnapshotWriter {
                 file -> !file.key().equals(FileAction.key(file.path(), vectorIds.get(file.path()))))
             .toList();
     Map<String, DeleteFile> written = new ConcurrentHashMap<>();
-    Parallel.forEach(
-        DeletionVectorBatch.of(withNewVector),
-        Parallel.CALLS,
-        run ->
-            run.forEach(
-                tools.deleteFiles().table().storage(),
-                (file, positions) -> written.put(file.path(), writeDeletes(file, positions))));
+    DeletionVectorBatch.readAll(
+        tools.storage(),
+        withNewVector,
+        (file, positions) -> written.put(file.path(), writeDeletes(file, positions)));
     return add(
         ManifestContent.DELETES,
         pack(withNewVector, file -> tools.fates().ofKey(file.key(), change.version())),

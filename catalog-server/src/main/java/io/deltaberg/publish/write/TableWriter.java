@@ -61,6 +61,7 @@ public final class TableWriter {
     try {
       SnapshotWriter.Tools tools =
           new SnapshotWriter.Tools(
+              source.storage(),
               files,
               index,
               new FileEntries(source, plan, new RepairedCopyWriter(source, plan, fates).make(turn)),
@@ -69,6 +70,7 @@ public final class TableWriter {
               new PublishedRowIds(source, plan),
               ManifestPacker.targetSize(manifests, plan.changes()));
       plan.changes().forEach(change -> addSnapshot(change, tools));
+      ChecksumComparison.warnOfDifference(source, plan, snapshots.get(snapshots.size() - 1));
       PublishedMetadata table = table(uuid, nowMillis);
       uploads.finish();
       return new Draft(table, manifests, index.only(manifests));

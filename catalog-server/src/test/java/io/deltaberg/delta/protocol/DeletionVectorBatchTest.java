@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -43,10 +44,9 @@ class DeletionVectorBatchTest {
     }
     Collections.shuffle(files, random);
     files = files.subList(0, 200);
-    Map<String, long[]> read = new HashMap<>();
+    Map<String, long[]> read = new ConcurrentHashMap<>();
 
-    DeletionVectorBatch.of(files)
-        .forEach(run -> run.forEach(storage, (file, rows) -> read.put(file.path(), rows.get())));
+    DeletionVectorBatch.readAll(storage, files, (file, rows) -> read.put(file.path(), rows.get()));
 
     assertThat(read)
         .hasSize(200)
@@ -63,16 +63,16 @@ class DeletionVectorBatchTest {
     List<DeletionVectorBatch> runs = DeletionVectorBatch.of(files);
 
     assertThat(runs).hasSize(1);
-    runs.get(0)
-        .forEach(
-            storage,
-            (file, rows) -> {
-              if (files.indexOf(file) < 2) {
-                assertThat(rows.get()).isEqualTo(expected.get(file.path()));
-              } else {
-                assertThatThrownBy(rows::get).isInstanceOf(UnservableException.class);
-              }
-            });
+    DeletionVectorBatch.readAll(
+        storage,
+        files,
+        (file, rows) -> {
+          if (files.indexOf(file) < 2) {
+            assertThat(rows.get()).isEqualTo(expected.get(file.path()));
+          } else {
+            assertThatThrownBy(rows::get).isInstanceOf(UnservableException.class);
+          }
+        });
   }
 
   /** One file of vectors, with up to so many bytes of others after each. */
@@ -98,7 +98,18 @@ class DeletionVectorBatchTest {
               .put(bytes.array())
               .putInt((int) checksum.getValue())
               .array());
-      files.add(new AddFile(name + i, Map.of(), vector, 1, 0, 1000, () -> new byte[0], false));
+      files.add(
+          new AddFile(
+              name + i,
+              Map.of(),
+              vector,
+              Spelling.USUAL,
+              1,
+              0,
+              1000,
+              () -> new byte[0],
+              false,
+              false));
       expected.put(name + i, Arrays.stream(rows).asLongStream().toArray());
     }
     Files.write(folder.resolve(name), stored.toByteArray());

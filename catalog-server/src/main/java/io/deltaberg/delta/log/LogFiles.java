@@ -1,0 +1,83 @@
+package io.deltaberg.delta.log;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.deltaberg.concurrent.AsyncBatchConsumer;
+import io.deltaberg.parquet.ParquetFiles;
+import io.deltaberg.storage.FileInfo;
+import io.deltaberg.storage.Storage;
+import io.deltaberg.table.UnservableException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.function.Consumer;
+import org.apache.parquet.hadoop.ParquetFileReader;
+
+/** Visits the actions in one file of a log, be it JSON or Parquet. */
+final class LogFiles {
+  private LogFiles() {}
+
+  /**
+   * What the visitor throws comes out as it is, so that a bug is never blamed on the file.
+   *
+   * @throws UnservableException if the file is damaged
+   */
+  static void forEachAction(Storage storage, FileInfo file, Consumer<JsonNode> visitor) {
+    try {
+      if (file.name().endsWith(".json")) {
+        try (InputStream in = storage.open(file.location(), 0, Storage.TO_END)) {
+          JsonActions.read(
+              in,
+              action -> {
+                visitor.accept(action);
+                return true;
+              });
+        }
+      } else {
+        try (AsyncBatchConsumer<JsonNode> rows =
+            new AsyncBatchConsumer<>(visitor, CheckpointRows::weight)) {
+          readParquet(storage, file, rows);
+        }
+      }
+    } catch (IOException e) {
+      throw unreadable(file, e);
+    }
+  }
+
+  /** Parquet's library reports damage with unchecked exceptions of many types. */
+  private static void readParquet(Storage storage, FileInfo file, Consumer<JsonNode> visitor)
+      throws IOException {
+    try (ParquetFileReader reader = ParquetFiles.open(storage, file.location(), file.size())) {
+      CheckpointRows.read(
+          reader,
+          row -> {
+            try {
+              visitor.accept(row);
+            } catch (RuntimeException e) {
+              throw new VisitorFailure(e);
+            }
+          });
+    } catch (VisitorFailure failure) {
+      throw failure.thrown;
+    } catch (RuntimeException e) {
+      throw unreadable(file, e);
+    }
+  }
+
+  static UnservableException unreadable(FileInfo file, Exception cause) {
+    ParquetFiles.rethrowStorageFault(cause);
+    String why =
+        cause instanceof JsonProcessingException json && json.getLocation() != null
+            ? "line %d is not valid JSON".formatted(json.getLocation().getLineNr())
+            : String.valueOf(cause.getMessage()).lines().findFirst().orElse("it is damaged");
+    return UnservableException.brokenLog(
+        "%s cannot be read (%s)".formatted(file.name(), why), cause);
+  }
+
+  private static final class VisitorFailure extends RuntimeException {
+    private final RuntimeException thrown;
+
+    VisitorFailure(RuntimeException thrown) {
+      this.thrown = thrown;
+    }
+  }
+}
