@@ -1,6 +1,7 @@
 package io.deltaberg.conformance;
 
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
@@ -11,10 +12,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** An outside program that serves HTTP on loopback for the length of a test. */
 public final class Daemon implements AutoCloseable {
   private static final Duration START_LIMIT = Duration.ofMinutes(3);
+  private static final int FIRST_PORT = 20_000;
+  private static final int PORTS = 12_000;
+
+  /** It starts anywhere, so that builds that share a machine keep apart. */
+  private static final AtomicInteger NEXT_PORT =
+      new AtomicInteger(ThreadLocalRandom.current().nextInt(PORTS));
 
   private final Process process;
   private final String endpoint;
@@ -24,10 +33,20 @@ public final class Daemon implements AutoCloseable {
     this.endpoint = endpoint;
   }
 
+  /**
+   * A port that stays free until a program binds it. It lies below the range from which the system
+   * hands out ports by itself, and no two calls give the same one.
+   */
   public static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
+    for (int tried = 0; tried < PORTS; tried++) {
+      int port = FIRST_PORT + NEXT_PORT.getAndIncrement() % PORTS;
+      try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+        return socket.getLocalPort();
+      } catch (BindException inUse) {
+        // Another program has this one.
+      }
     }
+    throw new IOException("No port is free");
   }
 
   /** Runs the command and waits until a GET of the path gives the status. */

@@ -1,8 +1,6 @@
 package io.deltaberg.conformance;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,9 +20,7 @@ public final class Postgres implements AutoCloseable {
   public Postgres() throws IOException, InterruptedException {
     Path installed = Programs.tool("postgres");
     folder = Files.createTempDirectory("postgres");
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
+    port = Daemon.freePort();
     Path password = Files.writeString(folder.resolve("password"), PASSWORD);
     if (AS_NOBODY) {
       // That user cannot see into root's home, where the programs are.

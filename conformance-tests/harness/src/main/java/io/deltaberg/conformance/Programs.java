@@ -1,19 +1,36 @@
 package io.deltaberg.conformance;
 
 import static java.util.Objects.requireNonNull;
-import static org.junit.jupiter.api.Assumptions.abort;
 
 import java.io.File;
+import java.net.NetworkInterface;
+import java.net.SocketException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.stream.Stream;
+import org.opentest4j.TestAbortedException;
 
-/** Finds what tests need outside the build. A test skips without it, or fails if CI is set. */
+/**
+ * Finds what tests need outside the build. A test skips without it, or fails if CI is set.
+ *
+ * <p>A skip is an exception, so ask before any code that catches or wraps exceptions, such as
+ * {@code assertThatThrownBy}, a future or a {@code ParameterResolver}.
+ */
 public final class Programs {
   public static final Path ROOT =
       Path.of(requireNonNull(System.getProperty("deltaberg.root"), "deltaberg.root"));
 
+  private static final String INSTALL = "run .ci/install-tools";
+
   private Programs() {}
+
+  /** Skips a test. Its message is what the test lacks, a tab, and how to get it. */
+  static final class Missing extends TestAbortedException {
+    Missing(String what, String remedy) {
+      super(what + "\t" + remedy);
+    }
+  }
 
   /** A program that {@code .ci/install-tools} installs, such as {@code py/bin/python}. */
   public static Path tool(String path) {
@@ -21,7 +38,11 @@ public final class Programs {
         System.getenv()
             .getOrDefault(
                 "DELTABERG_TOOLS", System.getProperty("user.home") + "/.cache/deltaberg-tools");
-    return require(Path.of(tools, path), "run .ci/install-tools");
+    Path tool = Path.of(tools, path);
+    if (!Files.exists(tool)) {
+      throw missing(Path.of(path).getName(0).toString(), INSTALL);
+    }
+    return tool;
   }
 
   /** A program that the system's package manager installs. */
@@ -30,23 +51,31 @@ public final class Programs {
         .map(folder -> Path.of(folder, name))
         .filter(Files::isExecutable)
         .findFirst()
-        .orElseGet(() -> require(Path.of("/usr/bin", name), "run .ci/install-tools"));
+        .orElseThrow(() -> missing(name, INSTALL));
   }
 
-  /** A file in the {@code shared} folder beside the checkout, which holds the corpus. */
+  /** A file in the folder that holds the corpus: {@code DELTABERG_SHARED}, or ../shared. */
   public static Path shared(String path) {
-    return require(ROOT.resolveSibling("shared").resolve(path), "the corpus is optional");
+    Path file = ROOT.resolve(System.getenv().getOrDefault("DELTABERG_SHARED", "../shared"));
+    if (!Files.exists(file.resolve(path))) {
+      throw missing("the corpus", "it is optional and not in this repository; see docs/testing.md");
+    }
+    return file.resolve(path).normalize();
   }
 
-  private static Path require(Path path, String hint) {
-    if (Files.exists(path)) {
-      return path;
+  /** Guards a test whose program listens on every interface, or may call a cloud's own hosts. */
+  public static void requireOnlyLoopback() throws SocketException {
+    for (NetworkInterface network : Collections.list(NetworkInterface.getNetworkInterfaces())) {
+      if (network.isUp() && !network.isLoopback()) {
+        throw missing("a network with only loopback", "run .ci/run");
+      }
     }
-    String message = "%s is missing (%s)".formatted(path, hint);
+  }
+
+  private static Missing missing(String what, String remedy) {
     if (System.getenv("CI") != null) {
-      throw new AssertionError(message);
+      throw new AssertionError("This test needs %s: %s".formatted(what, remedy));
     }
-    System.err.println("Skipping: " + message);
-    return abort(message);
+    return new Missing(what, remedy);
   }
 }

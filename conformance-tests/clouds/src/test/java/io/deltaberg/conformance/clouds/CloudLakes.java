@@ -9,6 +9,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
@@ -122,7 +123,13 @@ final class CloudLakes implements AutoCloseable {
     }
   }
 
-  static final class Shared implements ParameterResolver {
+  static final class Shared implements BeforeAllCallback, ParameterResolver {
+    /** Starts the lakes here, because JUnit turns a skip in a resolver into an error. */
+    @Override
+    public void beforeAll(ExtensionContext context) {
+      lakes(context);
+    }
+
     @Override
     public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
       return parameter.getParameter().getType() == CloudLakes.class;
@@ -130,6 +137,10 @@ final class CloudLakes implements AutoCloseable {
 
     @Override
     public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
+      return lakes(context);
+    }
+
+    private static Object lakes(ExtensionContext context) {
       return context
           .getRoot()
           .getStore(ExtensionContext.Namespace.GLOBAL)

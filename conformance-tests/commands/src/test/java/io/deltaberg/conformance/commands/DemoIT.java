@@ -50,6 +50,8 @@ class DemoIT {
 
   @Test
   void theCurlSnippetWorksAsPrinted() throws IOException, InterruptedException {
+    Programs.onPath("curl");
+
     assertThat(Command.output(snippet("curl")))
         .contains("\"name\":\"customers\"", "\"metadata-location\"", "\"current-snapshot-id\":4");
   }

@@ -4,10 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.deltaberg.conformance.Programs;
 import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 class HelmChartIT {
+  @BeforeAll
+  static void needsHelm() {
+    Programs.tool("helm/bin/helm");
+  }
+
   @Test
   void passesLint() throws Exception {
     assertThat(Chart.helm("lint", "--strict")).contains("0 chart(s) failed");

@@ -249,6 +249,7 @@ class WebPageIT {
     assertThat(runSnippet(python)).contains("<b>id</b>: int64");
     browser.find("[role=tab]").sendKeys(Keys.ARROW_LEFT);
     expect("[role=tab][aria-selected=true]", "curl");
+    Programs.onPath("curl");
     assertThat(runSnippet("bash")).contains("\"metadata-location\"");
   }
 
