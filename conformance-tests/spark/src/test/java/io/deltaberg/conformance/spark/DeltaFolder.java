@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.Snapshot;
 import scala.Option;
@@ -23,8 +24,17 @@ record DeltaFolder(Path path) {
     return this;
   }
 
+  /** Runs a statement in a session that has settings of its own. */
+  void run(SparkSession session, String statement) {
+    query(session, statement).collectAsList();
+  }
+
   Dataset<Row> query(String statement) {
-    return Spark.sql(statement.replace("$t", "delta.`" + path + "`"));
+    return query(Spark.session(), statement);
+  }
+
+  Dataset<Row> query(SparkSession session, String statement) {
+    return session.sql(statement.replace("$t", "delta.`" + path + "`"));
   }
 
   Dataset<Row> read() {
