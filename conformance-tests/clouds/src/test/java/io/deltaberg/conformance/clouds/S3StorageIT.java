@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.deltaberg.config.StorageSettings;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.Storage;
-import io.deltaberg.storage.Storages;
+import io.deltaberg.storage.wiring.Storages;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.deltaberg.conformance.clouds;
 
 import io.deltaberg.config.StorageSettings;
 import io.deltaberg.storage.Storage;
-import io.deltaberg.storage.Storages;
+import io.deltaberg.storage.wiring.Storages;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.List;

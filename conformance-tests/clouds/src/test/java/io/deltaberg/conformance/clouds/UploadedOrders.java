@@ -1,7 +1,7 @@
 package io.deltaberg.conformance.clouds;
 
-import io.deltaberg.delta.sample.SampleLake;
-import io.deltaberg.delta.sample.SampleTable;
+import io.deltaberg.demo.SampleLake;
+import io.deltaberg.demo.SampleTable;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.Storage;
 import java.io.IOException;
