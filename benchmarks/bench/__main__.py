@@ -12,8 +12,8 @@ from pathlib import Path
 
 from bench.context import Context, Scenario
 from bench.processes import ROOT, BenchmarkError, jdk_tool, output_of
-from bench.report import Figure, markdown
-from bench.scenarios import deep, serving, sweeps, upkeep
+from bench.report import Figure, against_baseline, markdown
+from bench.scenarios import crowd, deep, serving, sweeps, upkeep, wide
 
 
 def _by_name(*scenarios: Scenario) -> dict[str, Scenario]:
@@ -23,7 +23,19 @@ def _by_name(*scenarios: Scenario) -> dict[str, Scenario]:
 DEFAULT = _by_name(
     deep.translation, deep.million, serving.serving, upkeep.repair, *sweeps.WIDE, sweeps.minio
 )
-ALL = DEFAULT | _by_name(deep.small_heap, upkeep.long_life, sweeps.growth)
+ALL = DEFAULT | _by_name(deep.small_heap, crowd.crowd, upkeep.long_life, sweeps.growth)
+SHORT = _by_name(
+    deep.translation, wide.many_tables, wide.backlog, wide.merges, wide.columns, wide.vectors
+)
+_SHORT_SCALE = 0.3
+
+
+def _launcher(folder: str) -> Path:
+    package = Path(folder, "catalog-server/target/deltaberg")
+    package = package if package.exists() else Path(folder)
+    if not (package / "lib").is_dir():
+        raise argparse.ArgumentTypeError(f"{folder} is not built; run `mvn package` there")
+    return (package / "bin/deltaberg").resolve()
 
 
 def _parse_arguments() -> argparse.Namespace:
@@ -38,7 +50,22 @@ def _parse_arguments() -> argparse.Namespace:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("scenarios", nargs="*", metavar="SCENARIO")
-    parser.add_argument("--scale", type=float, default=1, help="multiplies every size (default: 1)")
+    parser.add_argument("--scale", type=float, help="multiplies every size (default: 1)")
+    parser.add_argument(
+        "--short", action="store_true", help=f"run {', '.join(SHORT)} at scale {_SHORT_SCALE}"
+    )
+    parser.add_argument(
+        "--server",
+        type=_launcher,
+        metavar="FOLDER",
+        help="a built checkout or an unpacked release to time (default: build this checkout)",
+    )
+    parser.add_argument(
+        "--baseline",
+        type=_launcher,
+        metavar="FOLDER",
+        help="another of those, which runs each scenario too and is compared in a second table",
+    )
     parser.add_argument(
         "--minio", action="store_true", help="run wide scenarios on the slow MinIO, at full size"
     )
@@ -58,42 +85,63 @@ def _parse_arguments() -> argparse.Namespace:
         arguments.scenarios = list(ALL)
     if unknown := set(arguments.scenarios) - set(ALL):
         parser.error(f"no scenario is named {', '.join(sorted(unknown))}")
+    arguments.scenarios = arguments.scenarios or list(SHORT if arguments.short else DEFAULT)
+    if arguments.scale is None:
+        arguments.scale = _SHORT_SCALE if arguments.short else 1
     if not arguments.scale > 0:
         parser.error("--scale must be above 0")
     return arguments
+
+
+def _measure(name: str, launcher: Path, arguments: argparse.Namespace) -> tuple[list[Figure], bool]:
+    """The figures that a scenario gave with this server, and whether it ran to its end."""
+    print(f"{name}, with {launcher}", file=sys.stderr)
+    start, folder = time.monotonic(), arguments.folder.resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    figures, complete = [], True
+    with tempfile.TemporaryDirectory(dir=folder, prefix="lakes-") as scratch:
+        context = Context(
+            launcher,
+            folder / "inputs",
+            Path(scratch),
+            arguments.scale,
+            arguments.converter,
+            arguments.minio,
+        )
+        try:
+            for each in ALL[name](context):
+                figures.append(each)
+                print("  " + " | ".join(filter(None, each.cells())), file=sys.stderr)
+        except (BenchmarkError, HTTPException, OSError) as error:
+            complete = False
+            print(f"{name} failed: {error}", file=sys.stderr)
+    print(f"{name} took {time.monotonic() - start:.0f} s", file=sys.stderr)
+    return figures, complete
 
 
 def main() -> int:
     arguments = _parse_arguments()
     # Leaving by an exception stops the servers and removes the lakes.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # The launcher in a checkout builds the package if it is stale.
-    output_of([str(ROOT / "bin/deltaberg"), "--help"])
-    folder = arguments.folder.resolve()
-    folder.mkdir(parents=True, exist_ok=True)
+    if arguments.server is None:
+        # The launcher in a checkout builds the package if it is stale.
+        output_of([str(ROOT / "bin/deltaberg"), "--help"])
+        arguments.server = _launcher(str(ROOT))
     figures: list[Figure] = []
+    changes: list[Figure] = []
     failed = False
-    for name in arguments.scenarios or DEFAULT:
-        start = time.monotonic()
-        with tempfile.TemporaryDirectory(dir=folder, prefix="lakes-") as scratch:
-            context = Context(
-                folder / "inputs",
-                Path(scratch),
-                arguments.scale,
-                arguments.converter,
-                arguments.minio,
-            )
-            try:
-                for each in ALL[name](context):
-                    figures.append(each)
-                    print("  " + " | ".join(filter(None, each.cells())), file=sys.stderr)
-            except (BenchmarkError, HTTPException, OSError) as error:
-                failed = True
-                print(f"{name} failed: {error}", file=sys.stderr)
-        print(f"{name} took {time.monotonic() - start:.0f} s", file=sys.stderr)
+    for name in arguments.scenarios:
+        ours, complete = _measure(name, arguments.server, arguments)
+        figures += ours
+        failed |= not complete
+        if arguments.baseline:
+            theirs, _ = _measure(name, arguments.baseline, arguments)
+            changes += against_baseline(ours, theirs)
     java = output_of([jdk_tool("java"), "--version"]).splitlines()[0]
     print(f"{os.cpu_count()} cores, {platform.machine()}, {java}, scale {arguments.scale:g}\n")
     print(markdown(figures))
+    if changes:
+        print("\n" + markdown(changes))
     return int(failed)
 
 

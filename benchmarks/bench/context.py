@@ -23,6 +23,7 @@ class Recipe(Protocol):
 
 @dataclass(frozen=True)
 class Context:
+    launcher: Path
     inputs: Path
     scratch: Path
     scale: float
@@ -78,7 +79,7 @@ class Context:
         auth: Mapping[str, object] | None = None,
         heap: str = "1g",
     ) -> AbstractContextManager[Server]:
-        return serving(self.config(lake, warehouse, auth), heap)
+        return serving(self.launcher, self.config(lake, warehouse, auth), heap)
 
 
 Scenario = Callable[[Context], Iterator[Figure]]

@@ -46,7 +46,16 @@ class FolderLake:
     def put(self, table: str, path: str, content: bytes) -> None:
         staged = self.path(table) / ".staged"
         staged.write_bytes(content)
-        staged.rename(self.path(table) / path)
+        target = self.path(table) / path
+        target.parent.mkdir(exist_ok=True)
+        staged.rename(target)
+
+    def renew(self, table: str) -> str:
+        """Makes a table one that was never loaded, under a new name, faster than a copy would."""
+        renewed = f"t{uuid.uuid4().hex}"
+        self.path(table).rename(self.path(renewed))
+        shutil.rmtree(self.path(renewed) / "_deltaberg")
+        return renewed
 
 
 class BucketLake:

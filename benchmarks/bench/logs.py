@@ -1,7 +1,10 @@
 """Writes Delta logs of any size. Actions are built a column at a time, which keeps this quick."""
 
 import datetime
+import functools
+import io
 import json
+import os
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,6 +22,10 @@ FIRST_DAY = datetime.date(2025, 1, 1)
 _DAYS = [str(FIRST_DAY + datetime.timedelta(days=day)) for day in range(PARTITIONS)]
 _TYPES = ["long", "string", "double", "timestamp", "integer"]
 _TIME = 1_767_225_600_000
+# Data files hold numbers just above this one, and every file's bounds lie on both sides of them.
+_MIDDLE = 2**29
+# File systems allow some 65,000 links to a file, and each copy of a table adds as many again.
+_LINKS = 500
 _STRINGS = pa.map_(pa.string(), pa.string())
 _PROTOCOL = pa.struct({"minReaderVersion": pa.int32(), "minWriterVersion": pa.int32()})
 _METADATA = pa.struct(
@@ -85,11 +92,18 @@ def write_commit(table: Path, version: int, operation: str, actions: Iterable[Ac
 
 
 @dataclass(frozen=True)
+class Commit:
+    version: int
+    text: bytes
+    added: list[str]
+
+
+@dataclass(frozen=True)
 class Log:
-    """A table with no data files behind it, partitioned by day, with statistics on each column.
+    """A table that is partitioned by day, with true statistics on each column.
 
     Version 0 has `files` files and a checkpoint. Each later one adds `adds` files, and removes
-    `removes` that lie scattered over version 0.
+    `removes` that lie scattered over version 0. Data files are alike, and most are hard links.
     """
 
     files: int
@@ -97,7 +111,17 @@ class Log:
     adds: int = 10
     removes: int = 0
     columns: int = 20
+    rows: int = 100
     parsed_stats_only: bool = False
+
+    @functools.cached_property
+    def data_file(self) -> bytes:
+        """The content of every data file."""
+        numbers = _MIDDLE + np.arange(self.rows)
+        content = io.BytesIO()
+        rows = pa.table({name: _values(kind, numbers) for name, kind in self._columns()})
+        pq.write_table(rows, content, store_schema=False)
+        return content.getvalue()
 
     def write(self, table: Path) -> None:
         fields = [field(name, kind) for name, kind in [*self._columns(), ("day", "date")]]
@@ -126,11 +150,14 @@ class Log:
             (table / commit_path(0)).unlink()
         pointer = {"version": 0, "size": self.files + len(creation)}
         (table / "_delta_log/_last_checkpoint").write_text(json.dumps(pointer))
-        for version, text in self.commits(range(1, self.versions), self.removes):
-            (table / commit_path(version)).write_bytes(text)
+        paths = list(map(_path, range(self.files)))
+        for later in self.commits(range(1, self.versions), self.removes):
+            (table / commit_path(later.version)).write_bytes(later.text)
+            paths += later.added
+        self._write_data(table, paths)
 
-    def commits(self, versions: range, removes: int = 0) -> Iterator[tuple[int, bytes]]:
-        """The text of these versions' commits, which may go on from the last that `write` wrote."""
+    def commits(self, versions: range, removes: int = 0) -> Iterator[Commit]:
+        """These versions' commits, which may go on from the last that `write` wrote."""
         first = self.files + versions.start * self.adds
         adds = _actions(self._adds(range(first, first + len(versions) * self.adds), parsed=False))
         for version in versions:
@@ -138,7 +165,18 @@ class Log:
             doomed = ((version * removes + n) * 982_451_653 % self.files for n in range(removes))
             actions = [_remove(number) for number in doomed]
             actions += [next(adds) for _ in range(self.adds)]
-            yield version, commit_text("MERGE" if removes else "WRITE", actions)
+            start = self.files + version * self.adds
+            added = list(map(_path, range(start, start + self.adds)))
+            yield Commit(version, commit_text("MERGE" if removes else "WRITE", actions), added)
+
+    def _write_data(self, table: Path, paths: Sequence[str]) -> None:
+        for folder in {path.partition("/")[0] for path in paths}:
+            (table / folder).mkdir()
+        for start in range(0, len(paths), _LINKS):
+            original = table / paths[start]
+            original.write_bytes(self.data_file)
+            for path in paths[start + 1 : start + _LINKS]:
+                os.link(original, f"{table}/{path}")
 
     def _columns(self) -> list[tuple[str, str]]:
         return [(f"c{n}", _TYPES[n % len(_TYPES)]) for n in range(self.columns)]
@@ -152,12 +190,11 @@ class Log:
         count = len(numbers)
         lows, highs, nulls = {}, {}, {}
         for name, kind in self._columns():
-            low = random.integers(2**30, size=count)
-            lows[name] = _values(kind, low)
-            highs[name] = _values(kind, low + random.integers(2**20, size=count))
-            nulls[name] = pa.array(random.integers(8, size=count))
+            lows[name] = _values(kind, random.integers(_MIDDLE, size=count))
+            highs[name] = _values(kind, random.integers(_MIDDLE + self.rows, 2**30, size=count))
+            nulls[name] = pa.repeat(0, count)
         stats = _struct(
-            numRecords=pa.repeat(100_000, count),
+            numRecords=pa.repeat(self.rows, count),
             minValues=_struct(**lows),
             maxValues=_struct(**highs),
             nullCount=_struct(**nulls),
@@ -165,7 +202,7 @@ class Log:
         return _struct(
             path=pa.array(map(_path, numbers), pa.string()),
             partitionValues=pa.array(([("day", _day(n))] for n in numbers), _STRINGS),
-            size=pa.array(10_000_000 + random.integers(2**20, size=count)),
+            size=pa.repeat(len(self.data_file), count),
             modificationTime=pa.repeat(_TIME, count),
             dataChange=pa.repeat(True, count),
             **({"stats_parsed": stats} if parsed else {"stats": _json(stats)}),

@@ -71,6 +71,20 @@ def figure(work: str, value: float, unit: str = "s") -> Figure:
     return Figure(work, Amount(value, unit))
 
 
+def against_baseline(ours: Sequence[Figure], baseline: Sequence[Figure]) -> list[Figure]:
+    """Each figure that both servers gave, which may be a tenth worse before it counts as missed."""
+    theirs = {each.work: each.amount.value for each in baseline}
+    return [
+        each.against(
+            "baseline",
+            theirs[work],
+            at_least(0.9) if each.amount.unit == "a second" else at_most(1.1),
+        )
+        for work, each in {each.work: each for each in ours}.items()
+        if theirs.get(work)
+    ]
+
+
 def markdown(figures: Sequence[Figure]) -> str:
     heading = ["Work", "deltaberg", "Compared with", "Ratio", "Target", "Result"]
     rows = [heading, *(each.cells() for each in figures)]

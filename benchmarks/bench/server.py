@@ -13,7 +13,6 @@ from typing import Any
 
 from bench.lakes import NAMESPACE
 from bench.processes import (
-    ROOT,
     BenchmarkError,
     free_port,
     jdk_tool,
@@ -22,10 +21,10 @@ from bench.processes import (
     wait_for_url,
 )
 
-LAUNCHER = str(ROOT / "catalog-server/target/deltaberg/bin/deltaberg")
 TABLES = f"/v1/namespaces/{NAMESPACE}/tables"
 _LOAD_LIMIT = 1800
 _IDLE_LIMIT = 5
+_RETRY_PAUSE = 0.1
 
 
 class Client:
@@ -69,12 +68,12 @@ class Client:
             if reply.status < HTTPStatus.MULTIPLE_CHOICES:
                 return content
             # A long translation goes on while the server asks the client to come back.
-            busy = (
-                reply.status == HTTPStatus.SERVICE_UNAVAILABLE
-                and time.monotonic() - self._local.used > _IDLE_LIMIT
+            busy = reply.status == HTTPStatus.SERVICE_UNAVAILABLE and (
+                "Retry-After" in reply.headers or time.monotonic() - self._local.used > _IDLE_LIMIT
             )
             if not busy or time.monotonic() > deadline:
                 raise BenchmarkError(f"{method} {path}: {reply.status} {content[:500]!r}")
+            time.sleep(_RETRY_PAUSE)
 
     def _connection(self) -> HTTPConnection:
         """A new one after a pause, in which the server may have closed the last."""
@@ -112,9 +111,9 @@ def local_path(location: str) -> Path:
 
 
 @contextmanager
-def serving(config: Path, heap: str) -> Iterator[Server]:
+def serving(launcher: Path, config: Path, heap: str) -> Iterator[Server]:
     port = free_port()
-    command = [LAUNCHER, "serve", "--config", str(config), "--port", str(port)]
+    command = [str(launcher), "serve", "--config", str(config), "--port", str(port)]
     options = {"JAVA_OPTS": f"{os.environ.get('JAVA_OPTS', '')} -Xmx{heap}"}
     with running(command, config.with_suffix(".log"), options) as program:
         server = Server(port, program.process.pid)

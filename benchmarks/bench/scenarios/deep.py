@@ -8,10 +8,10 @@ from typing import Any, cast
 import fastavro
 
 from bench.context import Context
-from bench.logs import FIRST_DAY, PARTITIONS, Log, commit_path
+from bench.logs import FIRST_DAY, PARTITIONS, Log
 from bench.peers import converter_takes, delta_rs_opens
 from bench.report import Figure, at_least, at_most, figure
-from bench.scenarios.loads import catch_ups, first_load, settled, warm_first_load
+from bench.scenarios.loads import catch_ups, commit_each, first_load, settled, warm_first_load
 from bench.server import current_snapshot, local_path
 
 _FIRST_LOADS = 5
@@ -91,11 +91,8 @@ def _converter_times(context: Context, command: str, log: Log) -> list[float]:
     lake.add(context.input(log), *tables)
     times = [settled([converter_takes(command, lake.path(table)) for table in tables])]
     for removes, versions in ((0, _appends(log)), (10, _merges(log))):
-        catching_up = []
-        for version, text in log.commits(versions, removes):
-            lake.put(tables[0], commit_path(version), text)
-            catching_up.append(converter_takes(command, lake.path(tables[0])))
-        times.append(settled(catching_up))
+        committed = commit_each(lake, tables[0], log, versions, removes)
+        times.append(settled([converter_takes(command, lake.path(tables[0])) for _ in committed]))
     return times
 
 

@@ -1,6 +1,7 @@
 """Timed loads that several scenarios share."""
 
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
@@ -24,15 +25,23 @@ def warm_first_load(
     return loads[-1][0], settled([seconds for _, seconds in loads])
 
 
+def commit_each(
+    lake: Lake, table: str, log: Log, versions: range, removes: int = 0
+) -> Iterator[int]:
+    """Writes each version's data files and then its commit, and yields the version."""
+    for commit in log.commits(versions, removes):
+        for path in commit.added:
+            lake.put(table, path, log.data_file)
+        lake.put(table, commit_path(commit.version), commit.text)
+        yield commit.version
+
+
 def catch_ups(
     server: Server, lake: Lake, table: str, log: Log, versions: range, removes: int = 0
 ) -> list[float]:
     """Commits each version and times the load that follows."""
-    times = []
-    for version, text in log.commits(versions, removes):
-        lake.put(table, commit_path(version), text)
-        times.append(server.time_load(table, version))
-    return times
+    committed = commit_each(lake, table, log, versions, removes)
+    return [server.time_load(table, version) for version in committed]
 
 
 def settled(times: list[float]) -> float:

@@ -1,7 +1,6 @@
 """Loads of a table that has not changed."""
 
 import json
-import shutil
 import threading
 import uuid
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ from bench.context import Context
 from bench.logs import Log
 from bench.peers import reference_servlet
 from bench.report import Figure, at_least, at_most, figure
-from bench.scenarios.loads import first_load, warm_first_load
+from bench.scenarios.loads import warm_first_load
 from bench.server import TABLES, Client
 from bench.stalls import with_longest_stall
 from bench.wrk import Load, hammer
@@ -49,15 +48,15 @@ def serving(context: Context) -> Iterator[Figure]:
         form = f"grant_type=client_credentials&client_id=reader&client_secret={secret}"
         token = server.post("/v1/oauth/tokens", form, "application/x-www-form-urlencoded")
         server.headers["Authorization"] = f"Bearer {json.loads(token)['access_token']}"
-        warm_first_load(server, lake, source, large.versions - 1, runs=1)
+        first, _ = warm_first_load(server, lake, source, large.versions - 1, runs=1)
         measured = threading.Event()
 
-        def keep_translating() -> None:
+        def keep_translating(table: str) -> None:
             while not measured.is_set():
-                table, _ = first_load(server, lake, source, large.versions - 1)
-                shutil.rmtree(lake.path(table))
+                table = lake.renew(table)
+                server.time_load(table, large.versions - 1)
 
-        translating = background.submit(keep_translating)
+        translating = background.submit(keep_translating, first)
         try:
             busy = _rounds(server, seconds)
         finally:

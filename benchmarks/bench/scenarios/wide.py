@@ -8,11 +8,11 @@ from functools import partial
 from statistics import median
 
 from bench.context import Context, Recipe
-from bench.logs import Log, commit_path
+from bench.logs import Log
 from bench.processes import BenchmarkError, output_of
 from bench.report import Figure, figure
-from bench.scenarios.loads import catch_ups, first_load, settled, warm_first_load
-from bench.server import LAUNCHER, TABLES
+from bench.scenarios.loads import catch_ups, commit_each, first_load, settled, warm_first_load
+from bench.server import TABLES
 from bench.tables import SmallTable, WithoutStatistics, WithVectors
 
 _CLIENTS = 16
@@ -27,10 +27,12 @@ def start_up(context: Context) -> Iterator[Figure]:
         with context.serve(lake) as server:
             yield figure("Start to first reply", time.perf_counter() - start)
             yield figure("The first load after it", server.time_load("t", table.versions - 1))
-        yield figure("`--help`", _median_run("--help"))
+        yield figure("`--help`", _median_run(context, "--help"))
         config = str(context.config(lake))
         for command in ("inspect", "sync", "verify", "purge"):
-            yield figure(f"`{command}`, one small table", _median_run(command, "--config", config))
+            yield figure(
+                f"`{command}`, one small table", _median_run(context, command, "--config", config)
+            )
 
 
 def many_tables(context: Context) -> Iterator[Figure]:
@@ -41,7 +43,7 @@ def many_tables(context: Context) -> Iterator[Figure]:
     with context.lake() as lake:
         lake.add(context.input(table), *names)
         config = str(context.config(lake))
-        yield figure(f"{label}: `inspect`", _run("inspect", "--config", config))
+        yield figure(f"{label}: `inspect`", _run(context, "inspect", "--config", config))
         # Enough for the cache to hold them all.
         heap = f"{1 + len(names) // 8000}g"
         with context.serve(lake, heap=heap) as server, ThreadPoolExecutor(_CLIENTS) as clients:
@@ -63,9 +65,9 @@ def many_tables(context: Context) -> Iterator[Figure]:
             yield figure(f"{label}: one poll of them all", _median_time(load_all))
             yield figure(f"{label}: the web page's requests", _median_time(open_page))
             yield figure(f"{label}: live heap", server.live_megabytes(), "MB")
-        yield figure(f"{label}: `sync`, nothing new", _run("sync", "--config", config))
-        _run("purge", "--yes", "--config", config)
-        yield figure(f"{label}: `sync`, from nothing", _run("sync", "--config", config))
+        yield figure(f"{label}: `sync`, nothing new", _run(context, "sync", "--config", config))
+        _run(context, "purge", "--yes", "--config", config)
+        yield figure(f"{label}: `sync`, from nothing", _run(context, "sync", "--config", config))
 
 
 def live_table(context: Context) -> Iterator[Figure]:
@@ -90,11 +92,8 @@ def backlog(context: Context) -> Iterator[Figure]:
     versions = range(log.versions, log.versions + context.size(5000))
     with context.lake() as lake, context.serve(lake) as server:
         table, _ = warm_first_load(server, lake, context.input(log), log.versions - 1, runs=1)
-        for version, text in log.commits(versions):
-            lake.put(table, commit_path(version), text)
-        yield figure(
-            f"A backlog of {len(versions):,} commits", server.time_load(table, versions[-1])
-        )
+        *_, latest = commit_each(lake, table, log, versions)
+        yield figure(f"A backlog of {len(versions):,} commits", server.time_load(table, latest))
         yield figure("Live heap after it", server.live_megabytes(), "MB")
 
 
@@ -153,9 +152,9 @@ def _median_time(work: Callable[[], object]) -> float:
     return median(_time(work) for _ in range(3))
 
 
-def _run(*arguments: str) -> float:
-    return _time(lambda: output_of([LAUNCHER, *arguments]))
+def _run(context: Context, *arguments: str) -> float:
+    return _time(lambda: output_of([str(context.launcher), *arguments]))
 
 
-def _median_run(*arguments: str) -> float:
-    return _median_time(lambda: output_of([LAUNCHER, *arguments]))
+def _median_run(context: Context, *arguments: str) -> float:
+    return _median_time(lambda: output_of([str(context.launcher), *arguments]))
