@@ -47,6 +47,7 @@ final class InspectCommand extends TablesCommand {
       List<String> features,
       @Nullable Long formatVersion,
       long copyBytes,
+      List<String> warnings,
       @JsonUnwrapped @Nullable Problem problem) {
 
     static Row of(Target target, Inspection found) {
@@ -61,12 +62,22 @@ final class InspectCommand extends TablesCommand {
           found.features(),
           known(found.formatVersion()),
           Math.max(found.copyBytes(), refusal == null ? 0 : refusal.copyBytes()),
+          found.warnings(),
           problem);
     }
 
     static Row failed(Target target, Problem problem) {
       return new Row(
-          target.name(), problem.status(), null, null, null, List.of(), null, 0, problem);
+          target.name(),
+          problem.status(),
+          null,
+          null,
+          null,
+          List.of(),
+          null,
+          0,
+          List.of(),
+          problem);
     }
 
     private static @Nullable Long known(long figure) {
@@ -96,6 +107,7 @@ final class InspectCommand extends TablesCommand {
             figure(row.bytes(), Text::bytes),
             row.verdict(),
             String.join(", ", row.features()));
+        row.warnings().forEach(warning -> grid.note("Warning: " + warning));
         if (row.problem() != null) {
           row.problem().addTo(grid);
         }

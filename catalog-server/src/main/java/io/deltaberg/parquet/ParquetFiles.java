@@ -93,7 +93,9 @@ public final class ParquetFiles {
             return location;
           }
         };
-    return ParquetFileReader.open(file, ParquetReadOptions.builder(CONFIGURATION).build());
+    return ParquetFileReader.open(
+        file,
+        ParquetReadOptions.builder(CONFIGURATION).withCodecFactory(new ParquetCodecs()).build());
   }
 
   /** Visits each row in order, holding one row group of the given columns at a time. */

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param features the table features that Delta's protocol names or implies
  * @param copyBytes the size of the live files that need repaired copies
+ * @param warnings about columns or files that are served, but that some readers stumble on
  * @param refusal null if the table is served under its settings
  */
 public record Inspection(
@@ -18,4 +19,5 @@ public record Inspection(
     List<String> features,
     int formatVersion,
     long copyBytes,
+    List<String> warnings,
     @Nullable TableRefusedException refusal) {}

@@ -13,6 +13,7 @@ import io.deltaberg.publish.write.FileEntries;
 import io.deltaberg.table.TableRefusedException;
 import io.deltaberg.table.TableSource;
 import io.deltaberg.table.UnservableException;
+import io.deltaberg.translate.schema.SchemaWarnings;
 import io.deltaberg.translate.values.PartitionValues;
 import java.util.List;
 import java.util.Map;
@@ -37,17 +38,22 @@ final class Inspector {
       Plan plan = new Planner(table, previous).plan(List.of(whole), true);
       PartitionValues partitions = new FileEntries(table, plan, Map.of()).partitions(whole);
       whole.adds().forEach(file -> partitions.of(file.partitionValues()));
-      return describe(whole, plan.formatVersion(), plan.copyBytes(), null);
+      List<String> warnings = SchemaWarnings.of(table.name(), plan.history());
+      return describe(whole, plan.formatVersion(), plan.copyBytes(), warnings, null);
     } catch (UnservableException e) {
       TableRefusedException refusal = Publisher.refusal(given, e);
       return state == null
-          ? new Inspection(-1, -1, -1, List.of(), -1, 0, refusal)
-          : describe(state, -1, e.copyBytes(), refusal);
+          ? new Inspection(-1, -1, -1, List.of(), -1, 0, List.of(), refusal)
+          : describe(state, -1, e.copyBytes(), List.of(), refusal);
     }
   }
 
   private static Inspection describe(
-      LogDiff state, int formatVersion, long copyBytes, @Nullable TableRefusedException refusal) {
+      LogDiff state,
+      int formatVersion,
+      long copyBytes,
+      List<String> warnings,
+      @Nullable TableRefusedException refusal) {
     return new Inspection(
         state.version(),
         state.files().size(),
@@ -55,6 +61,7 @@ final class Inspector {
         Features.names(state.definition()),
         formatVersion,
         copyBytes,
+        warnings,
         refusal);
   }
 }

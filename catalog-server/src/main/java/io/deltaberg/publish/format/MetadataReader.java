@@ -100,7 +100,8 @@ final class MetadataReader {
     // Each of these fails here, and not later, on a file that lacks a part.
     requireNonNull(table.schema());
     requireNonNull(table.source().shape().zone());
-    requireNonNull(new ColumnIds(NameMappingParser.fromJson(table.nameMapping())).toMapping());
+    requireNonNull(
+        new ColumnIds(NameMappingParser.fromJson(table.nameMapping()), List.of()).toMapping());
     requireNonNull(MetadataWriter.writeRefsOnly(table));
     return table;
   }

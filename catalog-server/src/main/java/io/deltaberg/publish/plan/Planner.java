@@ -41,7 +41,8 @@ public record Planner(TableSource table, @Nullable Publication previous) {
             table.name(),
             all.stream().map(LogDiff::definition).toList(),
             new ColumnIds(
-                published == null ? null : NameMappingParser.fromJson(published.nameMapping())),
+                published == null ? null : NameMappingParser.fromJson(published.nameMapping()),
+                published == null ? List.of() : published.schemas()),
             carried == null ? List.of() : carried.schemas(),
             shape.excludeColumns());
     ColumnExclusions.check(
@@ -99,7 +100,7 @@ public record Planner(TableSource table, @Nullable Publication previous) {
    * the columns of the time.
    */
   private static boolean canCarryOn(PublishedMetadata published, SchemaHistory history) {
-    if (history.ids().isRenumbered()) {
+    if (history.ids().isRenumbered() || !history.hasDefaultsOf(published.source().definition())) {
       return false;
     }
     for (Schema schema : published.schemas()) {

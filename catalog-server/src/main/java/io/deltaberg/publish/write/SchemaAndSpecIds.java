@@ -22,6 +22,7 @@ import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.avro.AvroSchemaUtil;
 
 /** Gives ids to a table's schemas and partition specs, keeping those already published. */
 public final class SchemaAndSpecIds {
@@ -38,6 +39,9 @@ public final class SchemaAndSpecIds {
 
   private final Map<Integer, String> fieldNames = new HashMap<>();
 
+  /** The source column of each partition field that has been published. */
+  private final Map<Integer, Integer> publishedSources = new HashMap<>();
+
   SchemaAndSpecIds(Plan plan) {
     history = plan.history();
     PublishedMetadata previous = plan.previous() == null ? null : plan.previous().table();
@@ -46,7 +50,10 @@ public final class SchemaAndSpecIds {
       partitionFieldIds.putAll(previous.source().partitionFieldIds());
       for (PartitionSpec spec : previous.specs().values()) {
         specIds.put(spec.fields().stream().map(PartitionField::fieldId).toList(), spec.specId());
-        spec.fields().forEach(field -> fieldNames.put(field.fieldId(), field.name()));
+        for (PartitionField field : spec.fields()) {
+          fieldNames.put(field.fieldId(), field.name());
+          publishedSources.put(field.fieldId(), field.sourceId());
+        }
       }
     }
     if (previous != null && !plan.fresh()) {
@@ -81,15 +88,21 @@ public final class SchemaAndSpecIds {
     history
         .layout(definition)
         .partitionKeys()
-        .forEach(
-            (sourceId, key) -> {
-              partitionFieldIds.putIfAbsent(
-                  key, PublicationState.lastPartitionId(partitionFieldIds) + 1);
-              sources.put(partitionFieldIds.get(key), sourceId);
-            });
+        .forEach((sourceId, key) -> sources.put(partitionFieldId(key, sourceId), sourceId));
     int unused = specIds.values().stream().mapToInt(id -> id + 1).max().orElse(0);
     int specId = specIds.computeIfAbsent(List.copyOf(sources.keySet()), fields -> unused);
     return specs.computeIfAbsent(specId, id -> bind(id, sources));
+  }
+
+  /** A column that has a new field id, because its type changed, is also a new partition field. */
+  private int partitionFieldId(String physicalName, int sourceId) {
+    Integer id = partitionFieldIds.get(physicalName);
+    if (id == null || publishedSources.getOrDefault(id, sourceId) != sourceId) {
+      fieldNames.remove(id);
+      id = PublicationState.lastPartitionId(partitionFieldIds) + 1;
+      partitionFieldIds.put(physicalName, id);
+    }
+    return id;
   }
 
   /** Through JSON, because the builder offers no way to choose a field's id. */
@@ -107,7 +120,10 @@ public final class SchemaAndSpecIds {
     return PartitionSpecParser.fromJson(history.schema(), spec);
   }
 
-  /** Readers reject a partition field whose name is another column's in the schema they bind to. */
+  /**
+   * Readers reject a partition field whose name is another column's in the schema they bind to.
+   * Manifests are Avro, which escapes names, so two fields must also differ once they are escaped.
+   */
   private String fieldName(int fieldId, int sourceId) {
     String name = fieldNames.getOrDefault(fieldId, history.name(sourceId));
     while (isTaken(name, fieldId, sourceId)) {
@@ -123,8 +139,12 @@ public final class SchemaAndSpecIds {
             .anyMatch(
                 column -> column.getValue().equalsIgnoreCase(name) && column.getKey() != sourceId)
         || fieldNames.entrySet().stream()
-            .anyMatch(
-                field -> field.getValue().equalsIgnoreCase(name) && field.getKey() != fieldId);
+            .anyMatch(field -> isSameInAvro(field.getValue(), name) && field.getKey() != fieldId);
+  }
+
+  private static boolean isSameInAvro(String one, String other) {
+    return AvroSchemaUtil.makeCompatibleName(one)
+        .equalsIgnoreCase(AvroSchemaUtil.makeCompatibleName(other));
   }
 
   int schemaId(LogDiff change) {

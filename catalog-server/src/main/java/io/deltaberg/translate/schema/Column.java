@@ -10,9 +10,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.BiFunction;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One node of a Delta schema, with list elements and map keys and values as columns of their own.
@@ -31,7 +31,12 @@ public record Column(
     JsonNode metadata,
     List<Column> children) {
 
-  private static final Pattern CHAR = Pattern.compile("char\\((\\d{1,6})\\)");
+  private static final Pattern NULL_LITERAL =
+      Pattern.compile("(?is)\\s*(NULL|CAST\\s*\\(\\s*NULL\\s+AS\\s.*\\))\\s*");
+
+  /** Where a field lists the ids inside its lists and maps: today's key, then the earlier one. */
+  private static final List<String> NESTED_ID_KEYS =
+      List.of("delta.columnMapping.nested.ids", "parquet.field.nested.ids");
 
   static List<Column> of(DeltaMetadata table) {
     boolean mapped = !table.columnMappingMode().equals("none");
@@ -44,9 +49,20 @@ public record Column(
         .flatMap(column -> Stream.concat(Stream.of(column), flatten(column.children())));
   }
 
+  /**
+   * The SQL text of the value that Delta reads from a file that lacks this column, unless that is
+   * NULL. Delta's reader ignores the default of a field inside a struct.
+   */
+  public @Nullable String existenceDefault() {
+    String sql = metadata.path("EXISTS_DEFAULT").textValue();
+    return path.size() > 1 || sql == null || NULL_LITERAL.matcher(sql).matches() ? null : sql;
+  }
+
   /** The n of a {@code char(n)} field, or 0. Spark keeps the declared type in the metadata. */
   public int charLength() {
-    Matcher declared = CHAR.matcher(metadata.path("__CHAR_VARCHAR_TYPE_STRING").asText());
+    java.util.regex.Matcher declared =
+        Pattern.compile("char\\((\\d{1,6})\\)")
+            .matcher(metadata.path("__CHAR_VARCHAR_TYPE_STRING").asText());
     return declared.matches() ? Integer.parseInt(declared.group(1)) : 0;
   }
 
@@ -98,7 +114,7 @@ public record Column(
               name,
               name,
               partPath,
-              mapped ? metadata.path("delta.columnMapping.nested.ids").path(key).asInt() : 0,
+              mapped ? nestedId(metadata, key) : 0,
               false,
               partType,
               metadata,
@@ -114,5 +130,13 @@ public record Column(
       return List.of(part.apply("key", map.key()), part.apply("value", map.value()));
     }
     return List.of();
+  }
+
+  private static int nestedId(JsonNode metadata, String key) {
+    return NESTED_ID_KEYS.stream()
+        .mapToInt(ids -> metadata.path(ids).path(key).asInt())
+        .filter(id -> id != 0)
+        .findFirst()
+        .orElse(0);
   }
 }

@@ -3,8 +3,10 @@ package io.deltaberg.translate.schema;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import io.deltaberg.delta.protocol.DeltaType;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -12,10 +14,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.mapping.MappedField;
 import org.apache.iceberg.mapping.MappedFields;
 import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.util.JsonUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -35,11 +39,17 @@ public final class ColumnIds {
   /** Parents come before their children. An id of 0 waits for {@link #assign}. */
   private final Map<List<String>, Entry> entries = new LinkedHashMap<>();
 
+  private final List<Schema> publishedSchemas;
   private int lastLow;
   private int lastHigh = HIGH;
   private boolean renumbered;
 
-  public ColumnIds(@Nullable NameMapping published) {
+  /**
+   * @param published the table's name mapping, or null for a new table
+   * @param publishedSchemas the schemas that readers have seen under those ids
+   */
+  public ColumnIds(@Nullable NameMapping published, List<Schema> publishedSchemas) {
+    this.publishedSchemas = publishedSchemas;
     if (published != null) {
       load(published.asMappedFields(), List.of());
     }
@@ -69,15 +79,8 @@ public final class ColumnIds {
    * @param fixed the ids that column mapping gives, which win over all others
    */
   void assign(List<Column> columns, Map<List<String>, Integer> fixed) {
-    Map<String, List<String>> served = new HashMap<>();
-    columns.forEach(column -> served.put(dotted(column.path()), column.path()));
-    for (List<String> path : List.copyOf(entries.keySet())) {
-      boolean orphaned = path.size() > 1 && !entries.containsKey(path.subList(0, path.size() - 1));
-      if (orphaned || !served.getOrDefault(dotted(path), path).equals(path)) {
-        entries.remove(path);
-        renumbered = true;
-      }
-    }
+    forgetNamesThatClash(columns);
+    retireIdsOfChangedTypes(columns, fixed.keySet());
     Set<Integer> taken = new HashSet<>(fixed.values());
     entries.forEach(
         (path, entry) -> {
@@ -104,6 +107,58 @@ public final class ColumnIds {
       }
     }
     entries.values().stream().filter(e -> e.id == 0).forEach(e -> setId(e, lastHigh + 1));
+  }
+
+  /** A served column wins over an older one whose dotted name is the same. */
+  private void forgetNamesThatClash(List<Column> columns) {
+    Map<String, List<String>> served = new HashMap<>();
+    columns.forEach(column -> served.put(dotted(column.path()), column.path()));
+    for (List<String> path : List.copyOf(entries.keySet())) {
+      boolean orphaned = path.size() > 1 && !entries.containsKey(path.subList(0, path.size() - 1));
+      if (orphaned || !served.getOrDefault(dotted(path), path).equals(path)) {
+        entries.remove(path);
+        renumbered = true;
+      }
+    }
+  }
+
+  /**
+   * Iceberg allows a field id only a few promotions of its type. After any other change, as by
+   * {@code CREATE OR REPLACE}, the column and all inside it are new fields. An id from column
+   * mapping stays, because the data files hold it.
+   */
+  private void retireIdsOfChangedTypes(List<Column> newestFirst, Set<List<String>> fixed) {
+    Set<List<String>> seen = new HashSet<>(fixed);
+    for (Column column : newestFirst) {
+      if (seen.add(column.path()) && column.member() && !keepsPublishedType(column)) {
+        renumbered = true;
+        entries.forEach(
+            (path, entry) -> {
+              if (Collections.indexOfSubList(path, column.path()) == 0) {
+                entry.id = 0;
+              }
+            });
+      }
+    }
+  }
+
+  private boolean keepsPublishedType(Column column) {
+    int id = idOf(column.path());
+    return publishedSchemas.stream()
+            .map(schema -> schema.findType(id))
+            .allMatch(type -> type == null || canBecome(type, column.type()))
+        && column.children().stream().allMatch(c -> c.member() || keepsPublishedType(c));
+  }
+
+  private static boolean canBecome(Type published, DeltaType type) {
+    if (type instanceof DeltaType.Primitive primitive) {
+      return SchemaTranslator.primitive(primitive.name())
+          .map(now -> SchemaTranslator.isReadableAs(published, now))
+          .orElse(true);
+    }
+    return type instanceof DeltaType.Struct
+        ? published.isStructType()
+        : type instanceof DeltaType.Array ? published.isListType() : published.isMapType();
   }
 
   /**

@@ -15,6 +15,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
@@ -26,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * The layouts of a run of table definitions, under one set of field ids.
  *
  * <p>An Iceberg table has one name mapping, and its snapshots share manifests. So an old definition
- * can be kept only if it agrees with the later ones on each column's id and type.
+ * can be kept only if it agrees with the later ones on each column's id, type and default.
  */
 public final class SchemaHistory {
   private final ColumnIds ids;
@@ -149,18 +152,46 @@ public final class SchemaHistory {
                       f.type(), later.getOrDefault(f.fieldId(), f.type())))) {
         break;
       }
+      List<Column> top = requireNonNull(numbered.get(definitions.get(i)));
+      if (!top.stream().allMatch(this::hasNewestDefault)) {
+        break;
+      }
       kept.add(definitions.get(i));
       for (Types.NestedField field : fields) {
         later.put(field.fieldId(), field.type());
         types.putIfAbsent(field.fieldId(), field.type());
         names.computeIfAbsent(field.fieldId(), layout.schema()::findColumnName);
       }
-      Column.flatten(requireNonNull(numbered.get(definitions.get(i))))
-          .forEach(column -> columns.putIfAbsent(ids.idOf(column.path()), column));
+      Column.flatten(top).forEach(column -> columns.putIfAbsent(ids.idOf(column.path()), column));
       noteFloats(layout.schema());
       firstKept = i;
     }
     layouts.keySet().retainAll(kept);
+  }
+
+  /** A repaired copy holds a column's default, and every snapshot shares that copy. */
+  private boolean hasNewestDefault(Column column) {
+    Column newest = columns.getOrDefault(ids.idOf(column.path()), column);
+    return Objects.equals(column.existenceDefault(), newest.existenceDefault());
+  }
+
+  /** Whether files that were checked under an earlier definition read with the same defaults. */
+  public boolean hasDefaultsOf(TableDefinition earlier) {
+    return defaults(Column.of(earlier.metadata())).equals(defaults(columns.values()));
+  }
+
+  private static Map<List<String>, String> defaults(Collection<Column> columns) {
+    return columns.stream()
+        .filter(column -> column.existenceDefault() != null)
+        .collect(Collectors.toMap(Column::path, Column::existenceDefault));
+  }
+
+  /** The served columns that do not read as NULL from a file that lacks them, by field id. */
+  public SortedMap<Integer, String> existenceDefaults() {
+    SortedMap<Integer, String> served = new TreeMap<>();
+    defaults(columns.values()).forEach((path, sql) -> served.put(ids.idOf(path), sql));
+    served.keySet().retainAll(types.keySet());
+    return served;
   }
 
   private void noteFloats(Schema schema) {

@@ -79,11 +79,21 @@ public final class SchemaTranslator {
       int id = ids.idOf(column.path());
       Type type = excluded.contains(id) ? null : type(column, prefix + column.name());
       if (type != null) {
-        String doc = column.member() ? column.metadata().path("comment").textValue() : null;
+        String doc = column.member() ? doc(column) : null;
         fields.add(Types.NestedField.optional(id, column.name(), type, doc));
       }
     }
     return fields;
+  }
+
+  private static @Nullable String doc(Column column) {
+    String comment = column.metadata().path("comment").textValue();
+    String declared = DeclaredText.of(column);
+    if (declared == null) {
+      return comment;
+    }
+    String note = "Delta type: " + declared;
+    return comment == null || comment.isEmpty() ? note : "%s (%s)".formatted(comment, note);
   }
 
   /** Null if nothing is left of the column. */

@@ -54,7 +54,6 @@ final class OddLogs {
               .rows("VALUES (1, '2020-01-05')")
               .filter("p = '2020-01-05'"),
           odd("partition_names_collide_in_avro", "id INT, `a b` STRING, a_x20b STRING")
-              .pending()
               .byHand(
                   t ->
                       t.partitionedBy("a b", "a_x20b")

@@ -62,7 +62,6 @@ final class OddWrites {
               .filter("p = '2024-01-01T18:00:00+00:00'")
               .needs("partition-time-zone"),
           odd("lz4_checkpoint", "id INT")
-              .pending()
               .bySpark(
                   """
                   SET spark.sql.parquet.compression.codec=lz4;
