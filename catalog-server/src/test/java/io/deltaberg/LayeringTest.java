@@ -35,6 +35,7 @@ class LayeringTest {
           "publish.cleanup",
           "publish.write",
           "publish.plan",
+          "publish.facts",
           "publish.format",
           "datafile",
           "translate.values",

@@ -22,7 +22,8 @@ import org.slf4j.LoggerFactory;
 /** A {@code _deltaberg} folder, seen by one who means to delete what we wrote in it. */
 record OutputFolder(Storage storage, String location) {
   private static final Logger LOG = LoggerFactory.getLogger(OutputFolder.class);
-  private static final List<String> PARTS = List.of("metadata", "manifests", "deletes", "copies");
+  private static final List<String> PARTS =
+      List.of("metadata", "manifests", "deletes", "copies", "facts");
 
   private static final String SUFFIX = "/" + WarehouseLocations.OWN_FOLDER;
 

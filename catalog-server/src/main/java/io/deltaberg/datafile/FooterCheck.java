@@ -2,6 +2,7 @@ package io.deltaberg.datafile;
 
 import static java.util.Objects.requireNonNull;
 
+import io.deltaberg.parquet.FileLayout;
 import io.deltaberg.parquet.ParquetValues;
 import io.deltaberg.translate.schema.Column;
 import io.deltaberg.translate.schema.ColumnIds;
@@ -15,12 +16,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.apache.iceberg.Metrics;
-import org.apache.iceberg.types.Types;
-import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
@@ -28,23 +25,19 @@ import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares how Delta's reader and Iceberg's would find and read each column of one data file.
+ * Compares how Delta's reader and Iceberg's would find and read each column of a file layout.
  *
  * <p>Delta goes by physical name, or by id in id mode. Iceberg's Java reader goes by id alone as
  * soon as a file has any id; PyIceberg goes by the name mapping as soon as one is missing.
  */
-public final class FooterCheck {
+final class FooterCheck {
   /** Ids in a copy for columns that no schema has. They depend on the file alone. */
   private static final int FIRST_SPARE_ID = 2_000_000_000;
 
-  /** Finds the least value of a column when no statistics tell it. */
-  public interface Scanner {
-    long least(List<String> column, ToLongFunction<Object> value);
-  }
-
   private final SchemaHistory history;
   private final Set<Integer> partitionColumns;
-  private final FooterStatistics statistics;
+  private final Set<Integer> legacyColumns;
+  private final Map<List<String>, Integer> columnByPath = new HashMap<>();
   private final LegacyCalendar calendar;
   private final boolean idMode;
   private final boolean hasIds;
@@ -54,58 +47,47 @@ public final class FooterCheck {
   private final List<List<String>> unmapped = new ArrayList<>();
   private final List<Integer> foundOnlyById = new ArrayList<>();
   private final Set<Integer> found = new HashSet<>();
+  private final Map<Integer, FileVerdict.Leaf> leaves = new HashMap<>();
   private int nextSpareId = FIRST_SPARE_ID;
   private int highestStrayId;
-  private boolean respelled;
   private boolean lacksSomeId;
   private boolean hasInt96;
-  private boolean contradictsLog;
 
-  private FooterCheck(
-      SchemaHistory history,
-      Set<Integer> partitionColumns,
-      ParquetMetadata footer,
-      FooterStatistics statistics,
-      ZoneId zone) {
+  private FooterCheck(SchemaHistory history, FileJudge.Case given, ZoneId zone) {
+    FileLayout layout = given.layout();
     this.history = history;
-    this.partitionColumns = partitionColumns;
-    this.statistics = statistics;
-    this.calendar = LegacyCalendar.of(footer.getFileMetaData().getKeyValueMetaData(), zone);
+    this.partitionColumns = given.partitionColumns();
+    this.legacyColumns = given.legacyColumns();
+    this.calendar = LegacyCalendar.of(layout.metadata(), zone);
     this.idMode = history.latest().metadata().columnMappingMode().equals("id");
-    this.hasIds = hasIds(footer.getFileMetaData().getSchema());
+    this.hasIds = hasIds(layout.schema());
+    for (int column = 0; column < layout.columns().size(); column++) {
+      columnByPath.put(List.of(layout.columns().get(column).getPath()), column);
+    }
   }
 
   /**
-   * @param logged what the log says about the file
    * @param zone the writer's, for a legacy file that does not name it
    */
-  public static FileVerdict check(
-      SchemaHistory history,
-      Set<Integer> partitionColumns,
-      ParquetMetadata footer,
-      Metrics logged,
-      Scanner scanner,
-      ZoneId zone) {
-    FooterCheck check =
-        new FooterCheck(
-            history, partitionColumns, footer, new FooterStatistics(footer, logged, scanner), zone);
-    MessageType schema = footer.getFileMetaData().getSchema();
+  static FileVerdict check(SchemaHistory history, FileJudge.Case given, ZoneId zone) {
+    FooterCheck check = new FooterCheck(history, given, zone);
+    MessageType schema = given.layout().schema();
     MessageType repaired =
         new MessageType(schema.getName(), check.members(schema, Place.TOP).getFields());
-    check.contradictsLog |= check.statistics.claimsValuesOutside(check.found);
     if (check.lacksSomeId) {
       check.foundOnlyById.forEach(id -> check.misread.putIfAbsent(id, Misreading.MISSING_ID));
     }
     return new FileVerdict(
+        given.layout(),
         check.misread,
         repaired,
         check.conversions,
         check.unmapped,
         check.highestStrayId,
-        check.respelled,
         check.lacksSomeId,
         check.hasInt96,
-        check.contradictsLog);
+        check.found,
+        check.leaves);
   }
 
   /**
@@ -176,7 +158,6 @@ public final class FooterCheck {
     List<String> path = names.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
     if (!history.ids().isMapped(path, names.get(names.size() - 1))) {
       unmapped.add(names);
-      respelled |= history.type(history.ids().idOf(path)) != null;
     }
   }
 
@@ -236,19 +217,12 @@ public final class FooterCheck {
 
   private Type leaf(
       PrimitiveType stored, Place place, int id, org.apache.iceberg.types.Type wanted) {
-    int length = requireNonNull(history.column(id)).charLength();
-    if (length > 0
-        && wanted.equals(Types.StringType.get())
-        && ValueRepair.isReadAsIs(stored, wanted)
-        && statistics.hasShorterText(place.stored(), length)) {
-      misread.put(id, Misreading.UNPADDED);
-      conversions.put(place.stored(), ValueRepair.padding(length));
-      return stored;
-    }
-    boolean legacy = statistics.hasLegacyValues(stored, place.stored(), id, calendar);
-    if (!legacy && ValueRepair.isReadAsIs(stored, wanted)) {
+    int column = requireNonNull(columnByPath.get(place.stored()));
+    boolean legacy = legacyColumns.contains(column);
+    boolean readAsIs = !legacy && ValueRepair.isReadAsIs(stored, wanted);
+    leaves.put(id, new FileVerdict.Leaf(column, stored, readAsIs, calendar.firstSafeValue(stored)));
+    if (readAsIs) {
       hasInt96 |= stored.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96;
-      contradictsLog |= statistics.contradictsLog(place.stored(), id, wanted);
       return stored;
     }
     ValueRepair repair = ValueRepair.of(stored, wanted, legacy ? calendar : null);

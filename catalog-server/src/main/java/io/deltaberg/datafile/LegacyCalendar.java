@@ -10,6 +10,8 @@ import java.util.GregorianCalendar;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TimeZone;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.PrimitiveType;
 
 /**
  * The hybrid Julian and Gregorian calendar of Spark 2, and of later versions in legacy mode.
@@ -40,6 +42,21 @@ record LegacyCalendar(boolean dates, boolean int96, ZoneId zone) {
         spark != null
             && (spark.compareTo("3.1.0") < 0 || footer.containsKey("org.apache.spark.legacyINT96")),
         zone == null ? fallback : ZoneId.of(zone, ZoneId.SHORT_IDS));
+  }
+
+  /** The day or microsecond from which a column is the same in both calendars. */
+  long firstSafeValue(PrimitiveType stored) {
+    LogicalTypeAnnotation logical = stored.getLogicalTypeAnnotation();
+    if (logical instanceof LogicalTypeAnnotation.DateLogicalTypeAnnotation) {
+      return dates ? GREGORIAN_DAY : Long.MIN_VALUE;
+    }
+    boolean legacy =
+        stored.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96
+            ? int96
+            : dates
+                && logical instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation time
+                && time.isAdjustedToUTC();
+    return legacy ? firstSafeMicros() : Long.MIN_VALUE;
   }
 
   /** Timestamps from this one on are the same in both calendars. */

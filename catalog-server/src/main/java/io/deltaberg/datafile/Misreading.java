@@ -7,7 +7,6 @@ public enum Misreading {
   STORED_TYPE(
       "a stored type, such as a narrower one or milliseconds, that Iceberg does not convert"),
   LEGACY_CALENDAR("values in the legacy hybrid calendar"),
-  UNPADDED("char values that are stored without the padding that Delta's reader adds"),
   WRONG_TYPE("a stored type that does not fit the schema");
 
   private final String description;

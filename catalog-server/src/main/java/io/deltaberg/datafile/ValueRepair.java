@@ -130,18 +130,6 @@ public record ValueRepair(PrimitiveType type, UnaryOperator<Object> convert) {
     return isInteger(stored) ? value -> ParquetValues.decimal(value, 0) : null;
   }
 
-  static UnaryOperator<Object> padding(int length) {
-    return value ->
-        characters(value) >= length
-            ? value
-            : Binary.fromString(
-                ((Binary) value).toStringUsingUTF8() + " ".repeat(length - characters(value)));
-  }
-
-  static int characters(Object text) {
-    return (int) ((Binary) text).toStringUsingUTF8().codePoints().count();
-  }
-
   private static Binary fixed(Types.DecimalType type, BigDecimal value) {
     byte[] bytes = new byte[TypeUtil.decimalRequiredBytes(type.precision())];
     return Binary.fromConstantByteArray(

@@ -1,9 +1,7 @@
 package io.deltaberg.parquet;
 
-import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageException;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.function.Consumer;
@@ -33,37 +31,7 @@ public final class ParquetFiles {
 
   private ParquetFiles() {}
 
-  /** An open file, and its true size. */
-  public record Sized(ParquetFileReader reader, long size) implements Closeable {
-    @Override
-    public void close() throws IOException {
-      reader.close();
-    }
-  }
-
   public static ParquetFileReader open(Storage storage, String location, long size)
-      throws IOException {
-    return open(storage, location, size, new byte[0]);
-  }
-
-  /**
-   * Opens a file whose size is only claimed. The read that fetches the footer asks for one byte
-   * more than the claim leaves, and so confirms it with no call of its own.
-   *
-   * @throws MissingFileException if there is no such file
-   */
-  public static Sized openClaiming(Storage storage, String location, long claimedSize)
-      throws IOException {
-    long length = Math.min(claimedSize, MIN_READ);
-    byte[] tail = storage.read(location, claimedSize - length, length + 1);
-    if (tail.length == length) {
-      return new Sized(open(storage, location, claimedSize, tail), claimedSize);
-    }
-    long size = storage.stat(location).orElseThrow(() -> new MissingFileException(location)).size();
-    return new Sized(open(storage, location, size), size);
-  }
-
-  private static ParquetFileReader open(Storage storage, String location, long size, byte[] tail)
       throws IOException {
     InputFile file =
         new InputFile() {
@@ -74,7 +42,7 @@ public final class ParquetFiles {
 
           @Override
           public SeekableInputStream newStream() {
-            RangeStream ranges = new RangeStream(storage, location, size, tail);
+            RangeStream ranges = new RangeStream(storage, location, size);
             return new DelegatingSeekableInputStream(ranges) {
               @Override
               public long getPos() {
@@ -129,13 +97,11 @@ public final class ParquetFiles {
     private final Storage storage;
     private final String location;
     private final long size;
-    private byte[] window;
+    private byte[] window = {};
     private long windowStart;
     private long position;
 
-    RangeStream(Storage storage, String location, long size, byte[] tail) {
-      this.window = tail;
-      this.windowStart = size - tail.length;
+    RangeStream(Storage storage, String location, long size) {
       this.storage = storage;
       this.location = location;
       this.size = size;

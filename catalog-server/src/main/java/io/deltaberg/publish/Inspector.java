@@ -5,6 +5,7 @@ import io.deltaberg.delta.log.LogDiff;
 import io.deltaberg.delta.log.LogListing;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.Features;
+import io.deltaberg.publish.facts.FactStore;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.publish.format.PublicationStore;
 import io.deltaberg.publish.plan.Plan;
@@ -35,7 +36,8 @@ final class Inspector {
       LogListing listing = PublishAttempt.listHistory(table, log, null);
       LogDiff whole = log.readTable(listing, listing.latest());
       state = whole;
-      Plan plan = new Planner(table, previous).plan(List.of(whole), true);
+      Plan plan =
+          new Planner(table, previous, FactStore.Access.READ_ONLY).plan(List.of(whole), true);
       PartitionValues partitions = new FileEntries(table, plan, Map.of()).partitions(whole);
       whole.adds().forEach(file -> partitions.of(file.partitionValues()));
       List<String> warnings = SchemaWarnings.of(table.name(), plan.history());

@@ -8,6 +8,7 @@ import io.deltaberg.delta.log.LogDiff;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.DeletionVectorBatch;
 import io.deltaberg.delta.protocol.FileAction;
+import io.deltaberg.publish.facts.FactStore;
 import io.deltaberg.publish.format.DamagedFileException;
 import io.deltaberg.publish.format.Manifests;
 import io.deltaberg.publish.format.OutputPaths;
@@ -34,7 +35,10 @@ import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.types.Comparators;
 
-/** Compares a publication's current snapshot with the log and with every file's footer. */
+/**
+ * Compares a publication's current snapshot with the log and with every file's footer, which it
+ * reads anew.
+ */
 final class Verifier {
   private static final int MAX_FAULTS = 100;
 
@@ -54,12 +58,16 @@ final class Verifier {
     long version = publication.deltaVersion();
     LogDiff state = log.readTable(log.listReaching(version), version);
     try {
-      Plan plan = new Planner(table, publication).plan(List.of(state), true);
+      Plan plan = new Planner(table, publication, FactStore.Access.NONE).plan(List.of(state), true);
       compare(plan, state);
     } catch (UnservableException e) {
       published("%s. %s".formatted(e.reason(), e.remedy()));
     } catch (DamagedFileException e) {
       published(String.valueOf(e.getMessage()));
+    }
+    if (rebuildHelps) {
+      // A file may have been overwritten since its facts were stored.
+      new FactStore(table, FactStore.Access.READ_WRITE).deleteAll();
     }
     SnapshotRecord current = publication.table().current();
     return new Verification(
@@ -103,7 +111,7 @@ final class Verifier {
                 != 0) {
               published("The manifests have the wrong partition for " + path);
             } else {
-              compare(entry, path, plan);
+              compare(entry, file, plan);
             }
           }
         });
@@ -121,15 +129,19 @@ final class Verifier {
         table.storage(), withVector, (file, positions) -> requireNonNull(positions.get()));
   }
 
-  private void compare(ContentFile<?> entry, String path, Plan plan) {
+  private void compare(ContentFile<?> entry, AddFile file, Plan plan) {
+    String path = file.path();
+    OutputPaths own = new OutputPaths(table.folder());
     FooterSummary footer = plan.footers().get(path);
-    boolean copied = new OutputPaths(table.folder()).copiedPath(entry.location()).isPresent();
+    boolean copied = own.copiedPath(entry.location()).isPresent();
     if (footer == null) {
       fault("The data file %s is missing".formatted(path));
+    } else if (entry.location().equals(own.missing(path))) {
+      published("The data file %s was published as missing, and has come back".formatted(path));
     } else if (plan.toCopy().containsKey(path) && !copied) {
       published("Iceberg readers misread %s, which needs a repaired copy".formatted(path));
-    } else if (entry.recordCount() != footer.rows()
-        || (!copied && entry.fileSizeInBytes() != footer.size())) {
+    } else if (entry.recordCount() != footer.rows(file)
+        || (!copied && entry.fileSizeInBytes() != footer.size(file))) {
       published("The manifests have the wrong size or row count for " + path);
     } else if (!footer.trustStatistics() && entry.lowerBounds() != null) {
       published("The log's statistics for %s are false, and were published".formatted(path));

@@ -32,6 +32,12 @@ public class UnservableException extends RuntimeException {
         cause);
   }
 
+  public static UnservableException missingDataFile(String location) {
+    return new UnservableException(
+        "the data file %s is missing".formatted(location),
+        "Restore the file from a backup, or remove it from the table");
+  }
+
   public String reason() {
     return requireNonNull(getMessage());
   }

@@ -143,7 +143,7 @@ class OddLogTest {
   }
 
   @Test
-  void charValuesArePaddedOrRefused() throws IOException {
+  void charValuesAreServedAsStored() throws IOException {
     String fields = "optional int64 id; optional binary code (STRING);";
     table.commit(
         TestTable.PROTOCOL,
@@ -154,15 +154,10 @@ class OddLogTest {
         table.fileOf("full", fields, 3));
     Publication padded = publish(null);
     table.commit(table.fileOf("short", fields, 1));
-    assertThatThrownBy(() -> publish(padded)).hasMessageContaining("code has char values");
 
-    Publication copied =
-        publisher.publish(
-            table.source(new LocalStorage(), TestTable.settings(null, Copy.WHEN_NEEDED, 10)), null);
-
-    assertThat(IcebergGenerics.read(TestTable.open(copied)).build())
+    assertThat(IcebergGenerics.read(TestTable.open(publish(padded))).build())
         .extracting(row -> row.getField("code"))
-        .containsExactlyInAnyOrder("ééé", "é  ");
+        .containsExactlyInAnyOrder("ééé", "é");
   }
 
   @Test

@@ -188,9 +188,14 @@ final class TestTable {
         Duration.ofHours(24));
   }
 
+  /** Without the segments of facts, which no publication names. */
   List<Path> ownFiles() throws IOException {
     try (Stream<Path> files = Files.walk(folder.resolve("_deltaberg"))) {
-      return files.filter(Files::isRegularFile).sorted().toList();
+      return files
+          .filter(Files::isRegularFile)
+          .filter(file -> !file.toString().endsWith(".facts"))
+          .sorted()
+          .toList();
     }
   }
 

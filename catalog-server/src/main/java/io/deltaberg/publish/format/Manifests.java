@@ -114,7 +114,7 @@ public final class Manifests {
         file instanceof DeleteFile deletes && deletes.referencedDataFile() != null
             ? deletes.referencedDataFile()
             : file.location();
-    return own.copiedPath(location).orElseGet(() -> paths.path(location));
+    return own.representedPath(location).orElseGet(() -> paths.path(location));
   }
 
   /** The live entries. */

@@ -15,6 +15,7 @@ import org.apache.iceberg.FileFormat;
 public record OutputPaths(String folder) {
   private static final Pattern METADATA = Pattern.compile("v([1-9]\\d{0,17})\\.metadata\\.json");
   private static final Pattern LIST = Pattern.compile(".*/snap-[^/]*-(\\d{1,18})\\.avro");
+  private static final Pattern SEGMENT = Pattern.compile(".*-(\\d{1,9})\\.facts");
   private static final String COPY_SUFFIX = ".parquet";
   private static final int DIGEST_LENGTH = 24;
 
@@ -66,6 +67,35 @@ public record OutputPaths(String folder) {
   public static String vectorId(DeleteFile file) {
     int name = file.location().lastIndexOf('/') + 1;
     return file.location().substring(name, name + DIGEST_LENGTH);
+  }
+
+  public String factsFolder() {
+    return folder + "/facts";
+  }
+
+  public String newFactSegment(int files) {
+    return factsFolder() + "/" + UUID.randomUUID() + "-" + files + ".facts";
+  }
+
+  /** The number of data files that a segment describes, going by its name. */
+  public static long filesInSegment(FileInfo segment) {
+    Matcher name = SEGMENT.matcher(segment.name());
+    return name.matches() ? Long.parseLong(name.group(1)) : 0;
+  }
+
+  /**
+   * Where a data file that could not be checked is said to lie. Nothing is ever there, so a reader
+   * fails as Delta's would, even after the file has come back.
+   */
+  public String missing(String path) {
+    return folder + "/missing/" + path;
+  }
+
+  /** The log's path of the data file that a location of ours stands for; empty for any other. */
+  public Optional<String> representedPath(String location) {
+    return location.startsWith(folder) && location.startsWith(missing(""))
+        ? Optional.of(location.substring(missing("").length()))
+        : copiedPath(location);
   }
 
   public String copyFolder() {

@@ -1,17 +1,30 @@
 package io.deltaberg.publish.plan;
 
+import io.deltaberg.datafile.FileVerdict;
 import io.deltaberg.datafile.Misreading;
+import io.deltaberg.delta.protocol.AddFile;
 import java.util.Map;
 
 /**
- * What is kept of a data file's footer.
+ * What a translation keeps of a data file's facts. Files that are as the log says share one.
  *
- * @param size the true size, which the log may have wrong
+ * @param trueSize -1 if the log has it right
+ * @param trueRows -1 if the log has them right
  * @param needsCopy whether it is served from a repaired copy, or must be
  */
 public record FooterSummary(
-    long size,
-    long rows,
-    boolean trustStatistics,
-    Map<Integer, Misreading> misread,
-    boolean needsCopy) {}
+    long trueSize, long trueRows, boolean trustStatistics, FileVerdict verdict, boolean needsCopy) {
+
+  public long size(AddFile file) {
+    return trueSize < 0 ? file.size() : trueSize;
+  }
+
+  public long rows(AddFile file) {
+    return trueRows < 0 ? file.rows() : trueRows;
+  }
+
+  /** By field id. */
+  public Map<Integer, Misreading> misread() {
+    return verdict.misread();
+  }
+}

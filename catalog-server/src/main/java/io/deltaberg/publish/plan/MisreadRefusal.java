@@ -21,9 +21,10 @@ final class MisreadRefusal {
 
   /**
    * @param files by path
+   * @param bytes their size in all
    */
   static UnservableException of(
-      String table, SchemaHistory history, Map<String, FooterSummary> files) {
+      String table, SchemaHistory history, Map<String, FooterSummary> files, long bytes) {
     Map<Misreading, Set<String>> columnsByKind = new TreeMap<>();
     for (FooterSummary footer : files.values()) {
       footer
@@ -60,7 +61,6 @@ final class MisreadRefusal {
       return new UnservableException(
           reason, "Rewrite the files with a Delta writer, or " + exclude);
     }
-    long bytes = files.values().stream().mapToLong(FooterSummary::size).sum();
     return new UnservableException(
         reason,
         "Serve repaired copies (%d bytes) with %s, or %s"

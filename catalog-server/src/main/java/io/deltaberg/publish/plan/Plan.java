@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param previous the table's last publication, whose identity and lineage go on
  * @param fresh whether manifests start from nothing, in which case the first change is complete
  * @param changes one for each snapshot to write, oldest first
- * @param footers by path, for the files that were opened
+ * @param footers what is known of each file that the changes add
+ * @param missingFiles the paths of the missing files that loads must look for
  * @param toCopy by path
  * @param copyBytes the size of the newest version's files that are served from copies
  */
@@ -25,7 +26,8 @@ public record Plan(
     SchemaHistory history,
     TranslationSettings shape,
     int formatVersion,
-    Map<String, FooterSummary> footers,
+    FooterSurvey footers,
+    List<String> missingFiles,
     Map<String, AddedFile> toCopy,
     long copyBytes,
     boolean int96,

@@ -3,7 +3,9 @@ package io.deltaberg.publish.plan;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.deltaberg.datafile.FileVerdict;
 import io.deltaberg.delta.log.LogDiff;
+import io.deltaberg.publish.facts.FactStore;
 import io.deltaberg.publish.format.Manifests;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.publish.format.PublishedMetadata;
@@ -18,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Type;
@@ -25,14 +28,32 @@ import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
-/** Decides what a run of changes becomes, or refuses it. Reads footers, and writes nothing. */
-public record Planner(TableSource table, @Nullable Publication previous) {
+/**
+ * Decides what a run of changes becomes, or refuses it. It writes nothing but the facts of the
+ * footers that it reads.
+ */
+public record Planner(TableSource table, @Nullable Publication previous, FactStore.Access facts) {
+
+  /** For a plan that will be published. */
+  public Planner(TableSource table, @Nullable Publication previous) {
+    this(table, previous, FactStore.Access.READ_WRITE);
+  }
 
   /**
    * @param fresh whether the first change is the whole table, to be written from nothing
    * @throws HistoryBreak if the published manifests cannot be carried on
    */
   public Plan plan(List<LogDiff> all, boolean fresh) {
+    FactStore store = new FactStore(table, facts);
+    try {
+      return plan(all, fresh, store);
+    } catch (RuntimeException e) {
+      store.flush();
+      throw e;
+    }
+  }
+
+  private Plan plan(List<LogDiff> all, boolean fresh, FactStore store) {
     PublishedMetadata published = previous == null ? null : previous.table();
     PublishedMetadata carried = fresh ? null : published;
     TranslationSettings shape = TranslationSettings.of(table.settings());
@@ -49,7 +70,8 @@ public record Planner(TableSource table, @Nullable Publication previous) {
         table.name(),
         all.get(all.size() - 1).definition().metadata(),
         table.settings().columnExclusions());
-    if (carried != null && !canCarryOn(carried, history)) {
+    List<String> watched = carried == null ? List.of() : carried.source().missingFiles();
+    if (carried != null && (!canCarryOn(carried, history) || touchesAny(all, watched))) {
       throw new HistoryBreak(-1, HistoryBreak.Recovery.REBUILD);
     }
     int formatVersion = formatVersion(shape, published, history);
@@ -61,10 +83,14 @@ public record Planner(TableSource table, @Nullable Publication previous) {
       }
     }
     EarliestServableVersion floor = new EarliestServableVersion(changes);
-    DataFileValidator survey = new DataFileValidator(table, shape, history, changes, floor);
-    survey.run();
+    FooterSurvey footers = new FooterSurvey(table, shape, history, changes, store);
+    DataFileValidator validator =
+        new DataFileValidator(table, shape, history, changes, floor, footers);
+    validator.run(
+        carried == null ? 0 : carried.current().count(SnapshotSummary.TOTAL_DATA_FILES_PROP));
+    List<FileVerdict> verdicts = footers.verdicts();
     changes = VersionSelector.startingAt(floor.version(), changes);
-    Map<String, AddedFile> toCopy = survey.toCopy(changes);
+    Map<String, AddedFile> toCopy = validator.toCopy(changes);
     long limit = table.settings().maxCopySize();
     long liveBytes = liveCopyBytes(changes, toCopy, carried);
     if (liveBytes > limit) {
@@ -79,7 +105,7 @@ public record Planner(TableSource table, @Nullable Publication previous) {
     if (toCopy.values().stream().mapToLong(each -> each.file().size()).sum() > limit) {
       // Only history needs the excess.
       changes = VersionSelector.startingAt(Long.MAX_VALUE, changes);
-      toCopy = survey.toCopy(changes);
+      toCopy = validator.toCopy(changes);
     }
     return new Plan(
         previous,
@@ -88,11 +114,26 @@ public record Planner(TableSource table, @Nullable Publication previous) {
         history,
         shape,
         formatVersion,
-        survey.footers(),
+        footers,
+        validator.missingToWatch(watched),
         toCopy,
         liveBytes,
-        survey.sawInt96() || (carried != null && carried.source().int96()),
-        Math.max(survey.highestStrayId(), carried == null ? 0 : carried.source().highestStrayId()));
+        verdicts.stream().anyMatch(FileVerdict::hasInt96)
+            || (carried != null && carried.source().int96()),
+        verdicts.stream()
+            .mapToInt(FileVerdict::highestStrayId)
+            .reduce(carried == null ? 0 : carried.source().highestStrayId(), Math::max));
+  }
+
+  /** A missing file that leaves the table is no longer watched, so no snapshot may name it. */
+  private static boolean touchesAny(List<LogDiff> changes, List<String> paths) {
+    return !paths.isEmpty()
+        && changes.stream()
+            .anyMatch(
+                change ->
+                    change.isComplete()
+                        || change.files().values().stream()
+                            .anyMatch(action -> paths.contains(action.path())));
   }
 
   /**

@@ -1,9 +1,10 @@
 package io.deltaberg.publish.write;
 
+import static java.util.Objects.requireNonNull;
+
 import io.deltaberg.concurrent.HeapTurn;
 import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.datafile.FileVerdict;
-import io.deltaberg.datafile.FooterReader;
 import io.deltaberg.datafile.FooterRepair;
 import io.deltaberg.datafile.Misreading;
 import io.deltaberg.datafile.ValueRewrite;
@@ -13,6 +14,7 @@ import io.deltaberg.parquet.ParquetFiles;
 import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.publish.plan.AddedFile;
 import io.deltaberg.publish.plan.FileRemovals;
+import io.deltaberg.publish.plan.FooterSummary;
 import io.deltaberg.publish.plan.HistoryBreak;
 import io.deltaberg.publish.plan.Plan;
 import io.deltaberg.storage.FileInfo;
@@ -55,7 +57,6 @@ final class RepairedCopyWriter {
   Map<String, FileInfo> make(HeapTurn turn) {
     Map<String, FileInfo> copies = new ConcurrentHashMap<>();
     if (!plan.toCopy().isEmpty()) {
-      FooterReader footers = new FooterReader(table, plan.history(), plan.shape().zone());
       List<AddedFile> all = List.copyOf(plan.toCopy().values());
       for (int start = 0; start < all.size(); start += FILES_IN_A_TURN) {
         if (needsTurn) {
@@ -65,25 +66,22 @@ final class RepairedCopyWriter {
         Parallel.forEach(
             all.subList(start, Math.min(all.size(), start + FILES_IN_A_TURN)),
             AT_ONCE,
-            sighting -> copies.put(sighting.file().path(), make(sighting, footers)));
+            sighting -> copies.put(sighting.file().path(), make(sighting)));
       }
     }
     return copies;
   }
 
-  private FileInfo make(AddedFile sighting, FooterReader footers) {
+  private FileInfo make(AddedFile sighting) {
     AddFile file = sighting.file();
     String source = paths.location(file.path());
-    // Verdicts are too large to keep for every file, so the footer is read again.
-    FooterReader.Opened opened =
-        footers
-            .open(file, plan.history().layout(sighting.change().definition()))
-            .orElseThrow(() -> new MissingFileException(source));
-    FileVerdict verdict = opened.verdict();
+    FooterSummary footer = requireNonNull(plan.footers().get(file.path()));
+    long size = footer.size(file);
+    FileVerdict verdict = footer.verdict();
     String recipe =
         "%d %d %s %s"
             .formatted(
-                opened.size(),
+                size,
                 file.modifiedMillis(),
                 verdict.repaired(),
                 verdict.misread().containsValue(Misreading.LEGACY_CALENDAR)
@@ -92,7 +90,7 @@ final class RepairedCopyWriter {
     String location = own.copy(file.path(), recipe);
     Storage storage = table.storage();
     FileInfo copy = storage.stat(location).orElse(null);
-    if (copy != null && isWhole(copy, opened.rows())) {
+    if (copy != null && isWhole(copy, footer.rows(file))) {
       return copy;
     }
     needsTurn = true;
@@ -103,13 +101,18 @@ final class RepairedCopyWriter {
 
     try {
       if (verdict.conversions().isEmpty()) {
-        storage.create(
-            location, FooterRepair.of(storage, source, opened.size(), verdict.repaired()));
+        storage.create(location, FooterRepair.of(storage, source, size, verdict.repaired()));
       } else {
         ValueRewrite.run(
-            storage, source, opened.size(), verdict, content -> storage.create(location, content));
+            storage, source, size, verdict, content -> storage.create(location, content));
       }
     } catch (IOException | RuntimeException e) {
+      // Stored facts outlive a file that has been vacuumed.
+      if (storage.stat(source).isEmpty()) {
+        throw HistoryBreak.unlessLive(
+            fates.ofPath(file.path(), sighting.change().version()),
+            UnservableException.missingDataFile(source));
+      }
       ParquetFiles.rethrowStorageFault(e);
       throw HistoryBreak.unlessLive(
           fates.ofPath(file.path(), sighting.change().version()),

@@ -147,8 +147,7 @@ final class SnapshotWriter {
     if ((!sameVector && !isRemoved(liveKey))
         || manifest.partitionSpecId() != spec.specId()
         || Comparators.forType(spec.partitionType()).compare(partition, entry.partition()) != 0
-        || (entry.location().equals(tools.entries().location(file))
-            && !tools.entries().matches(entry, file))) {
+        || !tools.entries().matches(entry, file)) {
       throw new HistoryBreak(change.version(), HistoryBreak.Recovery.REBUILD);
     }
     alreadyLive.put(file.path(), entry.location());

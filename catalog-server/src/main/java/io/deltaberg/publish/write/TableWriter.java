@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.concurrent.HeapTurn;
+import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.log.LogDiff;
 import io.deltaberg.publish.format.Manifests;
@@ -51,6 +52,11 @@ public final class TableWriter {
   }
 
   public Draft write(String uuid, long nowMillis) {
+    return Parallel.alongside(
+        () -> writeSnapshots(uuid, nowMillis), plan.footers()::storeRemainingFacts);
+  }
+
+  private Draft writeSnapshots(String uuid, long nowMillis) {
     Publication carried = plan.fresh() ? null : plan.previous();
     if (carried != null) {
       snapshots.addAll(carried.table().snapshots());
@@ -148,7 +154,7 @@ public final class TableWriter {
                     layouts.partitionFieldIds(),
                     plan.int96(),
                     plan.highestStrayId(),
-                    List.of(),
+                    plan.missingFiles(),
                     previous == null ? List.of() : previous.source().events()))
             .expireBefore(Math.max(0, snapshots.size() - settings.history().keep()), nowMillis);
     // Only new layouts can make Iceberg's parser reject a file, and checking each commit is slow.

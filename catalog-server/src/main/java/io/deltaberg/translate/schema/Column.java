@@ -58,14 +58,6 @@ public record Column(
     return path.size() > 1 || sql == null || NULL_LITERAL.matcher(sql).matches() ? null : sql;
   }
 
-  /** The n of a {@code char(n)} field, or 0. Spark keeps the declared type in the metadata. */
-  public int charLength() {
-    java.util.regex.Matcher declared =
-        Pattern.compile("char\\((\\d{1,6})\\)")
-            .matcher(metadata.path("__CHAR_VARCHAR_TYPE_STRING").asText());
-    return declared.matches() ? Integer.parseInt(declared.group(1)) : 0;
-  }
-
   /** Delta matches names without regard to case. */
   public static List<String> below(List<String> parent, String name) {
     List<String> path = new ArrayList<>(parent);

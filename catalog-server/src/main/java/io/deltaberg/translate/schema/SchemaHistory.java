@@ -2,7 +2,6 @@ package io.deltaberg.translate.schema;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.deltaberg.delta.protocol.Features;
 import io.deltaberg.delta.protocol.TableDefinition;
 import io.deltaberg.table.UnservableException;
@@ -13,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -250,7 +248,7 @@ public final class SchemaHistory {
     return name(outermost);
   }
 
-  /** What Delta's writers add to some data files, so that a sample of footers may miss it. */
+  /** What Delta's writers add to some data files, mapped before any file has it. */
   public List<String> hiddenColumns() {
     Map<String, String> properties = latest.metadata().properties();
     return Stream.of(
@@ -275,24 +273,5 @@ public final class SchemaHistory {
   /** Whether snapshots disagree on the width of the column's bounds, in a way that garbles them. */
   public boolean isMixedFloat(int id) {
     return mixedFloats.contains(id);
-  }
-
-  /** Whether the schemas alone give cause to expect files that Iceberg readers would misread. */
-  public boolean suggestsMisreadFiles() {
-    boolean mapped = !latest.metadata().columnMappingMode().equals("none");
-    return types.keySet().stream()
-        .map(id -> requireNonNull(columns.get(id)))
-        .anyMatch(c -> (mapped && !c.member() && c.deltaId() == 0) || hasForeignWidening(c));
-  }
-
-  private static boolean hasForeignWidening(Column column) {
-    for (JsonNode change : column.metadata().path("delta.typeChanges")) {
-      Optional<Type> from = SchemaTranslator.primitive(change.path("fromType").asText());
-      Optional<Type> to = SchemaTranslator.primitive(change.path("toType").asText());
-      if (from.isEmpty() || to.isEmpty() || !SchemaTranslator.isReadableAs(from.get(), to.get())) {
-        return true;
-      }
-    }
-    return false;
   }
 }

@@ -1,0 +1,225 @@
+package io.deltaberg.parquet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.IntBuffer;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.Type;
+
+/**
+ * Takes the facts from one footer, and skips the rest of it. Each method reads one struct of
+ * Parquet's {@code parquet.thrift}, and the numbers are that struct's field ids.
+ */
+final class FooterParser {
+  /** These say in which calendar and zone Spark wrote dates and times. */
+  private static final Set<String> KEPT_KEYS =
+      Set.of(
+          "org.apache.spark.version",
+          "org.apache.spark.timeZone",
+          "org.apache.spark.legacyDateTime",
+          "org.apache.spark.legacyINT96");
+
+  /** These are long, and are kept with an empty value. */
+  private static final Set<String> NOTED_KEYS = Set.of("ARROW:schema", "iceberg.schema");
+
+  private static final int UNIVERSAL_ENCODINGS =
+      bit(Encoding.PLAIN.getValue())
+          | bit(Encoding.PLAIN_DICTIONARY.getValue())
+          | bit(Encoding.RLE_DICTIONARY.getValue());
+
+  /** Of a column chunk that has values and no statistics. */
+  private static final ColumnFacts UNKNOWN =
+      new ColumnFacts(-1, Long.MAX_VALUE, Long.MIN_VALUE, false, null);
+
+  private final ThriftCursor thrift;
+  private final Map<String, String> metadata = new HashMap<>();
+  private ColumnFacts[] columns = {};
+  private int[] codings = {};
+  private int flags;
+  private long rows;
+
+  FooterParser(byte[] bytes, int start, int end) {
+    this.thrift = new ThriftCursor(bytes, start, end);
+  }
+
+  /**
+   * @param constantsOf the top-level columns whose constant value is kept, in any case of letters
+   */
+  FileFacts parse(long size, FileLayouts layouts, Collection<String> constantsOf) {
+    ByteBuffer schema = null;
+    String writer = "";
+    boolean hasRowGroups = false;
+    for (int id = thrift.field(0); id != 0; id = thrift.field(id)) {
+      switch (id) {
+        case 2 -> schema = thrift.raw();
+        case 4 -> {
+          hasRowGroups = true;
+          for (int left = thrift.structs(); left > 0; left--) {
+            rowGroup();
+          }
+        }
+        case 5 -> {
+          for (int left = thrift.structs(); left > 0; left--) {
+            keyValue();
+          }
+        }
+        case 6 -> writer = text(thrift.binary());
+        case 8 -> flag(FileLayout.Flag.ENCRYPTED);
+        default -> thrift.skip();
+      }
+    }
+    if (schema == null || !hasRowGroups) {
+      throw new MalformedParquetException("its footer lacks a schema or row groups");
+    }
+    FileLayout layout =
+        layouts.of(new FileLayout.Key(schema, writer, metadata, flags, IntBuffer.wrap(codings)));
+    ColumnFacts[] all = new ColumnFacts[layout.columns().size()];
+    for (int i = 0; i < all.length; i++) {
+      ColumnFacts column = columns.length == 0 ? ColumnFacts.EMPTY : columns[i];
+      boolean keep =
+          column.constant() == null || isAmong(layout.columns().get(i).getPath(), constantsOf);
+      all[i] = keep ? column : column.withoutConstant();
+    }
+    return new FileFacts(size, rows, layout, Arrays.asList(all));
+  }
+
+  private static boolean isAmong(String[] path, Collection<String> names) {
+    return path.length == 1
+        && !names.isEmpty()
+        && names.stream().anyMatch(path[0]::equalsIgnoreCase);
+  }
+
+  private void keyValue() {
+    String key = "";
+    ByteBuffer value = null;
+    for (int id = thrift.field(0); id != 0; id = thrift.field(id)) {
+      switch (id) {
+        case 1 -> key = text(thrift.binary());
+        case 2 -> value = thrift.binary();
+        default -> thrift.skip();
+      }
+    }
+    if (KEPT_KEYS.contains(key)) {
+      metadata.put(key, value == null ? "" : text(value));
+    } else if (NOTED_KEYS.contains(key)) {
+      metadata.put(key, "");
+    }
+  }
+
+  private void rowGroup() {
+    long count = -1;
+    for (int id = thrift.field(0); id != 0; id = thrift.field(id)) {
+      switch (id) {
+        case 1 -> columnChunks();
+        case 3 -> count = thrift.number();
+        default -> thrift.skip();
+      }
+    }
+    rows += count;
+    if (count < 0 || rows < 0) {
+      throw new MalformedParquetException("a row group has no valid row count");
+    }
+    if (count == 0) {
+      flags |= FileLayout.Flag.EMPTY_ROW_GROUP.bit();
+    }
+  }
+
+  private void columnChunks() {
+    int count = thrift.structs();
+    if (columns.length == 0) {
+      columns = new ColumnFacts[count];
+      codings = new int[2 * count];
+    } else if (count != columns.length && count != 0) {
+      throw new MalformedParquetException("its row groups differ in their columns");
+    }
+    for (int column = 0; column < count; column++) {
+      ColumnFacts chunk = UNKNOWN;
+      for (int id = thrift.field(0); id != 0; id = thrift.field(id)) {
+        switch (id) {
+          case 1 ->
+              flags |= thrift.binary().hasRemaining() ? FileLayout.Flag.EXTERNAL_CHUNK.bit() : 0;
+          case 3 -> chunk = columnMetaData(column);
+          case 8 -> flag(FileLayout.Flag.ENCRYPTED);
+          default -> thrift.skip();
+        }
+      }
+      columns[column] = columns[column] == null ? chunk : columns[column].plus(chunk);
+    }
+  }
+
+  private ColumnFacts columnMetaData(int column) {
+    thrift.struct();
+    long type = -1;
+    long values = -1;
+    ColumnFacts facts = UNKNOWN;
+    for (int id = thrift.field(0); id != 0; id = thrift.field(id)) {
+      switch (id) {
+        case 1 -> type = thrift.number();
+        case 2 -> {
+          for (int left = thrift.list(); left > 0; left--) {
+            codings[2 * column] |= bit(thrift.number()) & ~UNIVERSAL_ENCODINGS;
+          }
+        }
+        case 4 -> codings[2 * column + 1] |= bit(thrift.number());
+        case 5 -> values = thrift.number();
+        case 12 -> facts = statistics(type, values);
+        default -> thrift.skip();
+      }
+    }
+    return values == 0 ? ColumnFacts.EMPTY : facts;
+  }
+
+  private ColumnFacts statistics(long type, long values) {
+    thrift.struct();
+    int width = type == Type.INT32.getValue() ? 4 : type == Type.INT64.getValue() ? 8 : -1;
+    ByteBuffer min = null;
+    ByteBuffer max = null;
+    long nulls = -1;
+    for (int id = thrift.field(0); id != 0; id = thrift.field(id)) {
+      // The deprecated fields 1 and 2 are right for whole numbers only. Old writers garbled others.
+      switch (id <= 2 && width < 0 ? -1 : id) {
+        case 1, 5 -> max = thrift.binary();
+        case 2, 6 -> min = thrift.binary();
+        case 3 -> nulls = Math.max(-1, thrift.number());
+        default -> thrift.skip();
+      }
+    }
+    ByteBuffer constant = min != null && min.equals(max) ? min : null;
+    if (min != null && max != null && min.remaining() == width && max.remaining() == width) {
+      // The larger of two unsigned numbers can be the smaller when both are taken as signed.
+      long one = integer(min);
+      long other = integer(max);
+      return new ColumnFacts(nulls, Math.min(one, other), Math.max(one, other), true, constant);
+    }
+    boolean onlyNulls = nulls >= 0 && nulls == values;
+    return new ColumnFacts(nulls, Long.MAX_VALUE, Long.MIN_VALUE, onlyNulls, constant);
+  }
+
+  private void flag(FileLayout.Flag flag) {
+    flags |= flag.bit();
+    thrift.skip();
+  }
+
+  private static long integer(ByteBuffer plain) {
+    plain.order(ByteOrder.LITTLE_ENDIAN);
+    return plain.remaining() == 4
+        ? plain.getInt(plain.position())
+        : plain.getLong(plain.position());
+  }
+
+  private static int bit(long number) {
+    return 1 << (number >= 0 && number < 31 ? (int) number : 31);
+  }
+
+  private static String text(ByteBuffer bytes) {
+    return new String(
+        bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining(), UTF_8);
+  }
+}

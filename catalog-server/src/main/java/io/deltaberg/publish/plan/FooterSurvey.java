@@ -1,0 +1,255 @@
+package io.deltaberg.publish.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.MapMaker;
+import com.google.common.collect.Sets;
+import com.google.common.primitives.Ints;
+import io.deltaberg.concurrent.Parallel;
+import io.deltaberg.config.TableSettings;
+import io.deltaberg.datafile.FileJudge;
+import io.deltaberg.datafile.FileVerdict;
+import io.deltaberg.datafile.ValueScans;
+import io.deltaberg.delta.log.LogDiff;
+import io.deltaberg.delta.protocol.AddFile;
+import io.deltaberg.delta.protocol.LogPaths;
+import io.deltaberg.parquet.FileFacts;
+import io.deltaberg.parquet.FooterReader;
+import io.deltaberg.parquet.MalformedParquetException;
+import io.deltaberg.publish.facts.FactStore;
+import io.deltaberg.publish.facts.StoredFacts;
+import io.deltaberg.publish.format.TranslationSettings;
+import io.deltaberg.storage.MissingFileException;
+import io.deltaberg.table.TableSource;
+import io.deltaberg.table.UnservableException;
+import io.deltaberg.translate.schema.SchemaHistory;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gets the facts of every file that a run of changes adds, from stored segments or else from the
+ * file's footer, and has them judged. Facts pass through one file at a time; only summaries stay.
+ */
+public final class FooterSurvey {
+  /** At 20 ms a call, this reads about 5,000 footers a second. */
+  private static final int FOOTERS_AT_ONCE = 100;
+
+  /** Reading this much of the segments costs about as much as reading one footer. */
+  private static final long SEGMENT_BYTES_PER_FOOTER = 64 << 10;
+
+  /** About as many files' facts fit in that. */
+  private static final long STORED_FILES_PER_FOOTER = 500;
+
+  private final TableSource table;
+  private final TranslationSettings shape;
+  private final FactStore store;
+  private final List<LogDiff> changes;
+  private final AddedFiles added;
+  private final String tableId;
+  private final LogPaths paths;
+  private final FooterReader reader;
+  private final FileJudge judge;
+  private final Semaphore scanTurns = new Semaphore(Parallel.MIXED);
+  private final IdentityHashMap<LogDiff, Set<Integer>> partitionColumns = new IdentityHashMap<>();
+
+  /** By the number of a path's last addition. */
+  private final AtomicReferenceArray<@Nullable FooterSummary> summaries;
+
+  /** Each verdict met, with the summary that its ordinary files share. Keys go by identity. */
+  private final Map<FileVerdict, FooterSummary> shared = new MapMaker().weakKeys().makeMap();
+
+  FooterSurvey(
+      TableSource table,
+      TranslationSettings shape,
+      SchemaHistory history,
+      List<LogDiff> changes,
+      FactStore store) {
+    this.table = table;
+    this.shape = shape;
+    this.store = store;
+    this.changes = changes;
+    this.added = new AddedFiles(changes);
+    this.tableId = history.latest().metadata().id();
+    this.paths = new LogPaths(table.location());
+    this.reader = new FooterReader(table.storage(), store.layouts());
+    this.judge = new FileJudge(history, shape.zone());
+    this.summaries = new AtomicReferenceArray<>(added.size());
+    for (LogDiff change : changes) {
+      partitionColumns.put(
+          change, Set.copyOf(history.layout(change.definition()).partitionKeys().keySet()));
+    }
+  }
+
+  /**
+   * @param skipped paths that must not be opened
+   * @param publishedFiles how many files the table has before these changes
+   * @param onUnreadable is told of each addition of a file that is not Parquet, on any thread
+   */
+  void run(
+      Set<String> skipped,
+      long publishedFiles,
+      BiConsumer<AddedFile, UnservableException> onUnreadable) {
+    int files = (int) added.distinct().count();
+    table.progress().start(files);
+    try {
+      if (files > 0 && isWorthSearching(files, publishedFiles)) {
+        AtomicInteger left = new AtomicInteger(files);
+        store.search(
+            changes.get(0).isComplete() ? Long.MAX_VALUE : files * SEGMENT_BYTES_PER_FOOTER,
+            () -> left.get() == 0,
+            stored -> {
+              if (adopt(stored)) {
+                left.decrementAndGet();
+                table.progress().advance();
+              }
+            });
+      }
+      int[] unknown =
+          unchecked().filter(number -> !skipped.contains(added.file(number).path())).toArray();
+      Parallel.forEach(
+          Ints.asList(unknown),
+          FOOTERS_AT_ONCE,
+          number -> {
+            open(number, onUnreadable);
+            table.progress().advance();
+          });
+    } finally {
+      table.progress().finish();
+    }
+  }
+
+  /**
+   * A few footers are read in one round trip, and a search takes two. So a small catch-up searches
+   * only if it seems to add files again, and the table's facts are few.
+   */
+  private boolean isWorthSearching(int files, long publishedFiles) {
+    if (files > FOOTERS_AT_ONCE || changes.get(0).isComplete()) {
+      return true;
+    }
+    return publishedFiles <= files * STORED_FILES_PER_FOOTER
+        && changes.stream().anyMatch(FooterSurvey::seemsToAddAgain);
+  }
+
+  private static boolean seemsToAddAgain(LogDiff change) {
+    return !change.isDataChange()
+        || change.operation().equals("RESTORE")
+        || change.adds().stream().anyMatch(file -> file.deletionVector() != null);
+  }
+
+  /** Whether the facts were those of a file that still needed them. */
+  private boolean adopt(StoredFacts stored) {
+    int number = added.find(stored.pathHash(), each -> stored.describes(tableId, added.file(each)));
+    if (number < 0 || summaries.get(number) != null) {
+      return false;
+    }
+    ValueScans scans = ValueScans.stored(stored.scans());
+    FooterSummary summary = summarize(number, stored.facts(), scans);
+    // New statistics that do not fit the facts may be those of another file of the same name.
+    boolean doubtful = !summary.trustStatistics() && !stored.wasReadFor(added.file(number));
+    return !doubtful && !scans.isIncomplete() && summaries.compareAndSet(number, null, summary);
+  }
+
+  private void open(int number, BiConsumer<AddedFile, UnservableException> onUnreadable) {
+    AddFile file = added.file(number);
+    String location = paths.location(file.path());
+    try {
+      FileFacts facts = reader.read(location, file.size(), file.partitionValues().keySet());
+      ValueScans scans =
+          ValueScans.of(new ValueScans.Source(table.storage(), location, facts.size(), scanTurns));
+      summaries.set(number, summarize(number, facts, scans));
+      store.add(StoredFacts.of(tableId, file, facts, scans.results()));
+    } catch (MissingFileException missing) {
+      summaries.set(number, null);
+    } catch (MalformedParquetException e) {
+      UnservableException refusal =
+          new UnservableException(
+              "the data file %s is not readable Parquet (%s)".formatted(location, e.getMessage()),
+              "Restore the file from a backup, or remove it from the table",
+              0,
+              e);
+      added.additions(number).forEach(addition -> onUnreadable.accept(addition, refusal));
+    }
+  }
+
+  /** One summary serves every addition of a path, so it takes the worst of them. */
+  private FooterSummary summarize(int number, FileFacts facts, ValueScans scans) {
+    FileVerdict verdict = null;
+    boolean logHolds = true;
+    boolean asLogged = true;
+    for (AddedFile addition : added.additions(number)) {
+      AddFile file = addition.file();
+      FileJudge.Judgement judgement =
+          judge.judge(file, requireNonNull(partitionColumns.get(addition.change())), facts, scans);
+      if (verdict == null || judgement.verdict().misread().size() > verdict.misread().size()) {
+        verdict = judgement.verdict();
+      }
+      logHolds &= judgement.logHolds();
+      asLogged &= file.size() == facts.size() && file.rows() == facts.rows();
+    }
+    FooterSummary ordinary = shared.computeIfAbsent(requireNonNull(verdict), this::ordinary);
+    return logHolds && asLogged
+        ? ordinary
+        : new FooterSummary(facts.size(), facts.rows(), logHolds, verdict, ordinary.needsCopy());
+  }
+
+  private FooterSummary ordinary(FileVerdict verdict) {
+    boolean needsIds = shape.copy() == TableSettings.Copy.FOR_FIELD_IDS && verdict.lacksSomeId();
+    return new FooterSummary(-1, -1, true, verdict, needsIds || !verdict.misread().isEmpty());
+  }
+
+  /** Null if the file is missing or unreadable, or no change adds it. */
+  public @Nullable FooterSummary get(String path) {
+    int number = added.find(path);
+    return number < 0 ? null : summaries.get(number);
+  }
+
+  /** The distinct verdicts, each with its layout. */
+  public List<FileVerdict> verdicts() {
+    Set<FileVerdict> used = Sets.newIdentityHashSet();
+    added
+        .distinct()
+        .mapToObj(summaries::get)
+        .filter(Objects::nonNull)
+        .forEach(summary -> used.add(summary.verdict()));
+    return List.copyOf(used);
+  }
+
+  /**
+   * Stores the facts that do not fill a segment. It is apart so that other writes can overlap it.
+   */
+  public void storeRemainingFacts() {
+    store.flush();
+  }
+
+  /** For each file without a summary, its additions, newest first. */
+  Stream<List<AddedFile>> withoutSummary() {
+    return unchecked().mapToObj(added::additions);
+  }
+
+  /** Visits each addition of the files that need a copy. */
+  void forEachNeedingCopy(BiConsumer<AddedFile, FooterSummary> visitor) {
+    added
+        .distinct()
+        .forEach(
+            number -> {
+              FooterSummary summary = summaries.get(number);
+              if (summary != null && summary.needsCopy()) {
+                added.additions(number).forEach(addition -> visitor.accept(addition, summary));
+              }
+            });
+  }
+
+  private IntStream unchecked() {
+    return added.distinct().filter(number -> summaries.get(number) == null);
+  }
+}
