@@ -8,7 +8,9 @@ import io.deltaberg.auth.vending.VendingSettings;
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.cli.TableBatch.Target;
 import io.deltaberg.delta.log.DeltaLog;
+import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.server.Server;
+import io.deltaberg.storage.Cloud;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageDeniedException;
@@ -17,7 +19,6 @@ import io.deltaberg.table.TableSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -44,11 +45,11 @@ final class AccessCheck {
     }
 
     String permission(String location) {
-      return switch (location.substring(0, location.indexOf(':'))) {
-        case "s3" -> s3;
-        case "gs" -> gcs;
-        case "file" -> disk + " permission";
-        default -> "the role " + azure;
+      return switch (Cloud.of(location)) {
+        case S3 -> s3;
+        case GCS -> gcs;
+        case LOCAL -> disk + " permission";
+        case AZURE -> "the role " + azure;
       };
     }
   }
@@ -87,8 +88,7 @@ final class AccessCheck {
   private void tryTable(TableSource table) {
     attempt(Step.READ, table.location(), () -> read(DeltaLog.folderOf(table.location())));
 
-    // Clean-up and purge look in this folder, so a probe that cannot be deleted now will go later.
-    String probe = table.folder() + "/manifests/access-check-" + UUID.randomUUID();
+    String probe = new OutputPaths(table.folder()).newProbe();
     if (attempt(Step.CREATE_IF_ABSENT, table.folder(), () -> createTwice(probe))) {
       attempt(Step.DELETE, table.folder(), () -> storage.delete(probe));
     }

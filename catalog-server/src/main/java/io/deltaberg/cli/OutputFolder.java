@@ -5,7 +5,9 @@ import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.directory.Discovery;
 import io.deltaberg.directory.WarehouseLocations;
+import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.storage.FileInfo;
+import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,23 +24,24 @@ import org.slf4j.LoggerFactory;
 /** A {@code _deltaberg} folder, seen by one who means to delete what we wrote in it. */
 record OutputFolder(Storage storage, String location) {
   private static final Logger LOG = LoggerFactory.getLogger(OutputFolder.class);
-  private static final List<String> PARTS =
-      List.of("metadata", "manifests", "deletes", "copies", "facts");
-
-  private static final String SUFFIX = "/" + WarehouseLocations.OWN_FOLDER;
+  private static final String SUFFIX = "/" + OutputPaths.FOLDER_NAME;
 
   /** Our files. Anything else in the folder is someone else's. */
   List<FileInfo> files() {
     List<FileInfo> files = new ArrayList<>();
     // What a link leads to may be anyone's. A walk itself follows no link below this one.
-    if (WarehouseLocations.localPath(location).filter(Files::isSymbolicLink).isEmpty()) {
-      PARTS.forEach(part -> storage.walk(location + "/" + part, files::add));
+    if (Locations.localPath(location).filter(Files::isSymbolicLink).isEmpty()) {
+      paths().folders().forEach(folder -> storage.walk(folder, files::add));
     }
     return files;
   }
 
+  private OutputPaths paths() {
+    return new OutputPaths(location);
+  }
+
   boolean isPublished() {
-    return storage.isFolder(location + "/metadata");
+    return storage.isFolder(paths().metadataFolder());
   }
 
   /**
@@ -72,8 +75,8 @@ record OutputFolder(Storage storage, String location) {
    * may describe another location too, if it has been moved or copied.
    */
   private boolean isUnderAMetadataRoot(String table) {
-    for (FileInfo file : storage.list(location + "/metadata", null).files()) {
-      if (file.name().endsWith(".metadata.json")) {
+    for (FileInfo file : storage.list(paths().metadataFolder(), null).files()) {
+      if (OutputPaths.number(file) > 0) {
         try {
           JsonNode metadata = JsonUtil.mapper().readTree(storage.read(file.location()));
           return WarehouseLocations.isMirror(table, metadata.path("location").asText(table));

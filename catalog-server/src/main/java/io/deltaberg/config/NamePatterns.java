@@ -13,9 +13,9 @@ import java.util.stream.Stream;
  * exclusion was meant for. They only ever decide that a table is refused, never what is served.
  */
 public final class NamePatterns {
-  /** Spaces of every kind, invisible characters, accents, quotation marks and brackets. */
+  /** Spaces of every kind, invisible characters, quotation marks and brackets. */
   private static final Pattern IGNORED =
-      Pattern.compile("[\\p{Z}\\p{Cc}\\p{Cf}\\p{Mn}\\p{Pi}\\p{Pf}\"'`\u201a\u201e\\[\\]]");
+      Pattern.compile("[\\p{Z}\\p{Cc}\\p{Cf}\\p{Pi}\\p{Pf}\"'`\u201a\u201e\\[\\]]");
 
   private NamePatterns() {}
 
@@ -37,8 +37,8 @@ public final class NamePatterns {
   /** What is left of a name when case, spacing, quotes and Unicode form do not count. */
   public static String loose(String name) {
     String folded = name.toUpperCase(Locale.ROOT).toLowerCase(Locale.ROOT);
-    String decomposed = Normalizer.normalize(folded, Normalizer.Form.NFKD);
-    return IGNORED.matcher(decomposed).replaceAll("").toLowerCase(Locale.ROOT);
+    String composed = Normalizer.normalize(folded, Normalizer.Form.NFKC);
+    return IGNORED.matcher(composed).replaceAll("").toLowerCase(Locale.ROOT);
   }
 
   /**

@@ -65,6 +65,14 @@ public interface TableDirectory extends AutoCloseable {
   /** Every table, and what was skipped. The tables can then be resolved from memory. */
   Discovery discover();
 
+  /**
+   * Tables that have no name because they lie inside a served one. It may list much of the table's
+   * folder, so only a report should ask.
+   */
+  default List<Discovery.Skipped> tablesInside(String location) {
+    return List.of();
+  }
+
   /** Releases the directory's own clients. The storage that it was given stays open. */
   @Override
   default void close() {}

@@ -1,6 +1,7 @@
 package io.deltaberg.directory;
 
 import io.deltaberg.config.WarehouseSettings;
+import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.storage.Locations;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,11 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a warehouse's settings put things. Locations are canonical. */
 public final class WarehouseLocations {
-  /** The last part of every folder that we write to. Delta's VACUUM leaves such names alone. */
-  public static final String OWN_FOLDER = "_deltaberg";
-
-  private static final String LOCAL = "file://";
-
   private final String location;
   private final @Nullable String metadataRoot;
   private final Map<TableIdentifier, String> explicit = new LinkedHashMap<>();
@@ -55,10 +51,10 @@ public final class WarehouseLocations {
           "'%s' cannot be a table's name: %s".formatted(name, fault.get()));
     }
     if (Locations.isInside(location, tableLocation)
-        || (tableLocation + "/").contains("/" + OWN_FOLDER + "/")) {
+        || (tableLocation + "/").contains("/" + OutputPaths.FOLDER_NAME + "/")) {
       throw new IllegalArgumentException(
           "table %s can neither hold its warehouse nor lie in a %s folder"
-              .formatted(name, OWN_FOLDER));
+              .formatted(name, OutputPaths.FOLDER_NAME));
     }
     explicit.forEach(
         (other, otherLocation) -> {
@@ -97,7 +93,7 @@ public final class WarehouseLocations {
 
   /** The folder for our files about the table at a location. */
   public String ownFolder(String tableLocation) {
-    return mirror(tableLocation) + "/" + OWN_FOLDER;
+    return mirror(tableLocation) + "/" + OutputPaths.FOLDER_NAME;
   }
 
   /**
@@ -131,23 +127,16 @@ public final class WarehouseLocations {
 
   /** Where a folder leads, relative to the warehouse, if it is a symbolic link on a local disk. */
   public Optional<List<String>> linkTarget(String folder) {
-    Optional<Path> link = localPath(folder).filter(Files::isSymbolicLink);
+    Optional<Path> link = Locations.localPath(folder).filter(Files::isSymbolicLink);
     if (link.isEmpty()) {
       return Optional.empty();
     }
     try {
-      Path root = localPath(location).orElseThrow().toRealPath();
+      Path root = Locations.localPath(location).orElseThrow().toRealPath();
       return Optional.of(List.of(root.relativize(link.get().toRealPath()).toString().split("/")));
     } catch (IOException leadsNowhere) {
       return Optional.empty();
     }
-  }
-
-  /** Empty for a location in an object store. */
-  public static Optional<Path> localPath(String location) {
-    return location.startsWith(LOCAL)
-        ? Optional.of(Path.of(location.substring(LOCAL.length())))
-        : Optional.empty();
   }
 
   public Map<TableIdentifier, String> explicit() {

@@ -178,6 +178,12 @@ final class ConfinedFileIO implements FileIO {
 
     @Override
     public void close() {
+      if (bytes.size() > MAX_FILE_BYTES) {
+        // Once stored, it could not be read again, not even to make it smaller.
+        throw new IllegalArgumentException(
+            "The metadata would be larger than %d MiB. Expire snapshots, or remove properties"
+                .formatted(MAX_FILE_BYTES >> 20));
+      }
       written(file, bytes.toByteArray());
     }
   }

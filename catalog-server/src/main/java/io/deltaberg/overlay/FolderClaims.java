@@ -52,6 +52,16 @@ final class FolderClaims {
         .findFirst();
   }
 
+  /** Whether the warehouse has a table or view in a folder. */
+  boolean anyLiveIn(String folder) {
+    return !select(
+            "catalog_name = ? AND state = 'LIVE' AND substr(folder, 1, length(?)) = ? LIMIT 1",
+            warehouse,
+            folder,
+            folder)
+        .isEmpty();
+  }
+
   /** Claims at, above or below a location, in any warehouse. Some disks ignore case. */
   List<Claim> overlapping(String location) {
     String prefix = location + "/";

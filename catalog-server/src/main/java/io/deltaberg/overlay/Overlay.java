@@ -1,5 +1,6 @@
 package io.deltaberg.overlay;
 
+import io.deltaberg.storage.StorageException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -41,11 +42,19 @@ public final class Overlay {
   }
 
   <T> T read(Function<TransactionalJdbcCatalog, T> work) {
-    return database.read(
-        sql ->
-            work.apply(
-                new TransactionalJdbcCatalog(
-                    warehouse, folder, delta, sql, new ConfinedFileIO(folder))));
+    return database.read(sql -> work.apply(open(sql, new ConfinedFileIO(folder))));
+  }
+
+  /** A database that is kept elsewhere knows of files that a bare mount point lacks. */
+  private TransactionalJdbcCatalog open(Sql sql, ConfinedFileIO io) {
+    if (folder.isMissingFromDisk() && new FolderClaims(sql, warehouse).anyLiveIn(folder.root())) {
+      throw new StorageException(
+          ("%s is missing, but holds native tables or views. Mount its disk."
+                  + " If they are lost, make the folder again and drop them")
+              .formatted(folder.root()),
+          null);
+    }
+    return new TransactionalJdbcCatalog(warehouse, folder, delta, sql, io);
   }
 
   /**
@@ -56,7 +65,7 @@ public final class Overlay {
     T result =
         database.write(
             sql -> {
-              T value = work.apply(new TransactionalJdbcCatalog(warehouse, folder, delta, sql, io));
+              T value = work.apply(open(sql, io));
               io.storeWrites();
               return value;
             });

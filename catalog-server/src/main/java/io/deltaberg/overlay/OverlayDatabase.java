@@ -7,6 +7,7 @@ import io.deltaberg.config.OverlaySettings;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -31,6 +32,7 @@ final class OverlayDatabase implements AutoCloseable {
 
   private final HikariDataSource pool;
   private final boolean postgres;
+  private final Optional<SqliteFile> file;
 
   /** Writers queue here without a connection, which leaves the pool to readers. */
   private final Lock turn = new ReentrantLock(true);
@@ -43,6 +45,7 @@ final class OverlayDatabase implements AutoCloseable {
   OverlayDatabase(OverlaySettings settings) {
     String url = String.valueOf(settings.database());
     postgres = url.startsWith("jdbc:postgresql:");
+    file = SqliteFile.of(url);
     HikariConfig config = new HikariConfig();
     config.setPoolName("overlay");
     config.setJdbcUrl(url);
@@ -78,6 +81,7 @@ final class OverlayDatabase implements AutoCloseable {
       pool.close();
       throw unusable(e);
     }
+    file.ifPresent(SqliteFile::noteOpened);
   }
 
   private static IllegalArgumentException unusable(Exception e) {
@@ -106,6 +110,7 @@ final class OverlayDatabase implements AutoCloseable {
 
   /** Runs work that sees one state of the database throughout. */
   <T> T read(Function<Sql, T> work) {
+    file.ifPresent(SqliteFile::requireUnchanged);
     try (Connection connection = pool.getConnection()) {
       Sql sql = new Sql(connection);
       if (postgres) {
@@ -123,6 +128,7 @@ final class OverlayDatabase implements AutoCloseable {
    * @throws CommitStateUnknownException if the database failed while it was committing
    */
   <T> T write(Function<Sql, T> work) {
+    file.ifPresent(SqliteFile::requireUnchanged);
     awaitTurn();
     boolean committing = false;
     // The pool rolls back whatever is uncommitted when it gets a connection back.
@@ -133,6 +139,7 @@ final class OverlayDatabase implements AutoCloseable {
             "A newer release of deltaberg has upgraded the overlay's database");
       }
       T result = work.apply(sql);
+      file.ifPresent(SqliteFile::requireUnchanged);
       committing = true;
       connection.commit();
       return result;

@@ -15,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code _iceberg} folder of a warehouse, in which each native table has a folder. */
 record OverlayFolder(String root, Storage storage) {
-  private static final String LOCAL = "file://";
-
   /** With a metadata file's name added, a location must fit {@code JdbcCatalog}'s column. */
   private static final int MAX_LENGTH = 800;
 
@@ -64,13 +62,18 @@ record OverlayFolder(String root, Storage storage) {
     return files;
   }
 
+  /** Whether the folder is on a disk and is not there. */
+  boolean isMissingFromDisk() {
+    return Locations.localPath(root).filter(Files::notExists).isPresent();
+  }
+
   /** Whether a symbolic link below the root could lead a location elsewhere. */
   boolean isDiverted(String location) {
-    if (!root.startsWith(LOCAL)) {
+    Path top = Locations.localPath(root).orElse(null);
+    if (top == null) {
       return false;
     }
-    Path top = Path.of(root.substring(LOCAL.length()));
-    Path path = Path.of(location.substring(LOCAL.length()));
+    Path path = Locations.localPath(location).orElse(null);
     for (; path != null && path.startsWith(top); path = path.getParent()) {
       if (Files.isSymbolicLink(path)) {
         return true;

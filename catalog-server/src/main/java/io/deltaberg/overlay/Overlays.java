@@ -6,6 +6,7 @@ import io.deltaberg.config.OverlaySettings;
 import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
+import io.deltaberg.storage.local.MountGuard;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,11 +76,14 @@ public final class Overlays implements AutoCloseable {
   }
 
   private static String embedded(String warehouse, String root) {
-    if (!root.startsWith("file://")) {
-      throw cannotOpen(
-          warehouse, "SQLite cannot live in an object store. Set writable.database to a JDBC URL");
-    }
-    Path folder = Path.of(root.substring("file://".length()), ".catalog");
+    Path folder =
+        Locations.localPath(root + "/.catalog")
+            .orElseThrow(
+                () ->
+                    cannotOpen(
+                        warehouse,
+                        "SQLite cannot live in an object store. Set writable.database to a JDBC URL"));
+    new MountGuard().requirePresent(folder);
     try {
       Files.createDirectories(folder);
     } catch (IOException e) {

@@ -1,20 +1,29 @@
 package io.deltaberg.server;
 
-import static io.deltaberg.directory.WarehouseLocations.localPath;
+import static io.deltaberg.storage.Locations.localPath;
 
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.directory.WarehouseLocations;
+import io.deltaberg.publish.format.OutputPaths;
+import io.deltaberg.storage.StorageDeniedException;
+import io.deltaberg.storage.StorageException;
+import io.deltaberg.storage.local.MountGuard;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
-import org.apache.iceberg.catalog.TableIdentifier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Finds the mistakes under which nothing could be served. An object store is not asked, because a
- * server should start during an outage and answer 503 until it ends.
+ * server should start during an outage and answer 503 until it ends. So it should when a disk is
+ * absent.
  */
 public final class Preflight {
+  private static final Logger LOG = LoggerFactory.getLogger(Preflight.class);
+
   private Preflight() {}
 
   public static void checkReadable(WarehouseLocations layout) {
@@ -41,8 +50,8 @@ public final class Preflight {
     } else if (localPath(warehouse.location())
         .filter(lake -> !Files.isWritable(lake))
         .isPresent()) {
-      List<TableIdentifier> tables = warehouse.allTables();
-      if (!tables.isEmpty() && tables.stream().noneMatch(table -> isUsable(warehouse, table))) {
+      Collection<String> tables = tableLocations(warehouse);
+      if (!tables.isEmpty() && tables.stream().noneMatch(Preflight::isUsable)) {
         throw new CannotRunException(
             ("cannot write Iceberg metadata in the table folders of %s;"
                     + " keep it elsewhere with --metadata-root FOLDER")
@@ -51,9 +60,24 @@ public final class Preflight {
     }
   }
 
+  private static Collection<String> tableLocations(Warehouse warehouse) {
+    try {
+      return warehouse.discover().locations().values();
+    } catch (StorageDeniedException lasting) {
+      throw lasting;
+    } catch (StorageException outage) {
+      LOG.warn("{}", outage.getMessage());
+      return List.of();
+    }
+  }
+
   private static void checkMetadataRoot(Path root) {
     try {
+      new MountGuard().requirePresent(root);
       Files.createDirectories(root);
+    } catch (StorageException absent) {
+      LOG.warn("{}", absent.getMessage());
+      return;
     } catch (IOException e) {
       throw new CannotRunException("cannot create the metadata root " + root, e);
     }
@@ -63,12 +87,11 @@ public final class Preflight {
   }
 
   /** Metadata that another process keeps current can be served from a read-only mount. */
-  private static boolean isUsable(Warehouse warehouse, TableIdentifier table) {
-    return localPath(warehouse.source(table).location())
+  private static boolean isUsable(String table) {
+    return localPath(table)
         .map(
             folder ->
-                Files.isWritable(folder)
-                    || Files.exists(folder.resolve(WarehouseLocations.OWN_FOLDER)))
+                Files.isWritable(folder) || Files.exists(folder.resolve(OutputPaths.FOLDER_NAME)))
         .orElse(true);
   }
 }

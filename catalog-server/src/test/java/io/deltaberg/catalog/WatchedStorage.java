@@ -14,12 +14,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** Real storage whose calls, written as "verb location", can be seen, held up or made to fail. */
-final class WatchedStorage implements Storage {
+public final class WatchedStorage implements Storage {
   private final Storage real;
   private final Queue<String> calls = new ConcurrentLinkedQueue<>();
   private volatile Consumer<String> before = call -> {};
 
-  WatchedStorage(Storage real) {
+  public WatchedStorage(Storage real) {
     this.real = real;
   }
 
@@ -46,11 +46,11 @@ final class WatchedStorage implements Storage {
     return gate;
   }
 
-  void beforeEachCall(Consumer<String> action) {
+  public void beforeEachCall(Consumer<String> action) {
     before = action;
   }
 
-  List<String> callsDuring(Runnable work) {
+  public List<String> callsDuring(Runnable work) {
     calls.clear();
     work.run();
     return new ArrayList<>(calls);

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Schema;
@@ -97,6 +98,23 @@ class OverlayTest {
         .forEach(take -> assertThatThrownBy(take::run).isInstanceOf(AlreadyExistsException.class));
     assertThatThrownBy(() -> overlay.namespaces().drop(SALES))
         .isInstanceOf(NamespaceNotEmptyException.class);
+  }
+
+  @Test
+  void metadataThatCouldNotBeReadBackIsNotAccepted() {
+    String before = create("t", null).metadataFileLocation();
+    // The values share one string, so only the metadata file takes much memory.
+    Map<String, String> properties = new HashMap<>();
+    String value = "x".repeat(1 << 20);
+    IntStream.range(0, 128).forEach(i -> properties.put("key" + i, value));
+    UpdateTableRequest grow =
+        new UpdateTableRequest(List.of(), List.of(new MetadataUpdate.SetProperties(properties)));
+
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> tables.commit(name("t"), grow))
+        .withMessageContaining("larger than 128 MiB");
+    assertThat(tables.load(name("t"), SnapshotMode.ALL).orElseThrow().metadataLocation())
+        .isEqualTo(before);
   }
 
   @Test

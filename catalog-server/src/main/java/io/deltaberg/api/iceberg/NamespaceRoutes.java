@@ -1,5 +1,6 @@
 package io.deltaberg.api.iceberg;
 
+import io.deltaberg.api.iceberg.Pager.Page;
 import io.deltaberg.auth.Privilege;
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.http.Access;
@@ -12,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -28,6 +30,9 @@ import org.apache.iceberg.rest.responses.ListTablesResponse;
  */
 final class NamespaceRoutes {
   private final NativeObjects natives;
+  private final Pager<Namespace> namespaces = new Pager<>(child -> child.level(child.length() - 1));
+  private final Pager<TableIdentifier> tables = new Pager<>(TableIdentifier::name);
+  private final Pager<TableIdentifier> views = new Pager<>(TableIdentifier::name);
 
   NamespaceRoutes(NativeObjects natives) {
     this.natives = natives;
@@ -47,12 +52,14 @@ final class NamespaceRoutes {
     Namespace parent =
         named == null || named.isEmpty() ? Namespace.empty() : UrlNames.namespace(named);
     call.caller().requireVisible(warehouse, parent);
-    Stream<Namespace> visible =
-        Stream.concat(
-                ofDelta(warehouse, parent, warehouse::listNamespaces).stream(),
-                natives.listNamespaces(warehouse, parent).stream())
-            .filter(child -> call.caller().sees(warehouse, child));
-    Page<Namespace> page = page(call, visible, child -> child.level(child.length() - 1));
+    Page<Namespace> page =
+        namespaces.page(
+            request(call, parent),
+            () ->
+                Stream.concat(
+                    ofDelta(warehouse, parent, warehouse::listNamespaces).stream(),
+                    natives.listNamespaces(warehouse, parent).stream()),
+            child -> call.caller().sees(warehouse, child));
     call.json(
         ListNamespacesResponse.builder()
             .addAll(new ArrayList<>(page.items()))
@@ -83,14 +90,16 @@ final class NamespaceRoutes {
     Namespace namespace = call.namespace();
     replyWith(
         call,
-        Stream.concat(
-            ofDelta(warehouse, namespace, warehouse::listTables).stream(),
-            natives.listTables(warehouse, namespace).stream()));
+        tables,
+        () ->
+            Stream.concat(
+                ofDelta(warehouse, namespace, warehouse::listTables).stream(),
+                natives.listTables(warehouse, namespace).stream()));
   }
 
   private void listViews(Call call) {
     properties(call.warehouse(), call.namespace());
-    replyWith(call, natives.listViews(call.warehouse(), call.namespace()).stream());
+    replyWith(call, views, () -> natives.listViews(call.warehouse(), call.namespace()).stream());
   }
 
   /** Throws if the namespace does not exist. */
@@ -119,13 +128,14 @@ final class NamespaceRoutes {
     }
   }
 
-  private static void replyWith(Call call, Stream<TableIdentifier> names) {
+  private static void replyWith(
+      Call call, Pager<TableIdentifier> pager, Supplier<Stream<TableIdentifier>> names) {
     Warehouse warehouse = call.warehouse();
     Page<TableIdentifier> page =
-        page(
-            call,
-            names.filter(name -> call.caller().may(Privilege.READ, warehouse, name)),
-            TableIdentifier::name);
+        pager.page(
+            request(call, call.namespace()),
+            names,
+            name -> call.caller().may(Privilege.READ, warehouse, name));
     call.json(
         ListTablesResponse.builder()
             .addAll(new ArrayList<>(page.items()))
@@ -133,7 +143,8 @@ final class NamespaceRoutes {
             .build());
   }
 
-  private static <T> Page<T> page(Call call, Stream<T> listing, Function<T, String> name) {
-    return Page.of(listing, name, call.query("pageToken"), call.query("pageSize"));
+  private static Pager.Request request(Call call, Namespace namespace) {
+    return new Pager.Request(
+        List.of(call.warehouse(), namespace), call.query("pageToken"), call.query("pageSize"));
   }
 }

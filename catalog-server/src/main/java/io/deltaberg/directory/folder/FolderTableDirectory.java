@@ -9,13 +9,18 @@ import io.deltaberg.config.WarehouseSettings;
 import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.directory.Discovery;
 import io.deltaberg.directory.Discovery.Skipped;
+import io.deltaberg.directory.DropSafeStorage;
 import io.deltaberg.directory.Exclusions;
 import io.deltaberg.directory.FolderNames;
 import io.deltaberg.directory.ResolvedTable;
 import io.deltaberg.directory.TableDirectory;
 import io.deltaberg.directory.WarehouseLocations;
+import io.deltaberg.directory.folder.FolderKinds.Kind;
+import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
+import io.deltaberg.storage.StorageDeniedException;
+import io.deltaberg.table.TableRefusedException;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -31,9 +36,12 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Turns a warehouse's names into locations and back. Folders are namespaces, a folder with a Delta
@@ -41,6 +49,7 @@ import org.apache.iceberg.exceptions.NoSuchNamespaceException;
  * under that name alone, whatever is excluded.
  */
 public final class FolderTableDirectory implements TableDirectory {
+  private static final Logger LOG = LoggerFactory.getLogger(FolderTableDirectory.class);
   private static final List<String> TOP = List.of();
   private static final List<String> DEFAULT = FolderNames.path(DEFAULT_NAMESPACE);
   private static final Comparator<TableIdentifier> BY_NAME =
@@ -49,9 +58,10 @@ public final class FolderTableDirectory implements TableDirectory {
   private final WarehouseLocations layout;
   private final Exclusions exclusions;
   private final Storage storage;
-  private final TableFolderCache folders;
+  private final SkippedFolders skips;
+  private final FolderKinds folders;
   private final Probes probes;
-  private final MountGuard mount;
+  private final WarehouseDisks disks;
 
   /** The names that were found, until a load finds no log or the name is resolved again. */
   private final Map<TableIdentifier, ResolvedTable> resolved = new ConcurrentHashMap<>();
@@ -59,11 +69,12 @@ public final class FolderTableDirectory implements TableDirectory {
   public FolderTableDirectory(
       WarehouseSettings settings, Storage storage, Probes probes, Clock clock) {
     this.layout = new WarehouseLocations(settings);
-    this.exclusions = new Exclusions(settings.exclude().stream().map(Exclusion::text).toList());
+    this.exclusions = new Exclusions(settings);
+    this.skips = new SkippedFolders(layout, exclusions);
     this.storage = storage;
-    this.folders = new TableFolderCache(storage, probes, clock);
+    this.disks = new WarehouseDisks(layout, storage);
+    this.folders = new FolderKinds(storage, probes, clock, disks);
     this.probes = probes;
-    this.mount = new MountGuard(layout.location(), storage);
   }
 
   /** What one folder holds. Tables map to their locations. */
@@ -82,15 +93,22 @@ public final class FolderTableDirectory implements TableDirectory {
 
   @Override
   public Optional<ResolvedTable> resolveAgain(TableIdentifier name) {
-    Optional<ResolvedTable> found = locate(name).map(location -> remember(name, location));
-    if (found.isEmpty()) {
+    Optional<String> location = locate(name);
+    if (location.isEmpty()) {
       resolved.remove(name);
     }
-    return found;
+    return location.map(found -> remember(name, found));
   }
 
   private ResolvedTable remember(TableIdentifier name, String location) {
-    ResolvedTable table = new ResolvedTable(name, location, layout.location(), storage);
+    try {
+      exclusions.requireNoNearMiss(name, other -> locate(other).isPresent());
+    } catch (TableRefusedException e) {
+      resolved.remove(name);
+      throw e;
+    }
+    ResolvedTable table =
+        new ResolvedTable(name, location, layout.location(), DropSafeStorage.of(storage, location));
     resolved.put(name, table);
     return table;
   }
@@ -98,15 +116,10 @@ public final class FolderTableDirectory implements TableDirectory {
   /** The location of a table, if the store has a log there now. */
   private Optional<String> locate(TableIdentifier table) {
     String placed = layout.explicit().get(table);
-    Optional<String> found =
-        placed != null ? Optional.of(placed).filter(folders::isTable) : locateByName(table);
-    if (found.isEmpty()) {
-      mount.require();
+    if (placed != null) {
+      return Optional.of(placed).filter(folder -> confirm(folder, folders.isTable(folder)));
     }
-    return found;
-  }
-
-  private Optional<String> locateByName(TableIdentifier table) {
+    disks.requirePresent(layout.location());
     if (!table.hasNamespace() || exclusions.hide(FolderNames.path(table))) {
       return Optional.empty();
     }
@@ -118,9 +131,20 @@ public final class FolderTableDirectory implements TableDirectory {
             ? List.of(List.of(table.name()), FolderNames.path(table))
             : List.of(FolderNames.path(table));
     return candidates.stream()
-        .filter(path -> isReachable(path) && depthOfFirstTable(path) == path.size())
+        .filter(skips::isReachable)
+        .filter(path -> confirm(layout.locationOf(path), isOutermostTable(path)))
         .map(layout::locationOf)
         .findFirst();
+  }
+
+  /** Passes on whether a table was found, once an absent disk is ruled out. */
+  private boolean confirm(String folder, boolean found) {
+    if (found) {
+      disks.noteWayTo(folder);
+    } else {
+      disks.requirePresent(folder);
+    }
+    return found;
   }
 
   @Override
@@ -134,17 +158,17 @@ public final class FolderTableDirectory implements TableDirectory {
     if (!location.equals(root) && !Locations.isInside(location, root)) {
       return Optional.empty();
     }
-    if (folders.isTable(root)) {
+    if (!folders.isNoTable(root)) {
       return loneTable();
     }
     List<String> levels = List.of(location.substring(root.length()).split("/"));
     for (int end = 2; end <= levels.size(); end++) {
       List<String> path = levels.subList(1, end);
-      if (!isReachable(path)) {
+      if (!skips.isReachable(path)) {
         break;
       }
       String folder = layout.locationOf(path);
-      if (folders.isTable(folder)) {
+      if (!folders.isNoTable(folder)) {
         return Optional.of(FolderNames.table(path))
             .filter(table -> locate(table).equals(Optional.of(folder)));
       }
@@ -159,11 +183,11 @@ public final class FolderTableDirectory implements TableDirectory {
       return false;
     }
     if (!placedBelow(path).isEmpty()
-        || (isPlainFolder(path) && storage.isFolder(layout.locationOf(path)))
+        || (isPlainFolder(path) && folders.isNamespace(layout.locationOf(path)))
         || (path.equals(DEFAULT) && !top().tables().isEmpty())) {
       return true;
     }
-    mount.require();
+    disks.requirePresent(layout.locationOf(skips.isReachable(path) ? path : TOP));
     return false;
   }
 
@@ -240,14 +264,38 @@ public final class FolderTableDirectory implements TableDirectory {
                     new Skipped(location, "the settings name " + name + ", but no table is there"));
               }
             });
+    for (Exclusion unused : exclusions.unused()) {
+      String reason =
+          "exclude on %s has '%s', which matched no name".formatted(unused.line(), unused.text());
+      skipped.add(new Skipped(layout.location(), reason));
+    }
     resolved.keySet().retainAll(tables.keySet());
-    tables.forEach(this::remember);
+    tables.forEach(this::rememberUnlessRefused);
     return new Discovery(Collections.unmodifiableSortedMap(tables), List.copyOf(skipped));
+  }
+
+  private void rememberUnlessRefused(TableIdentifier name, String location) {
+    try {
+      remember(name, location);
+    } catch (TableRefusedException e) {
+      LOG.debug("Whoever resolves {} will be told why it is refused", name, e);
+    }
+  }
+
+  @Override
+  public List<Skipped> tablesInside(String location) {
+    try {
+      return folders.nearestTablesBelow(location).stream()
+          .map(inner -> new Skipped(inner, "it lies inside the table at " + location))
+          .toList();
+    } catch (StorageDeniedException unreadable) {
+      return List.of();
+    }
   }
 
   @Override
   public void noteNoLog(TableIdentifier name, String location) {
-    mount.require();
+    disks.requirePresent(location);
     folders.forget(location);
     resolved.remove(name);
   }
@@ -259,7 +307,7 @@ public final class FolderTableDirectory implements TableDirectory {
   }
 
   private Children top() {
-    if (!folders.isTable(layout.location())) {
+    if (folders.isNoTable(layout.location())) {
       return list(TOP);
     }
     Children children = Children.none();
@@ -273,30 +321,39 @@ public final class FolderTableDirectory implements TableDirectory {
 
   private Children list(List<String> parent) {
     Children children = Children.none();
-    List<List<String>> paths = new ArrayList<>();
-    List<String> names = storage.list(layout.locationOf(parent), null).folders();
-    if (names.isEmpty()) {
-      mount.require();
-    }
-    if (names.contains(DeltaLog.FOLDER_NAME)) {
+    String location = layout.locationOf(parent);
+    // Also before the listing, in case the disk comes back during it.
+    disks.requirePresent(location);
+    List<String> names = storage.list(location, null).folders();
+    if (names.contains(DeltaLog.FOLDER_NAME) && !folders.isNoTable(location)) {
       // It has become a table since it was last probed.
-      folders.forget(layout.locationOf(parent));
       return children;
     }
+    List<List<String>> paths = new ArrayList<>();
     for (String name : names) {
       List<String> path = FolderNames.child(parent, name);
-      whySkipped(path)
-          .ifPresentOrElse(
-              reason -> children.skipped().add(new Skipped(layout.locationOf(path), reason)),
-              () -> paths.add(path));
+      Optional<String> reason =
+          name.equals(DeltaLog.FOLDER_NAME)
+              ? Optional.of("it holds no commit, so the folder above it is a namespace")
+              : skips.whySkipped(path);
+      reason.ifPresentOrElse(
+          why -> children.skipped().add(new Skipped(layout.locationOf(path), why)),
+          () -> paths.add(path));
     }
-    Set<String> tables = folders.tablesAmong(paths.stream().map(layout::locationOf).toList());
+    Map<String, Kind> kinds = folders.of(paths.stream().map(layout::locationOf).toList());
+    disks.requirePresent(location);
+    disks.noteFolder(location);
     for (List<String> path : paths) {
       String folder = layout.locationOf(path);
-      boolean isTable = tables.contains(folder);
+      Kind kind = requireNonNull(kinds.get(folder));
+      boolean isTable = kind.isTable();
       TableIdentifier table = FolderNames.table(path);
       if (isTable ? exclusions.hide(FolderNames.path(table)) : exclusions.hideNamespace(path)) {
         children.skipped().add(new Skipped(folder, "it is excluded"));
+      } else if (kind == Kind.REMAINS) {
+        children
+            .skipped()
+            .add(new Skipped(folder + "/" + OutputPaths.FOLDER_NAME, "its table was dropped"));
       } else if (!isTable) {
         children.namespaces().add(path);
       } else if (layout.explicit().containsKey(table)) {
@@ -308,64 +365,26 @@ public final class FolderTableDirectory implements TableDirectory {
     return children;
   }
 
-  private Optional<String> whySkipped(List<String> path) {
-    Optional<String> fault = FolderNames.fault(path);
-    if (fault.isPresent()) {
-      return fault;
-    }
-    String folder = layout.locationOf(path);
-    if (exclusions.hide(path)) {
-      return Optional.of("it is excluded");
-    }
-    if (layout.isMetadataFolder(folder)) {
-      return Optional.of("it is the metadata root");
-    }
-    if (layout.explicit().containsValue(folder)) {
-      return Optional.of("the settings give its table a name");
-    }
-    return layout.linkTarget(folder).flatMap(this::whyLinkIsSkipped);
-  }
-
-  /**
-   * A second name would escape the grants and exclusions of the first. A publication also belongs
-   * to one location, so the table would look like a fresh copy under each name in turn.
-   */
-  private Optional<String> whyLinkIsSkipped(List<String> target) {
-    if (target.get(0).isEmpty() || target.get(0).equals("..")) {
-      return Optional.of("it is a link to the top of the warehouse, or out of it");
-    }
-    String folder = layout.locationOf(target);
-    boolean hasName =
-        FolderNames.fault(target).isEmpty()
-            || layout.explicit().values().stream()
-                .anyMatch(table -> WarehouseLocations.overlap(table, folder));
-    return hasName ? Optional.of("it is a link to " + String.join(".", target)) : Optional.empty();
-  }
-
-  /** Whether a walk from the top would skip no folder of this path. */
-  private boolean isReachable(List<String> path) {
-    return FolderNames.fault(path).isEmpty()
-        && prefixes(path).stream().skip(1).allMatch(prefix -> whySkipped(prefix).isEmpty());
-  }
-
   /** Whether a folder at this path, if there is one, is a namespace. */
   private boolean isPlainFolder(List<String> path) {
-    return isReachable(path) && !exclusions.hideNamespace(path) && depthOfFirstTable(path) < 0;
+    return skips.isReachable(path)
+        && !exclusions.hideNamespace(path)
+        && !probes.map(way(path), folders::isNoTable).contains(false);
   }
 
-  /** How many folders down a path the first table is: 0 for the warehouse itself, -1 if none. */
-  private int depthOfFirstTable(List<String> path) {
-    List<String> way = prefixes(path).stream().map(layout::locationOf).toList();
-    return probes.map(way, folders::isTable).indexOf(true);
+  /** Whether a path ends in a table and leads through none. */
+  private boolean isOutermostTable(List<String> path) {
+    String end = layout.locationOf(path);
+    return !probes
+        .map(way(path), each -> each.equals(end) ? folders.isTable(each) : folders.isNoTable(each))
+        .contains(false);
   }
 
-  /** From the empty path to the whole one. */
-  private static List<List<String>> prefixes(List<String> path) {
-    List<List<String>> prefixes = new ArrayList<>();
-    for (int end = 0; end <= path.size(); end++) {
-      prefixes.add(path.subList(0, end));
-    }
-    return prefixes;
+  /** The folders from the warehouse down to the end of a path. */
+  private List<String> way(List<String> path) {
+    return IntStream.rangeClosed(0, path.size())
+        .mapToObj(end -> layout.locationOf(path.subList(0, end)))
+        .toList();
   }
 
   /** The name of a warehouse's location when that is itself a table. */
@@ -387,7 +406,10 @@ public final class FolderTableDirectory implements TableDirectory {
 
   private List<TableIdentifier> present(List<TableIdentifier> placed) {
     Map<TableIdentifier, String> locations = layout.explicit();
-    Set<String> tables = folders.tablesAmong(placed.stream().map(locations::get).toList());
-    return placed.stream().filter(table -> tables.contains(locations.get(table))).toList();
+    Map<String, Kind> kinds = folders.of(placed.stream().map(locations::get).toList());
+    kinds.forEach((folder, kind) -> confirm(folder, kind.isTable()));
+    return placed.stream()
+        .filter(table -> requireNonNull(kinds.get(locations.get(table))).isTable())
+        .toList();
   }
 }

@@ -3,7 +3,9 @@ package io.deltaberg.publish.format;
 import io.deltaberg.delta.protocol.DeletionVector;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.Locations;
+import io.deltaberg.storage.Storage;
 import io.deltaberg.table.Digests;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -13,11 +15,29 @@ import org.apache.iceberg.FileFormat;
 
 /** The names in a table's own folder. */
 public record OutputPaths(String folder) {
+  /** The last part of every folder that we write to. Delta's VACUUM leaves such names alone. */
+  public static final String FOLDER_NAME = "_deltaberg";
+
   private static final Pattern METADATA = Pattern.compile("v([1-9]\\d{0,17})\\.metadata\\.json");
   private static final Pattern LIST = Pattern.compile(".*/snap-[^/]*-(\\d{1,18})\\.avro");
   private static final Pattern SEGMENT = Pattern.compile(".*-(\\d{1,9})\\.facts");
   private static final String COPY_SUFFIX = ".parquet";
   private static final int DIGEST_LENGTH = 24;
+
+  /** Whether a listing of a table's folder shows our folder and nothing else. */
+  public static boolean isAllThereIs(Storage.Listing table) {
+    return table.files().isEmpty() && table.folders().equals(List.of(FOLDER_NAME));
+  }
+
+  /** Every folder that we write in. Anything else in the table's own folder is someone else's. */
+  public List<String> folders() {
+    return List.of(metadataFolder(), manifestFolder(), deleteFolder(), copyFolder(), factsFolder());
+  }
+
+  /** A file to test access with. Clean-up and purge delete it if the test cannot. */
+  public String newProbe() {
+    return manifestFolder() + "/access-check-" + UUID.randomUUID();
+  }
 
   public String metadataFolder() {
     return folder + "/metadata";

@@ -9,10 +9,22 @@ import java.util.List;
 /** The folders that local storage may reach, with symbolic links resolved. Thread-safe. */
 final class LocalRoots {
   private final List<Path> configured;
+  private final MountGuard mounts = new MountGuard();
   private volatile List<Path> real = List.of();
 
   LocalRoots(List<Path> configured) {
     this.configured = List.copyOf(configured);
+    configured.forEach(mounts::note);
+  }
+
+  /** Throws {@code StorageException} if a path lies in a root whose disk is absent. */
+  void requireDiskOf(Path path) {
+    for (Path root : configured) {
+      if (path.startsWith(root)) {
+        mounts.requirePresent(root);
+        mounts.note(root);
+      }
+    }
   }
 
   /** The path with the links resolved in as much of it as exists. */

@@ -47,6 +47,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Links are followed while they stay inside the roots. A folder outside looks absent. A link to
  * a file outside is listed but cannot be opened: were it absent, a linked commit would silently end
  * its table's log. As in an object store, a folder goes when its last file is deleted.
+ *
+ * <p>While the disk of a root is absent, nothing in it is called missing, and nothing is written.
  */
 public final class LocalStorage implements Storage {
   private static final int MAX_NAME_BYTES = 255;
@@ -141,7 +143,14 @@ public final class LocalStorage implements Storage {
   }
 
   private List<String> names(String folder, @Nullable String startAfter) {
-    return reading(folder, List.of(), path -> names(path.toRealPath(), startAfter));
+    return reading(
+        folder,
+        List.of(),
+        path -> {
+          List<String> names = names(path.toRealPath(), startAfter);
+          roots.requireDiskOf(path);
+          return names;
+        });
   }
 
   private List<String> names(Path folder, @Nullable String startAfter) throws IOException {
@@ -163,7 +172,7 @@ public final class LocalStorage implements Storage {
   }
 
   /** Describes a link itself, not its target. */
-  private static Optional<BasicFileAttributes> entry(String location) {
+  private Optional<BasicFileAttributes> entry(String location) {
     return reading(location, Optional.empty(), p -> Optional.of(attributes(p, NOFOLLOW_LINKS)));
   }
 
@@ -219,6 +228,8 @@ public final class LocalStorage implements Storage {
     }
     try (ContentStream bytes = new ContentStream(location, content);
         StagedFile file = new StagedFile(target)) {
+      // The write may have made the root, or its first folder.
+      roots.requireDiskOf(path(location));
       file.write(bytes, content.length());
       if (mode == WriteMode.CREATE) {
         return file.publishIfAbsent();
@@ -251,6 +262,7 @@ public final class LocalStorage implements Storage {
 
   /** Leaves the last name unresolved: links, renames and deletes act on a link, not through it. */
   private Path writable(String action, String location, Path path) throws IOException {
+    roots.requireDiskOf(path);
     Path folder = LocalRoots.resolve(parent(path));
     // Below a folder that is yet to be made, ".." would lead back to links that were not resolved.
     if (!roots.contain(folder) || !path.equals(path.normalize())) {
@@ -262,10 +274,13 @@ public final class LocalStorage implements Storage {
   @Override
   public void close() {}
 
-  private static <T> T reading(String location, T ifAbsent, Read<T> read) {
+  private <T> T reading(String location, T ifAbsent, Read<T> read) {
     try {
       return read.from(path(location));
-    } catch (NoSuchFileException | NotDirectoryException | InvalidPathException e) {
+    } catch (NoSuchFileException e) {
+      roots.requireDiskOf(path(location));
+      return ifAbsent;
+    } catch (NotDirectoryException | InvalidPathException e) {
       return ifAbsent;
     } catch (IOException e) {
       if (!(e instanceof AccessDeniedException) && cannotExist(path(location))) {
@@ -356,10 +371,9 @@ public final class LocalStorage implements Storage {
   }
 
   private static Path path(String location) {
-    if (!location.startsWith(Locations.LOCAL + "/")) {
-      throw new InvalidPathException(location, "Not a canonical local location");
-    }
-    return Path.of(location.substring(Locations.LOCAL.length()));
+    return Locations.localPath(location)
+        .filter(Path::isAbsolute)
+        .orElseThrow(() -> new InvalidPathException(location, "Not a canonical local location"));
   }
 
   private record Identity(@Nullable Object inode, FileInfo file) {}
