@@ -1,12 +1,14 @@
 package io.deltaberg.cli;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.cli.TableBatch.Target;
 import io.deltaberg.cli.report.Grid;
 import io.deltaberg.cli.report.Problem;
 import io.deltaberg.cli.report.Report;
 import io.deltaberg.cli.report.TableName;
 import io.deltaberg.cli.report.Text;
+import io.deltaberg.directory.Discovery;
 import io.deltaberg.directory.Discovery.Skipped;
 import io.deltaberg.publish.Inspection;
 import io.deltaberg.table.TableRefusedException;
@@ -14,6 +16,7 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.LongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
@@ -32,9 +35,23 @@ final class InspectCommand extends TablesCommand {
     List<Skipped> skipped =
         survey.warehouses().stream()
             .filter(warehouse -> survey.isWholeLake())
-            .flatMap(warehouse -> survey.discovery(warehouse).skipped().stream())
+            .flatMap(warehouse -> skipped(survey, warehouse))
             .toList();
     return new Result(rows, skipped);
+  }
+
+  private static Stream<Skipped> skipped(TableBatch survey, Warehouse warehouse) {
+    Discovery discovery = survey.discovery(warehouse);
+    List<List<Skipped>> inside =
+        survey.run(
+            "Looking inside",
+            List.copyOf(discovery.locations().values()),
+            warehouse.directory()::tablesInside,
+            (table, problem) ->
+                List.of(
+                    new Skipped(
+                        table, "it cannot be searched for other tables: " + problem.reason())));
+    return Stream.concat(discovery.skipped().stream(), inside.stream().flatMap(List::stream));
   }
 
   /** Figures are null if the log cannot be read. */

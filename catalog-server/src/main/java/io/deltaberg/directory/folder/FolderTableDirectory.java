@@ -19,7 +19,6 @@ import io.deltaberg.directory.folder.FolderKinds.Kind;
 import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
-import io.deltaberg.storage.StorageDeniedException;
 import io.deltaberg.table.TableRefusedException;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -284,13 +283,9 @@ public final class FolderTableDirectory implements TableDirectory {
 
   @Override
   public List<Skipped> tablesInside(String location) {
-    try {
-      return folders.nearestTablesBelow(location).stream()
-          .map(inner -> new Skipped(inner, "it lies inside the table at " + location))
-          .toList();
-    } catch (StorageDeniedException unreadable) {
-      return List.of();
-    }
+    return folders.nearestTablesBelow(location).stream()
+        .map(inner -> new Skipped(inner, "it lies inside the table at " + location))
+        .toList();
   }
 
   @Override
