@@ -86,9 +86,9 @@ public abstract class TableDirectoryContract {
     TableDirectory directory = open("");
 
     directory.resolve(ORDERS);
-    assertThat(callsDuring(() -> directory.resolve(ORDERS).orElseThrow())).isZero();
+    assertThat(callsDuring(() -> assertThat(directory.resolve(ORDERS)).isPresent())).isZero();
     directory.discover();
-    assertThat(callsDuring(() -> directory.resolve(ITEMS).orElseThrow())).isZero();
+    assertThat(callsDuring(() -> assertThat(directory.resolve(ITEMS)).isPresent())).isZero();
   }
 
   @Test
