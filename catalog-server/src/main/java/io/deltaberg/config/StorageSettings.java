@@ -61,6 +61,11 @@ public record StorageSettings(
     return Objects.requireNonNullElse(timeout, Duration.ofSeconds(10));
   }
 
+  /** The longest that a small call takes in all. It leaves time to retry after one silence. */
+  public Duration deadline() {
+    return timeoutOrDefault().plusSeconds(10);
+  }
+
   @Override
   public String toString() {
     return "StorageSettings[region=%s, endpoint=%s]".formatted(region, endpoint);

@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -28,13 +30,16 @@ public final class ObjectStorage implements Storage {
 
   private final String root;
   private final Bucket bucket;
+  private final CallDeadline deadline;
 
   /**
    * @param root the bucket's canonical location
+   * @param deadline the longest that a call may take, before the time for the bytes that it moves
    */
-  public ObjectStorage(String root, Bucket bucket) {
+  public ObjectStorage(String root, Bucket bucket, Duration deadline) {
     this.root = root;
     this.bucket = bucket;
+    this.deadline = new CallDeadline(deadline);
   }
 
   @Override
@@ -53,13 +58,25 @@ public final class ObjectStorage implements Storage {
       }
       return InputStream.nullInputStream();
     }
-    Bucket.Range range = new Bucket.Range(offset, length);
-    Bucket.Body body =
-        fileKey(location)
-            .flatMap(key -> attempt("read", location, () -> bucket.get(key, range)))
-            .orElseThrow(() -> new MissingFileException(location));
-    return new Download(
-        body.stream(), body.length(), body.abort(), e -> failure("read", location, e));
+    ResumingStream stream =
+        new ResumingStream(
+            new Bucket.Range(offset, length), range -> get(location, range), deadline);
+    return new Download(stream, stream.length(), stream::abort, e -> failure("read", location, e));
+  }
+
+  private Bucket.Body get(String location, Bucket.Range range) {
+    String key = fileKey(location).orElseThrow(() -> new MissingFileException(location));
+    long bytes =
+        Math.min(bucket.bytesFetchedAhead(), range.isOpenEnded() ? Long.MAX_VALUE : range.length());
+    Optional<Bucket.Body> body;
+    try {
+      body =
+          deadline.run(
+              bytes, () -> bucket.get(key, range), late -> late.ifPresent(Bucket.Body::discard));
+    } catch (IOException | RuntimeException e) {
+      throw failure("read", location, e);
+    }
+    return body.orElseThrow(() -> new MissingFileException(location));
   }
 
   @Override
@@ -122,6 +139,9 @@ public final class ObjectStorage implements Storage {
         return false;
       }
       token = page.nextToken();
+      if (current != null && current.equals(token)) {
+        throw failure("list", folder, new ForeignReplyException("repeats a page"));
+      }
     } while (token != null && !token.isEmpty());
     return true;
   }
@@ -153,10 +173,11 @@ public final class ObjectStorage implements Storage {
     try (ContentStream in = new ContentStream(location, content)) {
       if (length <= PART_UNIT) {
         byte[] bytes = in.next(PART_UNIT);
-        return attempt("write", location, () -> bucket.put(key, bytes, mode));
+        return attempt("write", location, length, () -> bucket.put(key, bytes, mode));
       }
       int partSize = Math.toIntExact(PART_UNIT * (1 + length / ((long) PART_UNIT * MAX_PARTS)));
-      return attempt("write", location, () -> bucket.putInParts(key, in, length, partSize, mode));
+      return attempt(
+          "write", location, length, () -> bucket.putInParts(key, in, length, partSize, mode));
     }
   }
 
@@ -176,15 +197,13 @@ public final class ObjectStorage implements Storage {
 
   @Override
   public void close() {
+    deadline.close();
     bucket.close();
   }
 
   private FileInfo describe(Bucket.Entry entry) {
     return new FileInfo(
-        root + "/" + entry.key(),
-        entry.size(),
-        entry.modifiedMillis(),
-        entry.tag().replace("\"", ""));
+        root + "/" + entry.key(), entry.size(), entry.modifiedMillis(), entry.tag());
   }
 
   /** The key for a location, unless no object can have it. */
@@ -206,9 +225,13 @@ public final class ObjectStorage implements Storage {
     return allowed ? Optional.of(key) : Optional.empty();
   }
 
-  private <T> T attempt(String action, String location, Call<T> call) {
+  private <T> T attempt(String action, String location, Callable<T> call) {
+    return attempt(action, location, 0, call);
+  }
+
+  private <T> T attempt(String action, String location, long bytes, Callable<T> call) {
     try {
-      return call.run();
+      return deadline.run(bytes, call, late -> {});
     } catch (IOException | RuntimeException e) {
       throw failure(action, location, e);
     }
@@ -216,8 +239,8 @@ public final class ObjectStorage implements Storage {
 
   /** Leaves out the text of a store's reply, which may quote the signed request. */
   private StorageException failure(String action, String location, Exception cause) {
-    if (cause instanceof StorageException fromContent) {
-      return fromContent;
+    if (cause instanceof StorageException described) {
+      return described;
     }
     Optional<Bucket.Refusal> refusal = bucket.refusal(cause);
     String reason =
@@ -238,9 +261,5 @@ public final class ObjectStorage implements Storage {
     String message = root.getMessage() == null ? "" : root.getMessage();
     String line = message.lines().findFirst().orElse(root.getClass().getSimpleName());
     return line.length() > 200 ? line.substring(0, 200) + "..." : line;
-  }
-
-  private interface Call<T> {
-    T run() throws IOException;
   }
 }

@@ -1,6 +1,10 @@
 package io.deltaberg.storage.azure;
 
 import com.azure.core.credential.TokenCredential;
+import com.azure.core.http.HttpHeaderName;
+import com.azure.core.http.HttpPipelineCallContext;
+import com.azure.core.http.HttpResponse;
+import com.azure.core.http.policy.HttpPipelineSyncPolicy;
 import com.azure.identity.DefaultAzureCredentialBuilder;
 import com.azure.storage.blob.BlobServiceClient;
 import com.azure.storage.blob.BlobServiceClientBuilder;
@@ -12,6 +16,8 @@ import io.deltaberg.auth.vending.CredentialVendor;
 import io.deltaberg.auth.vending.VendingSettings;
 import io.deltaberg.config.StorageSettings;
 import io.deltaberg.storage.Bucket;
+import io.deltaberg.storage.ForeignReplyException;
+import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.time.Duration;
 
@@ -40,7 +46,8 @@ public final class Azure {
   }
 
   public Bucket bucket() {
-    return new AzureBucket(service().getBlobContainerClient(container), http);
+    BlobServiceClient service = service().addPolicy(new AzureReplyCheck()).buildClient();
+    return new AzureBucket(service.getBlobContainerClient(container), http);
   }
 
   public CredentialVendor vendor(VendingSettings vending) {
@@ -48,10 +55,11 @@ public final class Azure {
       throw new IllegalArgumentException(
           "vending on Azure needs a Microsoft Entra identity: remove account-key");
     }
-    return AzureVendor.open(service(), vending.lifetimeOrDefault(), Clock.systemUTC());
+    return AzureVendor.open(
+        service().buildClient(), vending.lifetimeOrDefault(), Clock.systemUTC());
   }
 
-  private BlobServiceClient service() {
+  private BlobServiceClientBuilder service() {
     BlobServiceClientBuilder builder =
         new BlobServiceClientBuilder()
             .endpoint(
@@ -73,7 +81,7 @@ public final class Azure {
     } else {
       builder.credential(identity());
     }
-    return builder.buildClient();
+    return builder;
   }
 
   private TokenCredential identity() {
@@ -83,5 +91,18 @@ public final class Azure {
       chain.workloadIdentityClientId(settings.clientId());
     }
     return chain.build();
+  }
+
+  /** Every reply of Azure's has a request id, and a gateway's own page has none. */
+  private static final class AzureReplyCheck extends HttpPipelineSyncPolicy {
+    @Override
+    protected HttpResponse afterReceivedResponse(HttpPipelineCallContext call, HttpResponse reply) {
+      if (ForeignReplyException.isBelieved(reply.getStatusCode())
+          && reply.getHeaderValue(HttpHeaderName.X_MS_REQUEST_ID) == null) {
+        String flaw = "with status %d has no request id".formatted(reply.getStatusCode());
+        throw new UncheckedIOException(new ForeignReplyException(flaw));
+      }
+      return reply;
+    }
   }
 }

@@ -5,6 +5,8 @@ import com.azure.core.http.rest.PagedResponse;
 import com.azure.core.util.BinaryData;
 import com.azure.core.util.Context;
 import com.azure.storage.blob.BlobContainerClient;
+import com.azure.storage.blob.models.BlobDownloadContentResponse;
+import com.azure.storage.blob.models.BlobDownloadHeaders;
 import com.azure.storage.blob.models.BlobErrorCode;
 import com.azure.storage.blob.models.BlobItem;
 import com.azure.storage.blob.models.BlobItemProperties;
@@ -14,15 +16,14 @@ import com.azure.storage.blob.models.BlobRange;
 import com.azure.storage.blob.models.BlobRequestConditions;
 import com.azure.storage.blob.models.BlobStorageException;
 import com.azure.storage.blob.models.ListBlobsOptions;
-import com.azure.storage.blob.options.BlobInputStreamOptions;
 import com.azure.storage.blob.options.BlockBlobCommitBlockListOptions;
 import com.azure.storage.blob.options.BlockBlobSimpleUploadOptions;
-import com.azure.storage.blob.specialized.BlobInputStream;
 import com.azure.storage.blob.specialized.BlockBlobClient;
 import io.deltaberg.storage.Bucket;
 import io.deltaberg.storage.ContentStream;
-import io.deltaberg.storage.Download;
 import io.deltaberg.storage.WriteMode;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -59,34 +60,48 @@ final class AzureBucket implements Bucket {
     }
   }
 
+  /** One chunk, because the transport holds a reply whole. */
   @Override
-  public Optional<Body> get(String key, Range range) {
-    Long count = range.isOpenEnded() ? null : range.length();
-    // The stream fetches a whole chunk at once, even for a short range.
-    BlobInputStreamOptions options =
-        new BlobInputStreamOptions()
-            .setRange(new BlobRange(range.offset(), count))
-            .setBlockSize(count == null ? CHUNK_SIZE : (int) Math.min(count, CHUNK_SIZE));
+  public Optional<Body> get(String key, Range range) throws IOException {
+    long count = range.isOpenEnded() ? CHUNK_SIZE : Math.min(range.length(), CHUNK_SIZE);
     try {
-      BlobInputStream stream = blob(key).openInputStream(options);
-      return isFolder(stream.getProperties().getMetadata())
-          ? Optional.empty()
-          : Optional.of(new Body(stream, Download.UNKNOWN, () -> {}));
+      BlobDownloadContentResponse reply =
+          blob(key)
+              .downloadContentWithResponse(
+                  null, null, new BlobRange(range.offset(), count), false, null, Context.NONE);
+      BlobDownloadHeaders headers = reply.getDeserializedHeaders();
+      if (isFolder(headers.getMetadata())) {
+        return Optional.empty();
+      }
+      byte[] bytes = reply.getValue().toBytes();
+      return Optional.of(
+          Body.of(
+              range,
+              new ByteArrayInputStream(bytes),
+              () -> {},
+              headers.getETag(),
+              headers.getContentRange(),
+              (long) bytes.length));
     } catch (BlobStorageException e) {
       if (e.getStatusCode() == 416) {
-        return Optional.of(Body.empty());
+        return pastTheEnd(key, range);
       }
       requireAbsent(e);
       return Optional.empty();
     }
   }
 
-  /** Lists from the start: the order of names differs between the two kinds of account. */
+  @Override
+  public int bytesFetchedAhead() {
+    return CHUNK_SIZE;
+  }
+
   @Override
   public Page list(Query query, @Nullable String pageToken) {
     ListBlobsOptions options =
         new ListBlobsOptions()
             .setPrefix(query.prefix())
+            .setStartFrom(query.start())
             .setDetails(new BlobListDetails().setRetrieveMetadata(true));
     PagedIterable<BlobItem> items =
         query.depth() == Depth.CHILDREN

@@ -31,6 +31,7 @@ import org.apache.hc.core5.io.CloseMode;
 import org.apache.hc.core5.util.Timeout;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
 /**
@@ -39,6 +40,11 @@ import reactor.core.scheduler.Schedulers;
  */
 final class AzureTransport implements HttpClient, AutoCloseable {
   private final CloseableHttpClient http;
+
+  /** The SDK downloads asynchronously, and Reactor's shared pool has only ten threads a core. */
+  private final Scheduler threads =
+      Schedulers.newBoundedElastic(
+          Bucket.CONNECTIONS, Integer.MAX_VALUE, "azure", 60, /* daemon= */ true);
 
   AzureTransport(Duration limit) {
     Timeout timeout = Timeout.of(limit);
@@ -70,7 +76,7 @@ final class AzureTransport implements HttpClient, AutoCloseable {
 
   @Override
   public Mono<HttpResponse> send(HttpRequest request) {
-    return Mono.fromCallable(() -> exchange(request)).subscribeOn(Schedulers.boundedElastic());
+    return Mono.fromCallable(() -> exchange(request)).subscribeOn(threads);
   }
 
   @Override
@@ -100,6 +106,7 @@ final class AzureTransport implements HttpClient, AutoCloseable {
 
   @Override
   public void close() {
+    threads.dispose();
     http.close(CloseMode.GRACEFUL);
   }
 

@@ -1,6 +1,10 @@
 package io.deltaberg.storage.gcs;
 
+import static io.deltaberg.storage.ForeignReplyException.check;
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.api.client.http.ByteArrayContent;
+import com.google.api.client.http.HttpHeaders;
 import com.google.api.client.http.HttpResponse;
 import com.google.api.client.http.HttpResponseException;
 import com.google.api.client.http.InputStreamContent;
@@ -9,7 +13,6 @@ import com.google.api.services.storage.model.Objects;
 import com.google.api.services.storage.model.StorageObject;
 import io.deltaberg.storage.Bucket;
 import io.deltaberg.storage.ContentStream;
-import io.deltaberg.storage.Download;
 import io.deltaberg.storage.StorageException;
 import io.deltaberg.storage.WriteMode;
 import java.io.IOException;
@@ -34,7 +37,9 @@ final class GcsBucket implements Bucket {
   @Override
   public Optional<Entry> head(String key) throws IOException {
     try {
-      return Optional.of(entry(gcs.objects().get(name, key).setFields(FIELDS).execute()));
+      StorageObject object = gcs.objects().get(name, key).setFields(FIELDS).execute();
+      check(object != null && object.getGeneration() != null, "describes no file");
+      return Optional.of(entry(object));
     } catch (HttpResponseException e) {
       requireAbsent(e);
       return Optional.empty();
@@ -47,17 +52,18 @@ final class GcsBucket implements Bucket {
     get.getRequestHeaders().setRange(range.header());
     try {
       HttpResponse reply = get.executeMedia();
-      InputStream stream = reply.getContent();
-      if (stream == null) {
-        return Optional.of(Body.empty());
-      }
-      Long length =
-          reply.getContentEncoding() == null ? reply.getHeaders().getContentLength() : null;
+      HttpHeaders headers = reply.getHeaders();
       return Optional.of(
-          new Body(stream, length == null ? Download.UNKNOWN : length, reply::disconnect));
+          Body.of(
+              range,
+              requireNonNullElse(reply.getContent(), InputStream.nullInputStream()),
+              reply::disconnect,
+              headers.getFirstHeaderStringValue("x-goog-generation"),
+              headers.getContentRange(),
+              reply.getContentEncoding() == null ? headers.getContentLength() : null));
     } catch (HttpResponseException e) {
       if (e.getStatusCode() == 416) {
-        return Optional.of(Body.empty());
+        return pastTheEnd(key, range);
       }
       requireAbsent(e);
       return Optional.empty();
@@ -74,8 +80,9 @@ final class GcsBucket implements Bucket {
             .setStartOffset(query.start())
             .setMaxResults((long) query.pageSize())
             .setPageToken(pageToken)
-            .setFields("items(" + FIELDS + "),prefixes,nextPageToken")
+            .setFields("kind,items(" + FIELDS + "),prefixes,nextPageToken")
             .execute();
+    check(page != null && "storage#objects".equals(page.getKind()), "is not a listing");
     return new Page(
         page.getItems() == null
             ? List.of()
@@ -107,11 +114,13 @@ final class GcsBucket implements Bucket {
   private static boolean written(Storage.Objects.Insert insert, String key, WriteMode mode)
       throws IOException {
     try {
-      insert
-          .setName(key)
-          .setIfGenerationMatch(mode == WriteMode.CREATE ? 0L : null)
-          .setDisableGZipContent(true)
-          .execute();
+      StorageObject object =
+          insert
+              .setName(key)
+              .setIfGenerationMatch(mode == WriteMode.CREATE ? 0L : null)
+              .setDisableGZipContent(true)
+              .execute();
+      check(object != null && object.getGeneration() != null, "confirms no write");
       return true;
     } catch (HttpResponseException e) {
       if (e.getStatusCode() == 412) {
@@ -124,7 +133,9 @@ final class GcsBucket implements Bucket {
   @Override
   public void delete(String key) throws IOException {
     try {
-      gcs.objects().delete(name, key).execute();
+      HttpResponse reply = gcs.objects().delete(name, key).executeUnparsed();
+      reply.ignore();
+      check(reply.getStatusCode() == 204, "confirms no deletion");
     } catch (HttpResponseException e) {
       requireAbsent(e);
     }
@@ -154,10 +165,10 @@ final class GcsBucket implements Bucket {
         object.getGeneration().toString());
   }
 
-  /** GCS tells a missing bucket from a missing object only in words. */
+  /** Only its words tell a missing object from a missing bucket, or from a gateway's 404. */
   private static void requireAbsent(HttpResponseException answer) throws HttpResponseException {
     if (answer.getStatusCode() != 404
-        || String.valueOf(answer.getContent()).contains("The specified bucket does not exist")) {
+        || !String.valueOf(answer.getContent()).contains("No such object")) {
       throw answer;
     }
   }

@@ -5,10 +5,8 @@ import io.deltaberg.auth.vending.S3Vendor;
 import io.deltaberg.auth.vending.VendingSettings;
 import io.deltaberg.config.StorageSettings;
 import io.deltaberg.storage.Bucket;
-import java.io.InputStream;
 import java.net.URI;
 import java.time.Duration;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
@@ -19,10 +17,6 @@ import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkClientException;
-import software.amazon.awssdk.core.interceptor.Context;
-import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
-import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
-import software.amazon.awssdk.http.Abortable;
 import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.regions.providers.DefaultAwsRegionProviderChain;
@@ -78,7 +72,8 @@ public final class Aws {
             .httpClientBuilder(http())
             .overrideConfiguration(
                 all ->
-                    all.retryStrategy(retries()).addExecutionInterceptor(new DropAfterLostRace()))
+                    all.retryStrategy(retries())
+                        .addExecutionInterceptor(new S3ReplyCheck(stsOfStore() == null)))
             // Many compatible stores reject trailing checksums; uploads carry Content-MD5 instead.
             .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
             .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
@@ -135,22 +130,5 @@ public final class Aws {
                 e instanceof AwsServiceException answer
                     && S3Bucket.code(answer).equals("ConditionalRequestConflict"))
         .build();
-  }
-
-  /**
-   * MinIO closes a connection unannounced after a 412. A few of those in the pool would use up all
-   * the attempts of the next call.
-   */
-  private static final class DropAfterLostRace implements ExecutionInterceptor {
-    @Override
-    public Optional<InputStream> modifyHttpResponseContent(
-        Context.ModifyHttpResponse reply, ExecutionAttributes attributes) {
-      if (reply.httpResponse().statusCode() == 412
-          && reply.responseBody().orElse(null) instanceof Abortable connection) {
-        connection.abort();
-        return Optional.of(InputStream.nullInputStream());
-      }
-      return reply.responseBody();
-    }
   }
 }

@@ -1,15 +1,18 @@
 package io.deltaberg.storage.s3;
 
+import static io.deltaberg.storage.ForeignReplyException.check;
+
 import io.deltaberg.storage.Bucket;
 import io.deltaberg.storage.ContentStream;
-import io.deltaberg.storage.Download;
 import io.deltaberg.storage.WriteMode;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,9 +47,12 @@ final class S3Bucket implements Bucket {
   }
 
   @Override
-  public Optional<Entry> head(String key) {
+  public Optional<Entry> head(String key) throws IOException {
     try {
       HeadObjectResponse head = s3.headObject(request -> request.bucket(name).key(key));
+      check(
+          head.eTag() != null && head.lastModified() != null && head.contentLength() != null,
+          "describes no file");
       return Optional.of(
           new Entry(key, head.contentLength(), head.lastModified().toEpochMilli(), head.eTag()));
     } catch (S3Exception e) {
@@ -56,15 +62,17 @@ final class S3Bucket implements Bucket {
   }
 
   @Override
-  public Optional<Body> get(String key, Range range) {
+  public Optional<Body> get(String key, Range range) throws IOException {
     try {
       ResponseInputStream<GetObjectResponse> body =
           s3.getObject(request -> request.bucket(name).key(key).range(range.header()));
-      long length = Objects.requireNonNullElse(body.response().contentLength(), Download.UNKNOWN);
-      return Optional.of(new Body(body, length, body::abort));
+      GetObjectResponse reply = body.response();
+      return Optional.of(
+          Body.of(
+              range, body, body::abort, reply.eTag(), reply.contentRange(), reply.contentLength()));
     } catch (S3Exception e) {
       if (e.statusCode() == 416) {
-        return Optional.of(Body.empty());
+        return pastTheEnd(key, range);
       }
       requireAbsent(e);
       return Optional.empty();
@@ -72,7 +80,7 @@ final class S3Bucket implements Bucket {
   }
 
   @Override
-  public Page list(Query query, @Nullable String pageToken) {
+  public Page list(Query query, @Nullable String pageToken) throws IOException {
     ListObjectsV2Response page;
     try {
       page =
@@ -93,6 +101,8 @@ final class S3Bucket implements Bucket {
       }
       throw e;
     }
+    check(page.isTruncated() != null, "is not a listing");
+    check(!page.isTruncated() || page.nextContinuationToken() != null, "names no next page");
     return new Page(
         page.contents().stream()
             .map(o -> new Entry(o.key(), o.size(), o.lastModified().toEpochMilli(), o.eTag()))
@@ -102,23 +112,26 @@ final class S3Bucket implements Bucket {
   }
 
   @Override
-  public boolean put(String key, byte[] bytes, WriteMode mode) {
+  public boolean put(String key, byte[] bytes, WriteMode mode) throws IOException {
     return written(
         () ->
             s3.putObject(
-                request ->
-                    request
-                        .bucket(name)
-                        .key(key)
-                        .contentMD5(Md5Utils.md5AsBase64(bytes))
-                        .ifNoneMatch(condition(mode)),
-                body(bytes)));
+                    request ->
+                        request
+                            .bucket(name)
+                            .key(key)
+                            .contentMD5(Md5Utils.md5AsBase64(bytes))
+                            .ifNoneMatch(condition(mode)),
+                    body(bytes))
+                .eTag());
   }
 
   @Override
   public boolean putInParts(
-      String key, ContentStream content, long length, int partSize, WriteMode mode) {
+      String key, ContentStream content, long length, int partSize, WriteMode mode)
+      throws IOException {
     String upload = s3.createMultipartUpload(request -> request.bucket(name).key(key)).uploadId();
+    check(upload != null, "starts no upload");
     boolean completed = false;
     try {
       List<CompletedPart> parts = new ArrayList<>();
@@ -129,13 +142,14 @@ final class S3Bucket implements Bucket {
           written(
               () ->
                   s3.completeMultipartUpload(
-                      request ->
-                          request
-                              .bucket(name)
-                              .key(key)
-                              .uploadId(upload)
-                              .multipartUpload(all -> all.parts(parts))
-                              .ifNoneMatch(condition(mode))));
+                          request ->
+                              request
+                                  .bucket(name)
+                                  .key(key)
+                                  .uploadId(upload)
+                                  .multipartUpload(all -> all.parts(parts))
+                                  .ifNoneMatch(condition(mode)))
+                      .eTag());
       return completed;
     } finally {
       if (!completed) {
@@ -205,9 +219,10 @@ final class S3Bucket implements Bucket {
     }
   }
 
-  private static boolean written(Runnable write) {
+  /** Runs a write that returns the new object's ETag. */
+  private static boolean written(Supplier<@Nullable String> write) throws IOException {
     try {
-      write.run();
+      check(write.get() != null, "confirms no write");
       return true;
     } catch (S3Exception e) {
       if (e.statusCode() == 412) {

@@ -48,9 +48,10 @@ public final class Storages {
     String name = store.substring(store.indexOf("://") + "://".length());
     return switch (Cloud.of(store)) {
       case LOCAL -> new LocalStorage(roots.stream().filter(r -> r.startsWith(store)).toList());
-      case S3 -> new ObjectStorage(store, new Aws(settings).bucket(name));
-      case AZURE -> new ObjectStorage(store, new Azure(store, settings).bucket());
-      case GCS -> new ObjectStorage(store, new Gcp(settings).bucket(name));
+      case S3 -> new ObjectStorage(store, new Aws(settings).bucket(name), settings.deadline());
+      case AZURE ->
+          new ObjectStorage(store, new Azure(store, settings).bucket(), settings.deadline());
+      case GCS -> new ObjectStorage(store, new Gcp(settings).bucket(name), settings.deadline());
     };
   }
 }

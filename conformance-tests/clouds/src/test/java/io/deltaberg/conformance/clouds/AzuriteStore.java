@@ -7,6 +7,8 @@ import com.azure.storage.common.StorageSharedKeyCredential;
 import io.deltaberg.config.StorageSettings;
 import io.deltaberg.conformance.Daemon;
 import io.deltaberg.conformance.Programs;
+import io.deltaberg.storage.Bucket;
+import io.deltaberg.storage.azure.Azure;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -83,6 +85,11 @@ record AzuriteStore(Daemon azurite, Proxy proxy) implements Store {
   public StorageSettings settings(Duration timeout) {
     URI endpoint = URI.create(proxy.endpoint() + "/" + ACCOUNT);
     return new StorageSettings(null, endpoint, null, null, null, null, KEY, null, null, timeout);
+  }
+
+  @Override
+  public Bucket connect(StorageSettings settings) {
+    return new Azure(bucket("lake"), settings).bucket();
   }
 
   @Override

@@ -108,6 +108,7 @@ final class FakeGcs implements AutoCloseable {
     } else if (delete) {
       reply(http, 204, new byte[0]);
     } else if ("media".equals(query.get("alt"))) {
+      http.getResponseHeaders().set("x-goog-generation", Long.toString(blob.generation()));
       download(http, blob.bytes());
     } else {
       json(http, 200, describe(name, blob));
@@ -126,6 +127,8 @@ final class FakeGcs implements AutoCloseable {
       error(http, 416, "The requested range cannot be satisfied.");
     } else {
       int end = (int) Math.min(last, bytes.length - 1) + 1;
+      http.getResponseHeaders()
+          .set("Content-Range", "bytes %d-%d/%d".formatted(first, end - 1, bytes.length));
       reply(http, 206, Arrays.copyOfRange(bytes, (int) first, end));
     }
   }
@@ -134,7 +137,7 @@ final class FakeGcs implements AutoCloseable {
     String prefix = query.getOrDefault("prefix", "");
     String start = query.getOrDefault("pageToken", query.getOrDefault("startOffset", prefix));
     int room = Math.min(1000, Integer.parseInt(query.getOrDefault("maxResults", "1000")));
-    ObjectNode page = JSON.createObjectNode();
+    ObjectNode page = JSON.createObjectNode().put("kind", "storage#objects");
     String lastFolder = null;
     for (Map.Entry<String, Blob> object : objects.tailMap(start).entrySet()) {
       String name = object.getKey();

@@ -2,6 +2,8 @@ package io.deltaberg.conformance.clouds;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.deltaberg.config.StorageSettings;
+import io.deltaberg.storage.Bucket;
+import io.deltaberg.storage.gcs.Gcp;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -44,6 +46,11 @@ record GcsStore(FakeGcs gcs, Proxy proxy, Path keyFile) implements Store {
     URI endpoint = URI.create(proxy.endpoint());
     return new StorageSettings(
         null, endpoint, null, null, null, null, null, null, keyFile.toString(), timeout);
+  }
+
+  @Override
+  public Bucket connect(StorageSettings settings) {
+    return new Gcp(settings).bucket("lake");
   }
 
   @Override

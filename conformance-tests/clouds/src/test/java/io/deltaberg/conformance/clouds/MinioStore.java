@@ -2,6 +2,8 @@ package io.deltaberg.conformance.clouds;
 
 import io.deltaberg.config.StorageSettings;
 import io.deltaberg.conformance.Minio;
+import io.deltaberg.storage.Bucket;
+import io.deltaberg.storage.s3.Aws;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -36,6 +38,11 @@ record MinioStore(Minio minio, Proxy proxy) implements Store {
         null,
         null,
         timeout);
+  }
+
+  @Override
+  public Bucket connect(StorageSettings settings) {
+    return new Aws(settings).bucket("lake");
   }
 
   @Override

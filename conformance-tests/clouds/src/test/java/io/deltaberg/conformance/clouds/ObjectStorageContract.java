@@ -4,13 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.deltaberg.config.StorageSettings;
 import io.deltaberg.conformance.clouds.Proxy.Fault;
 import io.deltaberg.storage.Content;
+import io.deltaberg.storage.ObjectStorage;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageDeniedException;
 import io.deltaberg.storage.StorageException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -91,6 +94,97 @@ abstract class ObjectStorageContract<S extends Store> extends StorageContract {
         storage, root, fault == Fault.DENY ? StorageDeniedException.class : StorageException.class);
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"HTML_PAGE", "HTML_NOT_FOUND", "EMPTY_JSON", "EMPTY_OK"})
+  void aGatewaysOwnReplyIsAFailure(Fault fault) {
+    store.proxy().always(fault);
+
+    assertAllFail(storage, root, StorageException.class);
+  }
+
+  @Test
+  void aGatewaysOwnReplyFinishesNoLargeUpload() {
+    store.proxy().next(Fault.NONE);
+    store.proxy().always(Fault.EMPTY_JSON);
+
+    assertThatThrownBy(() -> storage.put(at("a"), Content.of(new byte[(8 << 20) + 1])))
+        .isExactlyInstanceOf(StorageException.class);
+  }
+
+  @Test
+  void aCutDownloadIsResumed() {
+    byte[] bytes = random(100_000);
+    storage.put(at("a"), Content.of(bytes));
+
+    store.proxy().next(Fault.CUT_BODY, Fault.CUT_BODY);
+    assertThat(storage.read(at("a"))).isEqualTo(bytes);
+
+    store.proxy().next(Fault.CUT_BODY);
+    assertThat(storage.read(at("a"), 7, 50_000)).isEqualTo(Arrays.copyOfRange(bytes, 7, 50_007));
+  }
+
+  @Test
+  void aDownloadNeverJoinsTwoVersions() throws IOException {
+    // More than Azure's first chunk, which a retry would fetch whole.
+    byte[] bytes = random(5 << 20);
+    storage.put(at("a"), Content.of(bytes));
+    store.proxy().next(Fault.CUT_BODY);
+
+    try (InputStream in = storage.open(at("a"), 0, Storage.TO_END)) {
+      storage.put(at("a"), Content.of(new byte[bytes.length]));
+
+      assertThatThrownBy(in::readAllBytes)
+          .isExactlyInstanceOf(StorageException.class)
+          .hasMessageContaining("replaced");
+    }
+  }
+
+  /** The faults outlast the test by far, so only the deadline can end these calls. */
+  @Test
+  void aSilentOrTricklingCallEndsAtItsDeadline() throws IOException {
+    storage.put(at("t/a"), Content.of(random(30_000)));
+
+    // A proxy of its own keeps the abandoned calls away from the next test.
+    try (Proxy faulty = new Proxy(store.proxy().endpoint());
+        Storage impatient = through(faulty, Duration.ofHours(1), Duration.ofMillis(300))) {
+      faulty.always(Fault.TRICKLE);
+      assertThatThrownBy(() -> impatient.read(at("t/a"), 0, 30_000))
+          .hasMessageFindingMatch("too slowly|did not finish");
+
+      faulty.always(Fault.SILENCE);
+      assertThatThrownBy(() -> impatient.stat(at("t/a"))).hasMessageContaining("did not finish");
+    }
+  }
+
+  private Storage through(Proxy proxy, Duration timeout, Duration deadline) {
+    StorageSettings usual = store.settings(timeout);
+    StorageSettings settings =
+        new StorageSettings(
+            usual.region(),
+            URI.create(proxy.endpoint() + usual.endpoint().getPath()),
+            usual.pathStyle(),
+            usual.accessKeyId(),
+            usual.secretAccessKey(),
+            null,
+            usual.accountKey(),
+            null,
+            usual.credentialsFile(),
+            timeout);
+    return new ObjectStorage(place(), store.connect(settings), deadline);
+  }
+
+  @Test
+  void theEndOfAFolderIsListedWithoutItsStart() {
+    Concurrently.map(40, i -> storage.create(at("t/%03d".formatted(i)), text("x")));
+    store.proxy().reset();
+    storage.list(at("t"), null);
+    long whole = store.proxy().downloaded();
+    store.proxy().reset();
+
+    assertThat(names(storage.list(at("t"), "037"))).isEqualTo("[038, 039] []");
+    assertThat(store.proxy().downloaded()).isLessThan(whole / 3);
+  }
+
   @Test
   void aMissingBucketIsNotAnEmptyOne() {
     String missing = store.bucket("missing");
@@ -162,7 +256,7 @@ abstract class ObjectStorageContract<S extends Store> extends StorageContract {
     storage.put(at("a"), text("x"));
     store.proxy().next(Fault.SILENCE);
 
-    try (Storage impatient = store.open(root, Duration.ofSeconds(2))) {
+    try (Storage impatient = through(store.proxy(), Duration.ofSeconds(2), Duration.ofHours(1))) {
       assertThat(impatient.stat(at("a"))).isPresent();
     }
   }

@@ -15,10 +15,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -35,7 +39,14 @@ final class Proxy implements AutoCloseable {
     SILENCE,
     /** The store does the work, but the client never hears. */
     LOSE_REPLY,
-    CUT_BODY
+    CUT_BODY,
+    /** After its first bytes, the reply never ends and is never silent for long. */
+    TRICKLE,
+    /** A web server's page, with all the headers of a file. */
+    HTML_PAGE,
+    HTML_NOT_FOUND,
+    EMPTY_JSON,
+    EMPTY_OK
   }
 
   private static final Pattern LENGTH = Pattern.compile("(?im)^content-length: *(\\d+)");
@@ -94,15 +105,17 @@ final class Proxy implements AutoCloseable {
       client.setTcpNoDelay(true);
       store.setTcpNoDelay(true);
       AtomicLong allowance = new AtomicLong(Long.MAX_VALUE);
-      spawn(() -> passReplies(store, client, allowance));
+      AtomicBoolean trickle = new AtomicBoolean();
+      spawn(() -> passReplies(store, client, allowance, trickle));
       InputStream in = new BufferedInputStream(client.getInputStream());
       while (true) {
         String head = readHead(in);
         requests.add(head.lines().findFirst().orElseThrow());
         Fault fault = Objects.requireNonNullElse(next.poll(), standing);
-        if (fault == Fault.NONE || fault == Fault.LOSE_REPLY || fault == Fault.CUT_BODY) {
+        if (Set.of(Fault.NONE, Fault.LOSE_REPLY, Fault.CUT_BODY, Fault.TRICKLE).contains(fault)) {
+          trickle.set(fault == Fault.TRICKLE);
           allowance.set(
-              fault == Fault.NONE ? Long.MAX_VALUE : fault == Fault.CUT_BODY ? 10_000 : 0);
+              fault == Fault.NONE ? Long.MAX_VALUE : fault == Fault.LOSE_REPLY ? 0 : 10_000);
           store.getOutputStream().write(head.getBytes(ISO_8859_1));
           store.getOutputStream().write(readBody(in, head));
           continue;
@@ -114,7 +127,7 @@ final class Proxy implements AutoCloseable {
         if (fault == Fault.DISCONNECT) {
           return;
         } else if (fault != Fault.SILENCE) {
-          answer(client, fault == Fault.THROTTLE ? "503 Slow Down" : "403 Forbidden");
+          answer(client, fault, head.startsWith("HEAD"));
         }
       }
     }
@@ -125,7 +138,8 @@ final class Proxy implements AutoCloseable {
     return in.readNBytes(length.find() ? Integer.parseInt(length.group(1)) : 0);
   }
 
-  private void passReplies(Socket store, Socket client, AtomicLong allowance) throws IOException {
+  private void passReplies(Socket store, Socket client, AtomicLong allowance, AtomicBoolean trickle)
+      throws IOException {
     try (client) {
       OutputStream out = client.getOutputStream();
       byte[] buffer = new byte[65_536];
@@ -133,6 +147,10 @@ final class Proxy implements AutoCloseable {
         int passed = (int) Math.min(count, allowance.getAndAdd(-count));
         downloaded.addAndGet(passed);
         out.write(buffer, 0, passed);
+        for (int at = passed; at < count && trickle.get(); at++) {
+          out.write(buffer[at]);
+          LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
+        }
         if (passed < count) {
           return;
         }
@@ -140,8 +158,23 @@ final class Proxy implements AutoCloseable {
     }
   }
 
-  private static void answer(Socket client, String status) throws IOException {
-    String reply = "HTTP/1.1 " + status + "\r\nContent-Length: 0\r\n\r\n";
+  private static void answer(Socket client, Fault fault, boolean headOnly) throws IOException {
+    String page = "<html><body>Back soon</body></html>";
+    String head =
+        switch (fault) {
+          case THROTTLE -> "503 Slow Down";
+          case DENY -> "403 Forbidden";
+          case HTML_PAGE ->
+              "200 OK\r\nContent-Type: text/html\r\nETag: \"1\"\r\n"
+                  + "Last-Modified: Mon, 01 Jan 2024 00:00:00 GMT";
+          case HTML_NOT_FOUND -> "404 Not Found\r\nContent-Type: text/html";
+          case EMPTY_JSON -> "200 OK\r\nContent-Type: application/json";
+          default -> "200 OK";
+        };
+    String body = head.contains("html") ? page : head.contains("json") ? "{}" : "";
+    String reply =
+        "HTTP/1.1 %s\r\nContent-Length: %d\r\n\r\n%s"
+            .formatted(head, body.length(), headOnly ? "" : body);
     client.getOutputStream().write(reply.getBytes(ISO_8859_1));
   }
 

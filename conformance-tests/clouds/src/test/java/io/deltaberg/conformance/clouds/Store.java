@@ -1,6 +1,7 @@
 package io.deltaberg.conformance.clouds;
 
 import io.deltaberg.config.StorageSettings;
+import io.deltaberg.storage.Bucket;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.wiring.Storages;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -15,16 +16,16 @@ interface Store extends AutoCloseable {
   /** Settings that go through the proxy. */
   StorageSettings settings(Duration timeout);
 
+  /** The bucket named {@code lake}. */
+  Bucket connect(StorageSettings settings);
+
   Proxy proxy();
 
   /** The same settings, as the value of a warehouse's {@code storage} key. */
   String yaml();
 
   default Storage open(String root) {
-    return open(root, Duration.ofMinutes(1));
-  }
-
-  default Storage open(String root, Duration timeout) {
-    return Storages.open("test", List.of(root), settings(timeout), new SimpleMeterRegistry());
+    return Storages.open(
+        "test", List.of(root), settings(Duration.ofMinutes(1)), new SimpleMeterRegistry());
   }
 }
