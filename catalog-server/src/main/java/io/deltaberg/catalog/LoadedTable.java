@@ -5,8 +5,8 @@ import io.deltaberg.table.TableSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A publication and its replies, which are built when first asked for. Threads that race to build
- * one get equal results, so no lock is needed.
+ * A publication and its replies, which are built when first asked for. One thread builds a reply
+ * while the others wait, because a copy for each of them could fill the heap.
  */
 public final class LoadedTable {
   private final TableSource source;
@@ -37,7 +37,7 @@ public final class LoadedTable {
   }
 
   /** The reply for {@code snapshots=all}. */
-  public LoadTableBody allSnapshots() {
+  public synchronized LoadTableBody allSnapshots() {
     LoadTableBody reply = allSnapshots;
     if (reply == null) {
       reply = new LoadTableBody(publication.metadataLocation(), publication.metadataJson(), "all");
@@ -47,7 +47,7 @@ public final class LoadedTable {
   }
 
   /** The reply for {@code snapshots=refs}. */
-  public LoadTableBody refsOnly() {
+  public synchronized LoadTableBody refsOnly() {
     LoadTableBody reply = refsOnly;
     if (reply == null) {
       reply = new LoadTableBody(publication.metadataLocation(), publication.refsOnlyJson(), "refs");

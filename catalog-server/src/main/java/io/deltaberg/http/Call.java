@@ -56,7 +56,6 @@ public final class Call {
   private @Nullable CompletableFuture<byte[]> body;
   private @Nullable Pending pending;
   private List<ByteBuffer> replyBody = List.of();
-  private long unsharedBytes;
 
   Call(
       Response response,
@@ -202,16 +201,15 @@ public final class Call {
       replyHeader("Content-Encoding", "gzip").replyHeader("Vary", "Accept-Encoding");
       sent = gzip(bytes);
     }
-    replyShared(contentType, List.of(ByteBuffer.wrap(sent)));
-    unsharedBytes = sent.length;
+    replyVerbatim(contentType, List.of(ByteBuffer.wrap(sent)));
   }
 
   public void noContent() {
     status(204);
   }
 
-  /** Replies with bytes from a cache, which are neither copied nor compressed. */
-  public void replyShared(String contentType, List<ByteBuffer> parts) {
+  /** Replies with wrapped arrays, which are neither copied nor compressed. */
+  public void replyVerbatim(String contentType, List<ByteBuffer> parts) {
     replyHeader("Content-Type", contentType);
     replyBody = parts;
   }
@@ -236,11 +234,6 @@ public final class Call {
 
   List<ByteBuffer> replyBody() {
     return replyBody;
-  }
-
-  /** The memory that the reply holds for this request alone. */
-  long unsharedBytes() {
-    return unsharedBytes;
   }
 
   private static byte[] gzip(byte[] bytes) {

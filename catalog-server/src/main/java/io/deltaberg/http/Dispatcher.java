@@ -144,7 +144,7 @@ final class Dispatcher extends Handler.Abstract {
     private void proceed(Call call) {
       Call.Pending pending = call.takePending();
       if (pending == null) {
-        Callback whenWritten = replies.reserve(request, call.unsharedBytes(), callback);
+        Callback whenWritten = replies.reserve(request, call.replyBody(), callback);
         record(response.getStatus() == 0 ? 200 : response.getStatus());
         ReplyWriter.write(response, call.replyBody(), whenWritten);
       } else {

@@ -4,8 +4,8 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Request;
@@ -22,12 +22,15 @@ final class ReplyWriter {
   private static final int SLICE_BYTES = 128 * 1024;
 
   private final ServerCapacity capacity;
-  private final AtomicLong held = new AtomicLong();
+
+  // Guarded by this. Replies of one table share an array, which counts once.
+  private final IdentityHashMap<byte[], Integer> sendersByArray = new IdentityHashMap<>();
+  private long held;
 
   ReplyWriter(ServerCapacity capacity, MeterRegistry meters) {
     this.capacity = capacity;
-    Gauge.builder("deltaberg.http.replies", held::get)
-        .description("Memory that large replies hold, apart from those in the table cache")
+    Gauge.builder("deltaberg.http.replies", this::held)
+        .description("Memory that large replies hold until their clients have read them")
         .baseUnit("bytes")
         .register(meters);
   }
@@ -36,15 +39,35 @@ final class ReplyWriter {
    * Counts a large reply's memory until the returned callback completes. Only a read is turned away
    * for lack of it, because a write has already taken effect.
    */
-  Callback reserve(Request request, long bytes, Callback callback) {
-    if (bytes <= SLICE_BYTES) {
+  Callback reserve(Request request, List<ByteBuffer> body, Callback callback) {
+    // Only the first part of a reply can be large.
+    if (body.isEmpty() || body.get(0).remaining() <= SLICE_BYTES) {
       return callback;
     }
-    if (held.get() > capacity.replyBytes() && request.getMethod().equals("GET")) {
-      throw new HttpException(503, "The server is sending too many large replies. Try again");
+    byte[] array = body.get(0).array();
+    hold(array, request.getMethod().equals("GET"));
+    return Callback.from(() -> release(array), callback);
+  }
+
+  private synchronized void hold(byte[] array, boolean isRead) {
+    if (!sendersByArray.containsKey(array)) {
+      if (isRead && held > capacity.replyBytes()) {
+        throw new HttpException(503, "The server is sending too many large replies. Try again");
+      }
+      held += array.length;
     }
-    held.addAndGet(bytes);
-    return Callback.from(() -> held.addAndGet(-bytes), callback);
+    sendersByArray.merge(array, 1, Integer::sum);
+  }
+
+  private synchronized void release(byte[] array) {
+    if (sendersByArray.computeIfPresent(array, (key, count) -> count == 1 ? null : count - 1)
+        == null) {
+      held -= array.length;
+    }
+  }
+
+  private synchronized long held() {
+    return held;
   }
 
   static void write(Response response, List<ByteBuffer> body, Callback callback) {

@@ -9,7 +9,7 @@ import java.time.Duration;
  * @param queueWait how long a further request waits while none of those finishes
  * @param bodyDeadline how long a request's body may take to arrive
  * @param bodyBytes the most that the bodies of all requests may hold
- * @param replyBytes the most that replies may hold, apart from those that the table cache shares
+ * @param replyBytes the most that replies may hold until they are read
  */
 public record ServerCapacity(
     int threadsPerWarehouse,
@@ -25,6 +25,6 @@ public record ServerCapacity(
         Duration.ofSeconds(3),
         Duration.ofSeconds(30),
         Math.max(2L * RequestLimits.BODY_BYTES, heap / 16),
-        heap / 8);
+        heap / 4);
   }
 }

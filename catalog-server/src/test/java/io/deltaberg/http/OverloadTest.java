@@ -67,12 +67,13 @@ class OverloadTest {
             .add("POST", "/login", Access.PUBLIC, call -> call.awaitForm(Call::form))
             .add("GET", "/{warehouse}/load", Access.SEE, this::load)
             .add("POST", "/{warehouse}/commit", Access.SEE, Call::body)
-            .add("GET", "/{warehouse}/listing", Access.SEE, call -> call.reply("a/b", large))
+            .add(
+                "GET", "/{warehouse}/listing", Access.SEE, call -> call.reply("a/b", large.clone()))
             .add(
                 "GET",
                 "/{warehouse}/cached",
                 Access.SEE,
-                call -> call.replyShared("a/b", List.of(ByteBuffer.wrap(large))));
+                call -> call.replyVerbatim("a/b", List.of(ByteBuffer.wrap(large))));
     server =
         RestServer.start(
             settings,
@@ -173,13 +174,15 @@ class OverloadTest {
   @Test
   void unreadRepliesTakeBoundedMemory() throws IOException {
     start(NEVER, NEVER);
-    Socket stalled = send("GET /sound/listing", 0, 0);
+    Socket stalled = send("GET /sound/cached", 0, 0);
     awaitGauge("deltaberg.http.replies", large.length);
 
     assertThat(status(send("GET /sound/listing", 0, 0))).startsWith(UNAVAILABLE);
-    assertThat(status(send("GET /sound/cached", 0, 0))).startsWith(OK);
+    Socket sharing = send("GET /sound/cached", 0, 0);
+    assertThat(status(sharing)).startsWith(OK);
 
     stalled.close();
+    sharing.close();
     awaitGauge("deltaberg.http.replies", 0);
   }
 

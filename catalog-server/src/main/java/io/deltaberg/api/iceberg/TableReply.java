@@ -36,7 +36,7 @@ final class TableReply {
               ? List.of(ByteBuffer.wrap(reply.plain()))
               : reply.plain(members(credential));
     }
-    call.replyShared(Json.MEDIA_TYPE, body);
+    call.replyVerbatim(Json.MEDIA_TYPE, body);
   }
 
   /** After a 304 a client goes on with its old credential, so a new one must change the tag. */
