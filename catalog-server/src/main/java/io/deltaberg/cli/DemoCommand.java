@@ -35,7 +35,8 @@ final class DemoCommand implements Callable<Integer> {
     Path lake = Files.createTempDirectory("deltaberg-demo-");
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(lake), "shutdown"));
     Settings settings =
-        SettingsFile.forLocation(lake.toString(), new Overrides(null, port, null, null, false));
+        SettingsFile.forLocation(
+            lake.toString(), new Overrides(null, port, null, null, null, false));
     SampleLake.write(lake);
     Server server = Server.start(settings);
     running = server;

@@ -5,6 +5,7 @@ import io.deltaberg.config.Settings;
 import io.deltaberg.config.SettingsFile;
 import io.deltaberg.server.CannotRunException;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -28,6 +29,16 @@ final class LakeOptions {
       paramLabel = "LOCATION",
       description = "Where Iceberg metadata is kept, for a lake that must stay read-only.")
   private @Nullable String metadataRoot;
+
+  @Option(
+      names = "--partition-time-zone",
+      paramLabel = "ZONE",
+      description = "The zone of timestamp partition values that name none, such as UTC.")
+  private @Nullable ZoneId partitionTimeZone;
+
+  @Nullable ZoneId partitionTimeZone() {
+    return partitionTimeZone;
+  }
 
   @Nullable String metadataRoot() {
     return metadataRoot;

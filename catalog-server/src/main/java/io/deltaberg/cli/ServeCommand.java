@@ -36,7 +36,9 @@ final class ServeCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     Settings settings =
-        lake.settings(new Overrides(host, port, lake.metadataRoot(), logFormat, writable));
+        lake.settings(
+            new Overrides(
+                host, port, lake.metadataRoot(), lake.partitionTimeZone(), logFormat, writable));
     Logging.use(settings.logFormat());
     Server server = Server.start(settings);
     Runtime.getRuntime().addShutdownHook(new Thread(server::close, "shutdown"));

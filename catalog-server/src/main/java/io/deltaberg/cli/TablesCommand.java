@@ -55,7 +55,9 @@ abstract class TablesCommand implements Callable<Integer> {
       throw new CannotRunException("--parallel must be from 1 to " + MAX_PARALLEL);
     }
     Logging.beQuiet();
-    Settings settings = lake.settings(new Overrides(null, null, lake.metadataRoot(), null, false));
+    Settings settings =
+        lake.settings(
+            new Overrides(null, null, lake.metadataRoot(), lake.partitionTimeZone(), null, false));
     TableBatch.Choice choice = new TableBatch.Choice(tables, !lake.hasSettingsFile(), parallel);
     Publisher publisher = new Publisher(Clock.systemUTC());
     try (Warehouses catalog = Warehouses.open(settings, new CompositeMeterRegistry())) {

@@ -72,7 +72,11 @@ public final class SettingsFile {
   public static Settings forLocation(String location, Overrides flags) {
     return settings(
         List.of(
-            WarehouseSettings.of(WarehouseSettings.DEFAULT_NAME, location, flags.metadataRoot())),
+            WarehouseSettings.of(
+                WarehouseSettings.DEFAULT_NAME,
+                location,
+                flags.metadataRoot(),
+                TableSettings.DEFAULTS.withPartitionTimeZone(flags.partitionTimeZone()))),
         Root.EMPTY,
         flags);
   }
@@ -98,7 +102,11 @@ public final class SettingsFile {
     if (entry.location() == null) {
       throw new IllegalArgumentException("warehouse '%s' needs a location".formatted(name));
     }
-    TableSettings defaults = entry.defaults().over(TableSettings.DEFAULTS);
+    TableSettings defaults =
+        entry
+            .defaults()
+            .over(TableSettings.DEFAULTS)
+            .withPartitionTimeZone(flags.partitionTimeZone());
     Map<String, WarehouseSettings.Table> tables = new HashMap<>();
     requireNonNullElse(entry.tables(), Map.<String, Table>of())
         .forEach(

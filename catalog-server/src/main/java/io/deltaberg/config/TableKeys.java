@@ -40,7 +40,7 @@ record TableKeys(
         formatVersion != null ? formatVersion : inherited.formatVersion(),
         requireNonNullElse(copy, inherited.copy()),
         maxCopySize != null ? maxCopySize.bytes() : inherited.maxCopySize(),
-        requireNonNullElse(partitionTimeZone, inherited.partitionTimeZone()).normalized(),
+        partitionTimeZone != null ? partitionTimeZone.normalized() : inherited.partitionTimeZone(),
         requireNonNullElse(maxStaleness, inherited.maxStaleness()),
         history != null ? history.over(inherited.history()) : inherited.history(),
         requireNonNullElse(gracePeriod, inherited.gracePeriod()));

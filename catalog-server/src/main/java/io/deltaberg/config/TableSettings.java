@@ -2,7 +2,6 @@ package io.deltaberg.config;
 
 import java.time.Duration;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,13 +11,14 @@ import org.jspecify.annotations.Nullable;
  * @param columnExclusions logical names; nested ones are joined with dots
  * @param formatVersion 2 or 3, or null to keep the published version
  * @param maxCopySize bytes of live data files that may be served from repaired copies
+ * @param partitionTimeZone of timestamp partition values that name none; null if it is not known
  */
 public record TableSettings(
     List<Exclusion> columnExclusions,
     @Nullable Integer formatVersion,
     Copy copy,
     long maxCopySize,
-    ZoneId partitionTimeZone,
+    @Nullable ZoneId partitionTimeZone,
     Duration maxStaleness,
     History history,
     Duration gracePeriod) {
@@ -29,7 +29,7 @@ public record TableSettings(
           null,
           Copy.NEVER,
           Long.MAX_VALUE,
-          ZoneOffset.UTC,
+          null,
           Duration.ZERO,
           new History(100, 1000, false),
           Duration.ofHours(24));
@@ -40,6 +40,21 @@ public record TableSettings(
 
   public List<String> excludeColumns() {
     return columnExclusions.stream().map(Exclusion::text).toList();
+  }
+
+  /** These settings, with another zone if one is given. */
+  public TableSettings withPartitionTimeZone(@Nullable ZoneId zone) {
+    return zone == null
+        ? this
+        : new TableSettings(
+            columnExclusions,
+            formatVersion,
+            copy,
+            maxCopySize,
+            zone.normalized(),
+            maxStaleness,
+            history,
+            gracePeriod);
   }
 
   /** Which data files are served from repaired copies. */

@@ -59,6 +59,11 @@ public record WarehouseSettings(
 
   /** The defaults, for a lake at this location. */
   public static WarehouseSettings of(String name, String location, @Nullable String metadataRoot) {
+    return of(name, location, metadataRoot, TableSettings.DEFAULTS);
+  }
+
+  static WarehouseSettings of(
+      String name, String location, @Nullable String metadataRoot, TableSettings defaults) {
     return new WarehouseSettings(
         name,
         location,
@@ -67,7 +72,7 @@ public record WarehouseSettings(
         StorageSettings.DEFAULTS,
         null,
         RefreshSettings.NONE,
-        TableSettings.DEFAULTS,
+        defaults,
         Map.of());
   }
 

@@ -235,7 +235,10 @@ public final class Publisher {
             shape.formatVersion(),
             shape.copy(),
             source.maxCopySize(),
-            shape.zone(),
+            // A zone on the command line wins over the stored one.
+            table.settings().partitionTimeZone() != null || shape.partitionTimeZone() == null
+                ? table.settings().partitionTimeZone()
+                : shape.zone(),
             table.settings().maxStaleness(),
             source.history(),
             Duration.ofSeconds(source.graceSeconds())),

@@ -153,7 +153,9 @@ class SettingsFileTest {
   @Test
   void flagsWinOverTheFile() throws IOException {
     Settings settings =
-        read(FULL.getBytes(UTF_8), new Overrides("::1", 0, "/meta", Settings.LogFormat.JSON, true));
+        read(
+            FULL.getBytes(UTF_8),
+            new Overrides("::1", 0, "/meta", null, Settings.LogFormat.JSON, true));
 
     assertThat(settings.host()).isEqualTo("::1");
     assertThat(settings.port()).isZero();

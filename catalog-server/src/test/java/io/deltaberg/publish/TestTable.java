@@ -18,7 +18,6 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -182,7 +181,7 @@ final class TestTable {
         formatVersion,
         copy,
         Long.MAX_VALUE,
-        ZoneOffset.UTC,
+        null,
         Duration.ZERO,
         new TableSettings.History(100, keep, false),
         Duration.ofHours(24));

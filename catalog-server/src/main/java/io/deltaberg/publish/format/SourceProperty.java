@@ -128,7 +128,7 @@ record SourceProperty(
       List<String> excludeColumns,
       @Nullable Integer formatVersion,
       String copy,
-      String partitionTimeZone) {
+      @Nullable String partitionTimeZone) {
 
     static StoredSettings of(TranslationSettings settings) {
       return new StoredSettings(
@@ -156,9 +156,7 @@ record SourceProperty(
               .filter(mode -> name(mode).equals(copy))
               .findFirst()
               .orElseThrow(),
-          unset
-              ? TranslationSettings.of(TableSettings.DEFAULTS).partitionTimeZone()
-              : partitionTimeZone);
+          unset ? null : partitionTimeZone);
     }
   }
 

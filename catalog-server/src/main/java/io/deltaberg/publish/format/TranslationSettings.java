@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.config.TableSettings;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The settings that decide what a publication's files say. */
@@ -12,7 +14,7 @@ public record TranslationSettings(
     List<String> excludeColumns,
     @Nullable Integer formatVersion,
     TableSettings.Copy copy,
-    String partitionTimeZone) {
+    @Nullable String partitionTimeZone) {
 
   public TranslationSettings {
     excludeColumns = excludeColumns.stream().sorted().distinct().toList();
@@ -24,11 +26,16 @@ public record TranslationSettings(
         settings.excludeColumns(),
         settings.formatVersion(),
         settings.copy(),
-        settings.partitionTimeZone().normalized().getId());
+        settings.partitionTimeZone() == null
+            ? null
+            : settings.partitionTimeZone().normalized().getId());
   }
 
+  /**
+   * With no setting, planning lets through only those partition values that are known to be UTC.
+   */
   public ZoneId zone() {
-    return ZoneId.of(partitionTimeZone);
+    return partitionTimeZone == null ? ZoneOffset.UTC : ZoneId.of(partitionTimeZone);
   }
 
   /** Whether a publication is one that these settings would have made. */
@@ -36,7 +43,7 @@ public record TranslationSettings(
     TranslationSettings other = published.source().shape();
     return excludeColumns.equals(other.excludeColumns)
         && copy == other.copy
-        && partitionTimeZone.equals(other.partitionTimeZone)
+        && Objects.equals(partitionTimeZone, other.partitionTimeZone)
         && (formatVersion == null || formatVersion == published.formatVersion());
   }
 }

@@ -88,6 +88,7 @@ public record Planner(TableSource table, @Nullable Publication previous, FactSto
         new DataFileValidator(table, shape, history, changes, floor, footers);
     validator.run(
         carried == null ? 0 : carried.current().count(SnapshotSummary.TOTAL_DATA_FILES_PROP));
+    new PartitionChecks(table, history, footers).run(changes, floor);
     List<FileVerdict> verdicts = footers.verdicts();
     changes = VersionSelector.startingAt(floor.version(), changes);
     Map<String, AddedFile> toCopy = validator.toCopy(changes);

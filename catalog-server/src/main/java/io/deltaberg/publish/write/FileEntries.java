@@ -43,7 +43,7 @@ public final class FileEntries {
   public PartitionValues partitions(LogDiff change) {
     return partitions.computeIfAbsent(
         change.definition(),
-        definition -> new PartitionValues(plan.history().layout(definition), plan.shape().zone()));
+        definition -> new PartitionValues(plan.history(), definition, plan.shape().zone()));
   }
 
   String location(AddFile file) {
@@ -67,13 +67,18 @@ public final class FileEntries {
   /** Whether an entry describes this file, and not another that had its name. */
   boolean matches(DataFile entry, AddFile file) {
     FooterSummary footer = footer(file);
-    return entry.location().equals(location(file, footer))
-        && entry.recordCount() == rows(file, footer)
+    return entry.recordCount() == rows(file, footer)
         && entry.fileSizeInBytes() == size(file, footer);
   }
 
   long rows(AddFile file) {
     return rows(file, footer(file));
+  }
+
+  /** Whether an entry's metrics can stay when its file is added again. */
+  boolean hasCurrentMetrics(DataFile entry, AddFile file) {
+    FooterSummary footer = footer(file);
+    return (footer == null || footer.trustStatistics()) && statistics.agree(entry, file);
   }
 
   Metrics metrics(AddFile file) {

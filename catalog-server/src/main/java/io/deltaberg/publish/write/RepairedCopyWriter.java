@@ -85,7 +85,7 @@ final class RepairedCopyWriter {
                 file.modifiedMillis(),
                 verdict.repaired(),
                 verdict.misread().containsValue(Misreading.LEGACY_CALENDAR)
-                    ? plan.shape().partitionTimeZone()
+                    ? plan.shape().zone().getId()
                     : "");
     String location = own.copy(file.path(), recipe);
     Storage storage = table.storage();

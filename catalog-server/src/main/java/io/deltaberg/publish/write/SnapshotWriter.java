@@ -17,13 +17,13 @@ import io.deltaberg.publish.plan.HistoryBreak;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.table.UnservableException;
 import io.deltaberg.translate.values.PartitionValues;
-import io.deltaberg.translate.values.Statistics;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -63,8 +63,8 @@ final class SnapshotWriter {
   /** Of the live files that the change names, by path. */
   private final Map<String, String> vectorIds = new ConcurrentHashMap<>();
 
-  /** The location of each added path that was live already, and so is no addition. */
-  private final Map<String, String> alreadyLive = new ConcurrentHashMap<>();
+  /** The added paths that were live already, and so are no additions. */
+  private final Set<String> alreadyLive = ConcurrentHashMap.newKeySet();
 
   SnapshotWriter(Tools tools, LogDiff change, PartitionSpec spec, SnapshotSummaryBuilder summary) {
     this.tools = tools;
@@ -139,22 +139,29 @@ final class SnapshotWriter {
     return action instanceof RemoveFile || (action == null && change.isComplete());
   }
 
-  /** A live file is added again, with other statistics or another deletion vector. */
+  /**
+   * A live file is added again. Returns its new entry if the statistics have changed. An entry can
+   * change in no other way, so other partition values or contents make history start here.
+   */
   private Optional<DataFile> addAgain(DataFile entry, AddFile file, ManifestFile manifest) {
+    FileEntries entries = tools.entries();
+    if (!entry.location().equals(entries.location(file))) {
+      // The entry was published earlier, and the file has since gained, lost or changed its copy.
+      throw new HistoryBreak(-1, HistoryBreak.Recovery.REBUILD);
+    }
     String liveKey = FileAction.key(file.path(), vectorIds.get(file.path()));
-    boolean sameVector = liveKey.equals(file.key());
-    StructLike partition = partitions.of(file.partitionValues());
-    if ((!sameVector && !isRemoved(liveKey))
+    if ((!liveKey.equals(file.key()) && !isRemoved(liveKey))
         || manifest.partitionSpecId() != spec.specId()
-        || Comparators.forType(spec.partitionType()).compare(partition, entry.partition()) != 0
-        || !tools.entries().matches(entry, file)) {
+        || Comparators.forType(spec.partitionType()).compare(partition(file), entry.partition())
+            != 0
+        || !entries.matches(entry, file)) {
       throw new HistoryBreak(change.version(), HistoryBreak.Recovery.REBUILD);
     }
-    alreadyLive.put(file.path(), entry.location());
-    return sameVector || Statistics.describesAllRows(entry)
+    alreadyLive.add(file.path());
+    return entries.hasCurrentMetrics(entry, file)
         ? Optional.empty()
         : Optional.of(
-            DataFiles.builder(spec).copy(entry).withMetrics(tools.entries().metrics(file)).build());
+            DataFiles.builder(spec).copy(entry).withMetrics(entries.metrics(file)).build());
   }
 
   /** The removed entries go with the last part, which holds the next to leave, if any do. */
@@ -207,8 +214,7 @@ final class SnapshotWriter {
   }
 
   private List<ManifestFile> addData(List<AddFile> adds) {
-    List<AddFile> added =
-        adds.stream().filter(file -> !alreadyLive.containsKey(file.path())).toList();
+    List<AddFile> added = adds.stream().filter(file -> !alreadyLive.contains(file.path())).toList();
     boolean numbered = tools.rowIds().snapshot(change).isPresent();
     List<List<AddFile>> parts =
         numbered
@@ -252,7 +258,7 @@ final class SnapshotWriter {
   }
 
   private DeleteFile writeDeletes(AddFile file, Supplier<long[]> positions) {
-    String dataFile = alreadyLive.getOrDefault(file.path(), tools.entries().location(file));
+    String dataFile = tools.entries().location(file);
     try {
       return tools
           .deleteFiles()
@@ -263,20 +269,12 @@ final class SnapshotWriter {
               spec,
               partition(file));
     } catch (UnservableException e) {
-      throw onlyIfLive(file, e);
+      throw HistoryBreak.unlessLive(tools.fates().ofKey(file.key(), change.version()), e);
     }
   }
 
   private StructLike partition(AddFile file) {
-    try {
-      return partitions.of(file.partitionValues());
-    } catch (UnservableException e) {
-      throw onlyIfLive(file, e);
-    }
-  }
-
-  private RuntimeException onlyIfLive(AddFile file, UnservableException refusal) {
-    return HistoryBreak.unlessLive(tools.fates().ofKey(file.key(), change.version()), refusal);
+    return partitions.of(file.partitionValues());
   }
 
   /**

@@ -1,31 +1,40 @@
 package io.deltaberg.translate.values;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.deltaberg.delta.protocol.DeltaType;
+import io.deltaberg.delta.protocol.TableDefinition;
 import io.deltaberg.table.UnservableException;
+import io.deltaberg.translate.schema.Column;
 import io.deltaberg.translate.schema.SchemaAndPartitioning;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
-import java.nio.ByteBuffer;
+import io.deltaberg.translate.schema.SchemaHistory;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.data.GenericRecord;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the log's partition values into Iceberg's typed ones, for one layout. Thread-safe. */
 public final class PartitionValues {
+  /**
+   * @param zonelessColumn one whose timestamp names no zone, if there is any
+   */
+  private record Partition(StructLike values, @Nullable String zonelessColumn) {}
+
+  private final SchemaHistory history;
   private final SchemaAndPartitioning layout;
   private final Types.StructType type;
   private final ZoneId zone;
-  private final Map<Map<String, String>, StructLike> known = new ConcurrentHashMap<>();
+  private final Map<Map<String, String>, Partition> known = new ConcurrentHashMap<>();
 
-  public PartitionValues(SchemaAndPartitioning layout, ZoneId zone) {
-    this.layout = layout;
+  /**
+   * @param zone for timestamps that name none
+   */
+  public PartitionValues(SchemaHistory history, TableDefinition definition, ZoneId zone) {
+    this.history = history;
+    this.layout = history.layout(definition);
     this.type =
         Types.StructType.of(
             layout.partitionKeys().keySet().stream().map(layout.schema()::findField).toList());
@@ -34,83 +43,54 @@ public final class PartitionValues {
 
   /** Callers must not change the result. */
   public StructLike of(Map<String, String> values) {
-    return known.computeIfAbsent(values, this::translate);
+    return known.computeIfAbsent(values, this::translate).values();
   }
 
-  private StructLike translate(Map<String, String> values) {
+  /** A column whose value depends on the zone that this was given. */
+  public Optional<String> zonelessColumn(Map<String, String> values) {
+    return Optional.ofNullable(known.computeIfAbsent(values, this::translate).zonelessColumn());
+  }
+
+  /** Keys match in their exact case: Delta's Spark reader gives NULL for any other. */
+  private Partition translate(Map<String, String> values) {
     GenericRecord partition = GenericRecord.create(type);
-    Map<String, String> byAnyCase = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    byAnyCase.putAll(values);
+    String zoneless = null;
     int position = 0;
     for (Types.NestedField field : type.fields()) {
-      String text = byAnyCase.get(layout.partitionKeys().get(field.fieldId()));
-      try {
-        partition.set(
-            position++,
-            text == null || isHiveNull(field.type(), text)
-                ? null
-                : parse(field.type(), text, zone));
-      } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
-        throw UnservableException.brokenLog(
-            "'%s' is no value of the %s partition column %s"
-                .formatted(text, field.type(), field.name()),
-            e);
+      String text = values.get(layout.partitionKeys().get(field.fieldId()));
+      partition.set(position++, text == null ? null : parse(field, text));
+      if (text != null
+          && field.type().equals(Types.TimestampType.withZone())
+          && PartitionText.lacksZone(text)) {
+        zoneless = field.name();
       }
     }
-    return partition;
+    return new Partition(partition, zoneless);
   }
 
-  /**
-   * Some writers log Hive's folder name for NULL. Only a string column can truly hold that text.
-   */
-  private static boolean isHiveNull(Type type, String text) {
-    return text.equals("__HIVE_DEFAULT_PARTITION__")
-        && type.typeId() != Type.TypeID.STRING
-        && type.typeId() != Type.TypeID.BINARY;
-  }
-
-  static Object parse(Type type, String text, ZoneId zone) {
-    String trimmed = text.strip();
-    return switch (type.typeId()) {
-      case STRING -> text;
-      case BINARY -> ByteBuffer.wrap(text.getBytes(UTF_8));
-      case BOOLEAN -> bool(trimmed);
-      case INTEGER -> Integer.valueOf(trimmed);
-      case LONG -> Long.valueOf(trimmed);
-      case FLOAT -> Float.valueOf(javaFloat(trimmed));
-      case DOUBLE -> Double.valueOf(javaFloat(trimmed));
-      case DECIMAL -> decimal((Types.DecimalType) type, trimmed);
-      case DATE -> Integer.valueOf(Math.toIntExact(TimeText.parse(trimmed).date().toEpochDay()));
-      case TIMESTAMP ->
-          Long.valueOf(
-              ((Types.TimestampType) type).shouldAdjustToUTC()
-                  ? TimeText.parse(trimmed).instantMicros(zone)
-                  : TimeText.parse(trimmed).localMicros());
-      default -> throw new IllegalArgumentException("Not a partition type: " + type);
-    };
-  }
-
-  private static Boolean bool(String text) {
-    if (!text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {
-      throw new IllegalArgumentException("Not a boolean: " + text);
+  private @Nullable Object parse(Types.NestedField field, String text) {
+    Object value;
+    try {
+      value = PartitionText.parse(field.type(), text, zone);
+    } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
+      throw noValue(text, field.type().toString(), field, e);
     }
-    return Boolean.valueOf(text);
-  }
-
-  /** Rust and Python spell these otherwise. */
-  private static String javaFloat(String text) {
-    return text.replaceFirst("(?i)inf(inity)?$", "Infinity").replaceFirst("(?i)nan$", "NaN");
-  }
-
-  private static BigDecimal decimal(Types.DecimalType type, String text) {
-    BigDecimal value = new BigDecimal(text);
-    // Checked before rounding too, which would otherwise expand an exponent of any size.
-    if (Math.abs(value.scale()) < 1000) {
-      value = value.setScale(type.scale(), RoundingMode.HALF_UP);
-    }
-    if (value.scale() != type.scale() || value.precision() > type.precision()) {
-      throw new IllegalArgumentException("Out of range: " + text);
+    // Iceberg's int also stands for Delta's narrower types.
+    Column column = history.column(field.fieldId());
+    if (value instanceof Integer number
+        && column != null
+        && column.type() instanceof DeltaType.Primitive declared
+        && ((declared.name().equals("byte") && number != number.byteValue())
+            || (declared.name().equals("short") && number != number.shortValue()))) {
+      throw noValue(text, declared.name(), field, null);
     }
     return value;
+  }
+
+  private static UnservableException noValue(
+      String text, String type, Types.NestedField field, @Nullable Exception cause) {
+    return UnservableException.brokenLog(
+        "'%.200s' is no value of the %s partition column %s".formatted(text, type, field.name()),
+        cause);
   }
 }

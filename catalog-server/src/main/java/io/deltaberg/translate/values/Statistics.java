@@ -2,6 +2,7 @@ package io.deltaberg.translate.values;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
@@ -16,6 +17,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Metrics;
@@ -39,12 +41,7 @@ public final class Statistics {
 
   /** A struct, which has members, or a primitive column outside lists and maps. */
   private record Node(
-      Integer id,
-      Type type,
-      Type.TypeID kind,
-      boolean bounded,
-      boolean wasFloat,
-      Map<String, Node> members) {}
+      Integer id, Type type, boolean bounded, boolean wasFloat, Map<String, Node> members) {}
 
   private final Map<String, Node> columns;
 
@@ -69,7 +66,6 @@ public final class Statistics {
           new Node(
               field.fieldId(),
               type,
-              type.typeId(),
               !collated && !history.isMixedFloat(field.fieldId()),
               column
                   .metadata()
@@ -88,6 +84,38 @@ public final class Statistics {
   }
 
   public Metrics translate(AddFile file, long rows) {
+    return read(file, rows).map(reading -> reading.metrics(file)).orElseGet(() -> none(rows));
+  }
+
+  /**
+   * Whether a file's entry claims no more and no less than the log now does. Its null counts may
+   * stay when the file gains a deletion vector, as long as the log repeats them.
+   */
+  public boolean agree(DataFile entry, AddFile file) {
+    Reading reading = read(file, entry.recordCount()).orElse(null);
+    Metrics now = reading == null ? none(entry.recordCount()) : reading.metrics(file);
+    return equal(entry.lowerBounds(), now.lowerBounds())
+        && equal(entry.upperBounds(), now.upperBounds())
+        && (equal(entry.nullValueCounts(), now.nullValueCounts())
+            || (reading != null
+                && file.deletionVector() != null
+                && equal(entry.nullValueCounts(), reading.nulls)));
+  }
+
+  private static <V> boolean equal(@Nullable Map<Integer, V> one, @Nullable Map<Integer, V> other) {
+    return new HashMap<>(requireNonNullElse(one, Map.of()))
+        .equals(new HashMap<>(requireNonNullElse(other, Map.of())));
+  }
+
+  /**
+   * Whether a file has timestamp bounds, and all end in Z. Spark spells them in its session's zone,
+   * as it does partition values.
+   */
+  public boolean showUtc(AddFile file) {
+    return read(file, 0).filter(reading -> reading.sawUtc && !reading.sawOtherZone).isPresent();
+  }
+
+  private Optional<Reading> read(AddFile file, long rows) {
     try (JsonParser json = JSON.createParser(file.stats().get())) {
       Reading reading = new Reading(json, rows, Math.min(columns.size(), USUAL_COLUMNS));
       json.nextToken();
@@ -97,23 +125,16 @@ public final class Statistics {
           case "minValues" -> reading.visit(columns, Section.MINIMA);
           case "maxValues" -> reading.visit(columns, Section.MAXIMA);
           case "nullCount" -> reading.visit(columns, Section.NULLS);
+          case "tightBounds" ->
+              reading.tight =
+                  json.hasToken(JsonToken.VALUE_TRUE) || json.hasToken(JsonToken.VALUE_NULL);
           default -> {}
         }
       }
-      return reading.finish(file);
+      return Optional.of(reading);
     } catch (IOException malformed) {
-      return none(rows);
+      return Optional.empty();
     }
-  }
-
-  /** Whether an entry's metrics hold for all of its file, even if deleted rows come back. */
-  public static boolean describesAllRows(DataFile entry) {
-    return (isEmpty(entry.lowerBounds()) && isEmpty(entry.upperBounds()))
-        || entry.nullValueCounts() != null;
-  }
-
-  private static boolean isEmpty(@Nullable Map<Integer, ByteBuffer> bounds) {
-    return bounds == null || bounds.isEmpty();
   }
 
   private enum Section {
@@ -129,9 +150,11 @@ public final class Statistics {
     private final MetricMap<ByteBuffer> lower;
     private final MetricMap<ByteBuffer> upper;
     private final MetricMap<Long> nulls;
-    private final MetricMap<Long> values;
     private final Map<Integer, ByteBuffer> floatLower = new HashMap<>();
     private final MetricMap<ByteBuffer> floatUpper = new MetricMap<>(0);
+    private boolean tight = true;
+    private boolean sawUtc;
+    private boolean sawOtherZone;
 
     Reading(JsonParser json, long rows, int capacity) {
       this.json = json;
@@ -139,7 +162,6 @@ public final class Statistics {
       lower = new MetricMap<>(capacity);
       upper = new MetricMap<>(capacity);
       nulls = new MetricMap<>(capacity);
-      values = new MetricMap<>(capacity);
     }
 
     void visit(Map<String, Node> level, Section section) throws IOException {
@@ -152,7 +174,7 @@ public final class Statistics {
         if (node == null) {
           continue;
         }
-        if (node.kind() == Type.TypeID.STRUCT) {
+        if (node.type().isStructType()) {
           visit(node.members(), section);
         } else if (section == Section.NULLS) {
           countNulls(node);
@@ -166,21 +188,28 @@ public final class Statistics {
       long count = json.hasToken(JsonToken.VALUE_NUMBER_INT) ? json.getLongValue() : -1;
       if (count >= 0 && count <= rows) {
         nulls.add(node.id(), count);
-        values.add(node.id(), rows);
       }
     }
 
     private void bound(Node node, Side side) throws IOException {
+      if (node.type() instanceof Types.TimestampType time
+          && time.shouldAdjustToUTC()
+          && json.hasToken(JsonToken.VALUE_STRING)) {
+        boolean utc = json.getText().endsWith("Z");
+        sawUtc |= utc;
+        sawOtherZone |= !utc;
+      }
       Object value = Bounds.of(node.type(), node.wasFloat(), side, json);
       if (value == null) {
         return;
       }
+      Type.TypeID kind = node.type().typeId();
       // Iceberg's own conversion of text goes through a CharsetEncoder, which is far slower.
       ByteBuffer bytes =
           value instanceof String text
               ? ByteBuffer.wrap(text.getBytes(UTF_8))
-              : Conversions.toByteBuffer(node.kind(), value);
-      boolean isFloat = node.kind() == Type.TypeID.FLOAT || node.kind() == Type.TypeID.DOUBLE;
+              : Conversions.toByteBuffer(kind, value);
+      boolean isFloat = kind == Type.TypeID.FLOAT || kind == Type.TypeID.DOUBLE;
       if (side == Side.UPPER) {
         (isFloat ? floatUpper : upper).add(node.id(), bytes);
         return;
@@ -191,7 +220,8 @@ public final class Statistics {
       }
     }
 
-    Metrics finish(AddFile file) {
+    /** To be called once. */
+    Metrics metrics(AddFile file) {
       // Readers take equal bounds to mean one value, but a writer may have left NaN out of them.
       floatUpper.forEach(
           (id, bound) -> {
@@ -200,9 +230,20 @@ public final class Statistics {
             }
           });
       // Beside a deletion vector, statistics may describe the live rows only.
-      return file.deletionVector() != null
-          ? new Metrics(rows, null, null, null, null, lower, upper)
-          : new Metrics(rows, null, values, nulls, null, lower, upper);
+      if (file.deletionVector() != null) {
+        return new Metrics(rows, null, null, null, null, lower, upper);
+      }
+      MetricMap<Long> certain = new MetricMap<>(nulls.size());
+      MetricMap<Long> values = new MetricMap<>(nulls.size());
+      nulls.forEach(
+          (id, count) -> {
+            // With wide bounds, the protocol gives a meaning only to "none" and "all".
+            if (tight || count == 0 || count.equals(rows)) {
+              certain.add(id, count);
+              values.add(id, rows);
+            }
+          });
+      return new Metrics(rows, null, values, certain, null, lower, upper);
     }
   }
 }

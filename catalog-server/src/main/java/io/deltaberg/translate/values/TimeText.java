@@ -9,8 +9,8 @@ import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A date or timestamp as Delta writers spell it: {@code 2024-01-31}, then optionally a space or
- * {@code T} and {@code 23:59[:59[.123456]]}, then optionally {@code Z} or an offset.
+ * A date or timestamp as Delta writers spell it in statistics: {@code 2024-01-31}, then optionally
+ * a space or {@code T} and {@code 23:59[:59[.123456]]}, then optionally {@code Z} or an offset.
  *
  * <p>A large table has millions of these, and {@code DateTimeFormatter} is ten times slower.
  */
@@ -59,7 +59,10 @@ record TimeText(LocalDate date, long microsOfDay, @Nullable ZoneOffset offset) {
         Math.multiplyExact(date.toEpochDay(), ParquetValues.MICROS_PER_DAY), microsOfDay);
   }
 
-  /** Microseconds from the epoch; text with no offset is read in the given zone. */
+  /**
+   * Microseconds from the epoch. Text with no offset is read in the given zone as Spark reads it: a
+   * time that occurs twice is the earlier one, and one that is skipped moves on by the gap.
+   */
   long instantMicros(ZoneId zone) {
     if (offset != null) {
       return localMicros() - offset.getTotalSeconds() * 1_000_000L;

@@ -22,6 +22,9 @@ import org.apache.spark.sql.types.StructType;
 
 /** Tables from many writers, with the rows that Delta's reader gave for them. */
 final class Corpus {
+  /** The settings under which only broken tables are refused. */
+  static final String REMEDIES = "copy: when-needed\npartition-time-zone: UTC";
+
   /** A regular expression that picks tables by name. */
   static final String ONLY = System.getProperty("corpus.only", "");
 

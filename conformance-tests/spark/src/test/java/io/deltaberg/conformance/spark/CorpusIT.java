@@ -42,7 +42,7 @@ class CorpusIT {
     plainLake = Corpus.unpack("corpus");
     copyingLake = Corpus.unpack("corpus-copying");
     plain = plainLake.serve("");
-    copying = copyingLake.serve("copy: when-needed");
+    copying = copyingLake.serve(Corpus.REMEDIES);
   }
 
   @AfterAll
@@ -62,7 +62,9 @@ class CorpusIT {
       assertThat(plain.refusal(original)).contains(table.name());
       assertThat(copying.refusal(repairable)).contains(table.name());
     } else if (table.mayNeedRemedy() && plain.load(original).statusCode() != 200) {
-      assertThat(plain.refusal(original)).contains(table.name(), "copy: when-needed");
+      assertThat(plain.refusal(original))
+          .contains(table.name())
+          .containsAnyOf("copy: when-needed", "partition-time-zone");
       assertThat(Lake.files(original.ourFolder()))
           .noneMatch(file -> file.toString().endsWith(".parquet"));
       assertExact(table, repairable, copying);

@@ -13,7 +13,6 @@ final class OddLogs {
   static final List<OddTable> TABLES =
       List.of(
           odd("add_and_remove_spelled_differently", "id INT")
-              .pending()
               .byHand(
                   t -> {
                     Action add = t.file(ID, row(1), row(2));
@@ -23,7 +22,6 @@ final class OddLogs {
               .rows("VALUES (1), (2)")
               .filter("id = 2"),
           odd("remove_encoded_differently", "id INT, p STRING")
-              .pending()
               .byHand(
                   t -> {
                     Action first = t.subfolder("p=a/").file(ID, row(1)).inPartition("p", "a");
@@ -35,7 +33,6 @@ final class OddLogs {
               .rows("VALUES (1, 'a'), (2, 'b')")
               .filter("p = 'a'"),
           odd("statistics_corrected", "s STRING")
-              .pending()
               .byHand(
                   t -> {
                     String stats =
@@ -47,8 +44,41 @@ final class OddLogs {
                   })
               .rows("VALUES ('a'), ('z')")
               .filter("s = 'z'"),
+          odd("remove_spelled_with_dots", "id INT")
+              .byHand(
+                  t -> {
+                    Action first = t.file(ID, row(1));
+                    t.commit(first, t.file(ID, row(2)));
+                    t.commit(first.removed().with("path", "./x/../" + first.path()));
+                  })
+              .rows("VALUES (2)")
+              .filter("id = 2"),
+          odd("one_file_twice_in_a_commit", "id INT")
+              .byHand(
+                  t -> {
+                    Action gone = t.file(ID, row(1));
+                    Action back = t.file(ID, row(2));
+                    t.commit(back).commit(gone, gone.removed(), back.removed(), back);
+                  })
+              .rows("VALUES (2)")
+              .filter("id = 2"),
+          odd("partition_key_in_another_case", "id INT, p STRING")
+              .byHand(t -> t.partitionedBy("p").commit(t.file(ID, row(1)).inPartition("P", "x")))
+              .rows("VALUES (1, NULL)")
+              .filter("id = 1"),
+          odd("partition_values_that_spark_casts", "id INT, b BOOLEAN, n INT, d DATE, at TIMESTAMP")
+              .byHand(
+                  t ->
+                      t.partitionedBy("b", "n", "d", "at")
+                          .commit(
+                              t.file(ID, row(1))
+                                  .inPartition("b", " Yes")
+                                  .inPartition("n", " +07.0 ")
+                                  .inPartition("d", "2020-02")
+                                  .inPartition("at", "2020-1-5 1:2:3.4 GMT+1:00")))
+              .rows("VALUES (1, true, 7, '2020-02-01', '2020-01-05 00:02:03.4')")
+              .filter("id = 1"),
           odd("unpadded_date_partition", "id INT, p DATE")
-              .pending()
               .byHand(
                   t -> t.partitionedBy("p").commit(t.file(ID, row(1)).inPartition("p", "2020-1-5")))
               .rows("VALUES (1, '2020-01-05')")

@@ -10,7 +10,6 @@ final class OddWrites {
   static final List<OddTable> TABLES =
       List.of(
           odd("restored_after_clone", "id INT")
-              .pending()
               .bySpark(
                   """
                   CREATE TABLE $t USING delta AS SELECT int(id) AS id FROM range(1, 4, 1, 1);
@@ -51,7 +50,6 @@ final class OddWrites {
               .rows("VALUES ('2024-01-01')")
               .filter("d = '2024-01-01'"),
           odd("local_time_partition", "at TIMESTAMP, p TIMESTAMP")
-              .pending()
               .bySpark(
                   """
                   SET spark.sql.session.timeZone=America/Los_Angeles;

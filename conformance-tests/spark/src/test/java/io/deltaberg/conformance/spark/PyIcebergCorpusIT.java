@@ -18,8 +18,8 @@ class PyIcebergCorpusIT {
   }
 
   @Test
-  void onlyBrokenTablesAreRefusedWithCopies() throws Exception {
-    check("copy: when-needed", "--no-refusals");
+  void onlyBrokenTablesAreRefusedWithRemedies() throws Exception {
+    check(Corpus.REMEDIES, "--no-refusals");
   }
 
   private static void check(String settings, String... options) throws Exception {

@@ -1,0 +1,78 @@
+package io.deltaberg.publish.plan;
+
+import io.deltaberg.delta.log.LogDiff;
+import io.deltaberg.delta.protocol.AddFile;
+import io.deltaberg.delta.protocol.TableDefinition;
+import io.deltaberg.table.Remedies;
+import io.deltaberg.table.TableSource;
+import io.deltaberg.table.UnservableException;
+import io.deltaberg.translate.schema.SchemaHistory;
+import io.deltaberg.translate.values.PartitionValues;
+import io.deltaberg.translate.values.Statistics;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+
+/** Checks that each added file's partition values have one clear meaning. */
+final class PartitionChecks {
+  private final TableSource table;
+  private final SchemaHistory history;
+  private final Statistics statistics;
+  private final FooterSurvey footers;
+  private final Map<TableDefinition, PartitionValues> partitions = new HashMap<>();
+
+  PartitionChecks(TableSource table, SchemaHistory history, FooterSurvey footers) {
+    this.table = table;
+    this.history = history;
+    this.statistics = new Statistics(history);
+    this.footers = footers;
+  }
+
+  void run(List<LogDiff> changes, EarliestServableVersion floor) {
+    for (LogDiff change : changes) {
+      if (change.definition().metadata().partitionColumns().isEmpty()) {
+        continue;
+      }
+      PartitionValues values = partitions.computeIfAbsent(change.definition(), this::valuesUnder);
+      for (AddFile file : change.adds()) {
+        try {
+          check(file, values);
+        } catch (UnservableException unclear) {
+          floor.reject(new AddedFile(file, change), unclear);
+        }
+      }
+    }
+  }
+
+  private PartitionValues valuesUnder(TableDefinition definition) {
+    return new PartitionValues(
+        history,
+        definition,
+        Objects.requireNonNullElse(table.settings().partitionTimeZone(), ZoneOffset.UTC));
+  }
+
+  private void check(AddFile file, PartitionValues values) {
+    String column = values.zonelessColumn(file.partitionValues()).orElse(null);
+    if (column != null && table.settings().partitionTimeZone() == null && !isInUtc(file)) {
+      throw new UnservableException(
+          ("the values of its timestamp partition column %s name no time zone, and nothing shows"
+                  + " which one the writer of %s used")
+              .formatted(column, file.path()),
+          "Name the writer's zone, such as UTC or Europe/Paris, with --partition-time-zone or "
+              + Remedies.setting(table.name(), "partition-time-zone: UTC"));
+    }
+  }
+
+  /** A checkpoint forgets who made a commit, but the footers of delta-rs name its Rust library. */
+  private boolean isInUtc(AddFile file) {
+    FooterSummary footer = footers.get(file.path());
+    String writer = footer == null ? "" : footer.verdict().layout().writer();
+    return file.loggedInUtc()
+        || writer.startsWith("delta-rs")
+        || writer.startsWith("parquet-rs")
+        || statistics.showUtc(file);
+  }
+}
