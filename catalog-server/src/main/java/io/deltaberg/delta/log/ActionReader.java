@@ -2,16 +2,20 @@ package io.deltaberg.delta.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.BinaryNode;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.DeletionVector;
 import io.deltaberg.delta.protocol.DeltaMetadata;
 import io.deltaberg.delta.protocol.DeltaProtocol;
+import io.deltaberg.delta.protocol.LogJson;
 import io.deltaberg.delta.protocol.LogPaths;
 import io.deltaberg.delta.protocol.RemoveFile;
 import io.deltaberg.delta.protocol.Spelling;
 import io.deltaberg.table.UnservableException;
+import java.io.IOException;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -40,7 +44,7 @@ final class ActionReader {
     if (hasContent(add)) {
       into.put(add(add));
       into.dataChange |= add.path("dataChange").asBoolean(true);
-    } else if (remove.hasNonNull("path")) {
+    } else if (hasContent(remove)) {
       String path = path(remove);
       into.put(new RemoveFile(path, vector(remove), spelling(remove, path)));
       into.dataChange |= remove.path("dataChange").asBoolean(true);
@@ -88,10 +92,9 @@ final class ActionReader {
         spelling(add, path),
         add.path("size").asLong(),
         add.path("modificationTime").asLong(),
-        StatsPrefilter.rows(stats),
+        rows(stats),
         spool.add(stats),
-        StatsPrefilter.hasAncientDate(stats),
-        false);
+        /* loggedInUtc= */ false);
   }
 
   private static byte[] stats(JsonNode add) {
@@ -104,6 +107,21 @@ final class ActionReader {
     }
     JsonNode parsed = stats.isObject() ? stats : add.path("stats_parsed");
     return parsed.isObject() ? parsed.toString().getBytes(UTF_8) : new byte[0];
+  }
+
+  /** The row count, which writers put first; -1 if it is absent or the text is not JSON. */
+  private static long rows(byte[] stats) {
+    try (JsonParser json = LogJson.MAPPER.getFactory().createParser(stats)) {
+      json.nextToken();
+      for (String name; (name = json.nextFieldName()) != null; json.skipChildren()) {
+        if (json.nextToken() == JsonToken.VALUE_NUMBER_INT && name.equals("numRecords")) {
+          return Math.max(-1, json.getLongValue());
+        }
+      }
+      return -1;
+    } catch (IOException malformed) {
+      return -1;
+    }
   }
 
   private String path(JsonNode file) {

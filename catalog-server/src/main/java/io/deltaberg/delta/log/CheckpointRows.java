@@ -236,7 +236,11 @@ final class CheckpointRows extends RecordMaterializer<JsonNode> {
       } else if (annotation instanceof DateLogicalTypeAnnotation) {
         sink.accept(NODES.textNode(LocalDate.ofEpochDay(value).toString()));
       } else if (annotation instanceof TimestampLogicalTypeAnnotation timestamp) {
-        addTimestamp(ParquetValues.micros(value, timestamp.getUnit()));
+        // A bound that microseconds cannot hold is left out.
+        if (timestamp.getUnit() != LogicalTypeAnnotation.TimeUnit.MILLIS
+            || value * 1000 / 1000 == value) {
+          addTimestamp(ParquetValues.micros(value, timestamp.getUnit()));
+        }
       } else {
         sink.accept(NODES.numberNode(value));
       }

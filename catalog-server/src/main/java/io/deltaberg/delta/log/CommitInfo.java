@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 record CommitInfo(String operation, String txnId, String engine, @Nullable Long inCommitMillis) {
   static final CommitInfo NONE = new CommitInfo("UNKNOWN", "", "", null);
 
+  /** These add files that another writer may have made. */
   private static final Set<String> ADOPTING = Set.of("RESTORE", "CLONE", "CONVERT");
 
   static CommitInfo parse(JsonNode json) {
@@ -20,13 +21,9 @@ record CommitInfo(String operation, String txnId, String engine, @Nullable Long 
         inCommit < 0 ? null : inCommit);
   }
 
-  /** Whether the commit adds files that an earlier or another writer made. */
-  boolean adoptsFiles() {
-    return ADOPTING.contains(operation);
-  }
-
   /** Delta Kernel and delta-rs have no session time zone: they write partition values in UTC. */
   boolean logsInUtc() {
-    return !adoptsFiles() && (engine.startsWith("delta-rs") || engine.startsWith("Kernel-"));
+    return !ADOPTING.contains(operation)
+        && (engine.startsWith("delta-rs") || engine.startsWith("Kernel-"));
   }
 }

@@ -285,9 +285,6 @@ public final class DeltaLog implements AutoCloseable {
           actions.read(action, change);
           return true;
         });
-    if (change.info.adoptsFiles()) {
-      change.markAdopted();
-    }
     if (change.info.logsInUtc()) {
       change.markLoggedInUtc();
     }
@@ -368,9 +365,6 @@ public final class DeltaLog implements AutoCloseable {
           }
           return seen.incrementAndGet() < COMMIT_INFO_SEARCH;
         });
-    if (table.operation().equals("CONVERT")) {
-      table.markAdopted();
-    }
   }
 
   private LogDiff readCheckpoint(LogListing.Checkpoint checkpoint) {

@@ -11,12 +11,10 @@ import io.deltaberg.delta.protocol.Spelling;
 import io.deltaberg.delta.protocol.TableDefinition;
 import io.deltaberg.table.UnservableException;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +27,6 @@ public final class LogDiff {
    */
   private Map<String, FileAction> files = new LinkedHashMap<>();
 
-  private final Set<String> adopted = new HashSet<>();
   private final boolean complete;
   private volatile @Nullable List<AddFile> adds;
   private long version;
@@ -78,10 +75,6 @@ public final class LogDiff {
     files = replacement;
   }
 
-  void markAdopted() {
-    adds().forEach(file -> adopted.add(file.path()));
-  }
-
   void markLoggedInUtc() {
     adds = null;
     files.replaceAll((key, action) -> action instanceof AddFile add ? add.asLoggedInUtc() : action);
@@ -98,7 +91,6 @@ public final class LogDiff {
     fingerprint = next.fingerprint;
     checksum = next.checksum;
     dataChange |= next.dataChange;
-    adopted.addAll(next.adopted);
     metadata = next.metadata != null ? next.metadata : metadata;
     protocol = next.protocol != null ? next.protocol : protocol;
   }
@@ -200,10 +192,5 @@ public final class LogDiff {
   /** False if files were only rearranged. */
   public boolean isDataChange() {
     return dataChange;
-  }
-
-  /** Whether an earlier or another writer may have made the file, as after RESTORE or CONVERT. */
-  public boolean isAdopted(AddFile file) {
-    return !adopted.isEmpty() && adopted.contains(file.path());
   }
 }

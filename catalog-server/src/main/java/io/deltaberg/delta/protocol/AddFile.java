@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
  * @param partitionValues by physical name; a NULL value is absent
  * @param rows the physical row count, or -1 if the log does not give it
  * @param stats the statistics as UTF-8 JSON, empty if there are none; they may lie on disk
- * @param ancient whether the statistics seem to hold a date before 1900
  * @param loggedInUtc whether its commit names a writer whose partition values are always in UTC
  */
 public record AddFile(
@@ -22,21 +21,11 @@ public record AddFile(
     long modifiedMillis,
     long rows,
     Supplier<byte[]> stats,
-    boolean ancient,
     boolean loggedInUtc)
     implements FileAction {
 
   public AddFile asLoggedInUtc() {
     return new AddFile(
-        path,
-        partitionValues,
-        deletionVector,
-        spelling,
-        size,
-        modifiedMillis,
-        rows,
-        stats,
-        ancient,
-        true);
+        path, partitionValues, deletionVector, spelling, size, modifiedMillis, rows, stats, true);
   }
 }

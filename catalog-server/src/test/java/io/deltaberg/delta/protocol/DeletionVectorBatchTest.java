@@ -100,16 +100,7 @@ class DeletionVectorBatchTest {
               .array());
       files.add(
           new AddFile(
-              name + i,
-              Map.of(),
-              vector,
-              Spelling.USUAL,
-              1,
-              0,
-              1000,
-              () -> new byte[0],
-              false,
-              false));
+              name + i, Map.of(), vector, Spelling.USUAL, 1, 0, 1000, () -> new byte[0], false));
       expected.put(name + i, Arrays.stream(rows).asLongStream().toArray());
     }
     Files.write(folder.resolve(name), stored.toByteArray());
