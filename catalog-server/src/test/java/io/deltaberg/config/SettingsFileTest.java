@@ -155,13 +155,17 @@ class SettingsFileTest {
     Settings settings =
         read(
             FULL.getBytes(UTF_8),
-            new Overrides("::1", 0, "/meta", null, Settings.LogFormat.JSON, true));
+            new Overrides(
+                "::1", 0, "/meta", ZoneId.of("Europe/Paris"), Settings.LogFormat.JSON, true));
 
     assertThat(settings.host()).isEqualTo("::1");
     assertThat(settings.port()).isZero();
     assertThat(settings.logFormat()).isEqualTo(Settings.LogFormat.JSON);
     assertThat(settings.overlay()).isEqualTo(OverlaySettings.DEFAULTS);
     assertThat(settings.warehouses()).allMatch(each -> "/meta".equals(each.metadataRoot()));
+    assertThat(settings.warehouses())
+        .extracting(each -> each.defaults().partitionTimeZone())
+        .containsOnly(ZoneId.of("Europe/Paris"));
   }
 
   @Test

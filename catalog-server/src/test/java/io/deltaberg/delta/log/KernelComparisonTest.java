@@ -20,6 +20,7 @@ import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.DeletionVector;
 import io.deltaberg.delta.protocol.DeltaMetadata;
 import io.deltaberg.delta.protocol.DeltaProtocol;
+import io.deltaberg.delta.protocol.Features;
 import io.deltaberg.delta.protocol.LogPaths;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.local.LocalStorage;
@@ -46,7 +47,14 @@ import org.junit.jupiter.api.io.TempDir;
 /** Compares our replay with Delta Kernel's, at every version that a log can give. */
 class KernelComparisonTest {
   /** Tables of which Kernel rejects a version that we read, with a part of its message. */
-  private static final Map<String, String> KERNEL_REJECTS = Map.ofEntries(entry("x", "y"));
+  private static final Map<String, String> KERNEL_REJECTS =
+      Map.of(
+          "krs_none",
+          "MissingNode",
+          "krs_void_column",
+          "VOID",
+          "rs_delta_live_table",
+          "schemaString is null");
 
   private final Engine engine = DefaultEngine.create(new Configuration());
   private final Map<String, String> rejections = new TreeMap<>();
@@ -58,7 +66,8 @@ class KernelComparisonTest {
   private record State(
       DeltaMetadata metadata, int readerVersion, Set<String> features, List<LiveFile> files) {}
 
-  private record LiveFile(String location, long size, long rows, Map<String, String> partition, List<Object> vector) {
+  private record LiveFile(
+      String location, long size, long rows, Map<String, String> partition, List<Object> vector) {
     LiveFile withoutRows() {
       return new LiveFile(location, size, -1, partition, vector);
     }
@@ -84,7 +93,6 @@ class KernelComparisonTest {
         compare(table);
       }
     }
-    System.out.println("COMPARED " + compared);
 
     assertThat(rejections).containsOnlyKeys(KERNEL_REJECTS.keySet());
     KERNEL_REJECTS.forEach((table, why) -> assertThat(rejections.get(table)).contains(why));
@@ -100,7 +108,9 @@ class KernelComparisonTest {
           version++) {
         State ours = null;
         try {
-          ours = describe(log.readTable(listing, version), paths);
+          LogDiff state = log.readTable(listing, version);
+          Features.check(state.definition());
+          ours = describe(state, paths);
         } catch (UnservableException refused) {
           // Kernel must then reject the version too.
         }
@@ -114,7 +124,9 @@ class KernelComparisonTest {
           continue;
         }
         // Kernel has no row count for a file of which a checkpoint holds only typed statistics.
-        for (int i = 0; ours != null && i < Math.min(ours.files().size(), theirs.files().size()); i++) {
+        for (int i = 0;
+            ours != null && i < Math.min(ours.files().size(), theirs.files().size());
+            i++) {
           if (theirs.files().get(i).rows() < 0) {
             ours.files().set(i, ours.files().get(i).withoutRows());
           }
@@ -129,7 +141,9 @@ class KernelComparisonTest {
     List<LiveFile> files = new ArrayList<>();
     for (AddFile file : table.adds()) {
       DeletionVector vector = file.deletionVector();
-      files.add(new LiveFile(paths.location(file.path()),
+      files.add(
+          new LiveFile(
+              paths.location(file.path()),
               file.size(),
               file.rows(),
               file.partitionValues(),
@@ -185,7 +199,8 @@ class KernelComparisonTest {
     var file =
         new io.delta.kernel.internal.actions.AddFile(
             row.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL));
-    return new LiveFile(Locations.canonical(table.resolve(URI.create(file.getPath()).getPath()).toString()),
+    return new LiveFile(
+        Locations.canonical(table.resolve(URI.create(file.getPath()).getPath()).toString()),
         file.getSize(),
         file.getNumRecords().orElse(-1L),
         withoutNulls(VectorUtils.toJavaMap(file.getPartitionValues())),
