@@ -4,25 +4,30 @@ import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.cli.report.Problem;
 import io.deltaberg.cli.report.Progress;
 import io.deltaberg.cli.report.TableName;
+import io.deltaberg.cli.report.Text;
 import io.deltaberg.directory.Discovery;
 import io.deltaberg.publish.Publisher;
 import io.deltaberg.server.CannotRunException;
+import io.deltaberg.table.CheckProgress;
 import io.deltaberg.table.TableSource;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /** The tables that a command was given, and the means to work on several at a time. */
 final class TableBatch {
-  record Target(Warehouse warehouse, TableIdentifier table, boolean reuseSettings) {
+  record Target(
+      Warehouse warehouse, TableIdentifier table, boolean reuseSettings, CheckProgress progress) {
     TableName name() {
       return new TableName(warehouse.name(), table.toString());
     }
@@ -37,7 +42,12 @@ final class TableBatch {
           found.warehouseLocation(),
           found.storage(),
           found.settings(),
-          reuseSettings);
+          reuseSettings,
+          progress);
+    }
+
+    Optional<String> describeProgress() {
+      return progress.describe().map(state -> state + " in " + Text.oneLine(table.toString()));
     }
   }
 
@@ -100,7 +110,7 @@ final class TableBatch {
                 .distinct()
                 .toList();
     return tables.stream()
-        .map(table -> new Target(warehouse, table, choice.reuseSettings()))
+        .map(table -> new Target(warehouse, table, choice.reuseSettings(), new CheckProgress()))
         .toList();
   }
 
@@ -123,7 +133,13 @@ final class TableBatch {
   <T, R> List<R> run(
       String activity, List<T> inputs, Function<T, R> work, BiFunction<T, Problem, R> onProblem) {
     ExecutorService pool = Executors.newFixedThreadPool(choice.parallel());
-    try (Progress progress = new Progress(terminal, activity, inputs.size())) {
+    Supplier<List<String>> checks =
+        () ->
+            inputs.stream()
+                .filter(Target.class::isInstance)
+                .flatMap(input -> ((Target) input).describeProgress().stream())
+                .toList();
+    try (Progress progress = new Progress(terminal, activity, inputs.size(), checks)) {
       List<CompletableFuture<R>> results = new ArrayList<>();
       for (T input : inputs) {
         results.add(

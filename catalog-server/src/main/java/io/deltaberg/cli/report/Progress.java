@@ -1,44 +1,81 @@
 package io.deltaberg.cli.report;
 
+import com.google.common.base.Ascii;
 import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.List;
+import java.util.Timer;
+import java.util.TimerTask;
+import java.util.function.Supplier;
 
-/** One line on standard error that counts finished tables. It shows only on a terminal. */
+/**
+ * Shows on standard error how many tables are finished, and how far the slow ones are. A terminal
+ * has one line that is redrawn. A log gets a line now and then, and only while a table is slow.
+ */
 public final class Progress implements AutoCloseable {
   private static final String CLEAR_LINE = "\r\033[K";
 
-  /** Set by the launcher, because Java cannot tell whether standard error is a terminal. */
-  private static final boolean VISIBLE = Boolean.getBoolean("deltaberg.terminal");
+  /** A line that wraps cannot be redrawn. */
+  private static final int MAX_WIDTH = 79;
 
-  private final PrintWriter terminal;
+  /** Set by the launcher, because Java cannot tell whether standard error is a terminal. */
+  private static final boolean TERMINAL = Boolean.getBoolean("deltaberg.terminal");
+
+  private static final Duration PERIOD = TERMINAL ? Duration.ofMillis(250) : Duration.ofSeconds(10);
+
+  private final PrintWriter err;
   private final String label;
   private final int total;
+  private final Supplier<List<String>> underWay;
+  private final Timer timer = new Timer("deltaberg-progress", true);
   private int done;
+  private boolean closed;
 
-  public Progress(PrintWriter terminal, String label, int total) {
-    this.terminal = terminal;
+  /**
+   * @param underWay describes each piece of long work that is running
+   */
+  public Progress(PrintWriter err, String label, int total, Supplier<List<String>> underWay) {
+    this.err = err;
     this.label = label;
     this.total = total;
-    draw();
+    this.underWay = underWay;
+    timer.schedule(
+        new TimerTask() {
+          @Override
+          public void run() {
+            show();
+          }
+        },
+        TERMINAL ? 0 : PERIOD.toMillis(),
+        PERIOD.toMillis());
   }
 
   public synchronized void advance() {
     done++;
-    draw();
   }
 
-  private void draw() {
-    show("%s: %s of %s".formatted(label, Text.number(done), Text.count(total, "table")));
-  }
-
-  private void show(String line) {
-    if (VISIBLE) {
-      terminal.print(CLEAR_LINE + line);
-      terminal.flush();
+  synchronized void show() {
+    if (closed) {
+      return;
     }
+    String tables = "%s: %s of %s".formatted(label, Text.number(done), Text.count(total, "table"));
+    List<String> details = underWay.get();
+    if (TERMINAL) {
+      String line = details.isEmpty() ? tables : tables + "; " + details.get(0);
+      err.print(CLEAR_LINE + Ascii.truncate(line, MAX_WIDTH, "..."));
+    } else {
+      details.forEach(detail -> err.println(tables + "; " + detail));
+    }
+    err.flush();
   }
 
   @Override
   public synchronized void close() {
-    show("");
+    closed = true;
+    timer.cancel();
+    if (TERMINAL) {
+      err.print(CLEAR_LINE);
+      err.flush();
+    }
   }
 }
