@@ -13,6 +13,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -32,6 +33,10 @@ final class SettingsText {
   /** A line that has content and a tab in its indentation, which YAML forbids. */
   private static final Pattern TAB_INDENT = Pattern.compile("(?m)^ *\\t[ \\t]*[^\\s#]");
 
+  /** In a line's indentation, or after its dash or its key. */
+  private static final Pattern NO_BREAK_SPACE =
+      Pattern.compile(" *-? *(?:[\\w.-]+:)?[\\u00a0\\u202f]");
+
   private SettingsText() {}
 
   static Node compose(Path file) {
@@ -47,6 +52,7 @@ final class SettingsText {
               new Yaml(options).compose(new StringReader(spaceOutTabs(text, options))))
           .orElseThrow(() -> new SettingsException(name, "the file is empty; it needs warehouses"));
     } catch (MarkedYAMLException e) {
+      requirePlainSpaces(name, text, e.getProblemMark().getLine() + 1);
       // The exception's own message quotes the line, which may hold a secret.
       // So can its problem, when an unquoted secret starts with * and is taken for an alias.
       String problem = e.getProblem().replaceFirst("(undefined alias).*", "$1; quote the value");
@@ -54,6 +60,17 @@ final class SettingsText {
           name, e.getProblemMark().getLine() + 1, "not valid YAML: " + problem);
     } catch (YAMLException e) {
       throw new SettingsException(name, "not readable as YAML: " + e.getMessage());
+    }
+  }
+
+  /** YAML takes a no-break space for a letter, and stumbles only on a later line. */
+  private static void requirePlainSpaces(String name, String text, int upToLine) {
+    List<String> lines = text.lines().limit(upToLine).toList();
+    for (int i = 0; i < lines.size(); i++) {
+      if (NO_BREAK_SPACE.matcher(lines.get(i)).lookingAt()) {
+        throw new SettingsException(
+            name, i + 1, "not valid YAML: a no-break space stands for a plain one; type it again");
+      }
     }
   }
 

@@ -1,5 +1,6 @@
 package io.deltaberg.directory;
 
+import io.deltaberg.config.Exclusion;
 import io.deltaberg.config.WarehouseSettings;
 import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.storage.Locations;
@@ -41,6 +42,26 @@ public final class WarehouseLocations {
                 named.put(name, placed);
               }
             });
+    settings.tables().forEach(this::requireExclusionsApply);
+  }
+
+  /** A folder that is served under another name does not get the settings of its own name. */
+  private void requireExclusionsApply(String name, WarehouseSettings.Table table) {
+    if (table.location() != null
+        || table.settings().columnExclusions().stream().noneMatch(Exclusion::mustMatch)) {
+      return;
+    }
+    explicit.forEach(
+        (other, folder) -> {
+          if (Locations.isInside(folder, location)
+              && name.equals(
+                  FolderNames.table(List.of(folder.substring(location.length() + 1).split("/")))
+                      .toString())) {
+            throw new IllegalArgumentException(
+                "%s excludes columns of %s, whose folder is served as %s; move the key there"
+                    .formatted(table.line(), name, other));
+          }
+        });
   }
 
   private void addExplicit(String name, String tableLocation) {

@@ -209,6 +209,7 @@ class SettingsFileTest {
           warehouses:;  a:;    location: /x;    refresh:;      poll: 1m;      idle-poll: 1s | line 6: idle-poll must be
           warehouses:;  a:;    location: /x;    vending:;      external-id: x;      lifetime: 1s | line 6: lifetime must be
           warehouses:;  a:;\tlocation: /x              | line 3: not valid YAML
+          port:\u00a01;host: x                         | line 1: not valid YAML: a no-break space
           port: 1                                      | line 1: warehouses must name at least one
           ~# nothing~                                  | the file is empty
           """)

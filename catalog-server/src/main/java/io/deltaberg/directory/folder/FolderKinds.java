@@ -109,6 +109,7 @@ final class FolderKinds {
       disks.noteTable(folder);
     } else {
       disks.requireNoTableDisk(folder);
+      disks.noteFolder(folder);
       kind = !wasNamespace && isRemains(folder) ? Kind.REMAINS : kind;
     }
     Seen now = new Seen(folder, kind, clock.millis());

@@ -21,8 +21,7 @@ final class LocalRoots {
   void requireDiskOf(Path path) {
     for (Path root : configured) {
       if (path.startsWith(root)) {
-        mounts.requirePresent(root);
-        mounts.note(root);
+        mounts.requireAndNote(root);
       }
     }
   }

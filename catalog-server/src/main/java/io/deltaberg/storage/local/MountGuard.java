@@ -112,6 +112,15 @@ public final class MountGuard {
     }
   }
 
+  /** Both of the above, in one system call if nothing has changed. Every warm load comes here. */
+  void requireAndNote(Path folder) {
+    Optional<Identity> seen = noteOn(folder).filter(Note::firstHand).map(Note::identity);
+    if (seen.isEmpty() || !seen.equals(identityOf(folder))) {
+      requirePresent(folder);
+      note(folder);
+    }
+  }
+
   /** Whether a folder was ever noted, in this run or an earlier one. */
   public boolean knows(Path folder) {
     return noteOn(folder).isPresent();

@@ -67,10 +67,11 @@ class AbsentDiskTest extends FolderFixture {
   void otherNamespacesGoOnWorking() throws IOException {
     tables("sales/orders", "web/clicks");
     TableDirectory directory = open("");
-    directory.discover();
+    directory.listNamespaces(Namespace.empty());
 
     unmount("lake/sales");
 
+    assertOutage(directory, location("sales/orders"));
     assertThat(directory.listNamespaces(Namespace.empty())).contains(SALES);
     assertThat(directory.listTables(Namespace.of("web"))).hasSize(1);
     assertThat(directory.resolve(name("web.absent"))).isEmpty();

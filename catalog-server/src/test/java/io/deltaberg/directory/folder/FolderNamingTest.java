@@ -420,6 +420,15 @@ class FolderNamingTest extends FolderFixture {
   }
 
   @Test
+  void columnsCannotBeExcludedUnderANameThatTheFolderDoesNotHave() {
+    assertThatThrownBy(
+            () ->
+                open(
+                    "tables: {a.b: {location: '${HOME}/lake/raw/t'}, raw.t: {exclude-columns: id}}"))
+        .hasMessageContaining("line 1 of the settings excludes columns of raw.t");
+  }
+
+  @Test
   void exclusionsThatMeanWhatTheySayRefuseNothing() throws IOException {
     tables("sales/orders", "sales/ORDERS", "old sales/t", "web/Clicks");
     TableDirectory directory =
