@@ -88,6 +88,6 @@ record Snowflake(String uri, String token) {
   }
 
   private static String encode(String text) {
-    return URLEncoder.encode(text, UTF_8);
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
   }
 }

@@ -22,7 +22,8 @@ record Client(ServerProcess server, String token) {
 
   /** The path of a table in the namespace {@code sales}. */
   static String table(String warehouse, String name) {
-    return "/v1/%s/namespaces/sales/tables/%s".formatted(warehouse, URLEncoder.encode(name, UTF_8));
+    return "/v1/%s/namespaces/sales/tables/%s"
+        .formatted(warehouse, URLEncoder.encode(name, UTF_8).replace("+", "%20"));
   }
 
   HttpResponse<String> get(String path) {
