@@ -2,13 +2,18 @@ package io.deltaberg.conformance.spark;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.Snapshot;
+import org.apache.spark.sql.delta.stats.StatisticsCollection;
 import scala.Option;
+import scala.jdk.javaapi.CollectionConverters;
 
 /** A table as Delta's own Spark writer and reader see it. */
 record DeltaFolder(Path path) {
@@ -59,7 +64,23 @@ record DeltaFolder(Path path) {
   }
 
   void checkpoint() {
-    log().checkpoint(snapshot(), Option.empty());
+    checkpoint(Spark.session());
+  }
+
+  void checkpoint(SparkSession session) {
+    DeltaLog log = log();
+    SparkSession.setActiveSession(session);
+    log.checkpoint(log.unsafeVolatileSnapshot(), Option.empty());
+  }
+
+  /** Adds every file again, with the statistics that the table's properties now ask for. */
+  void recomputeStatistics(SparkSession session) {
+    StatisticsCollection.recompute(
+        session,
+        log(),
+        Option.empty(),
+        CollectionConverters.asScala(List.<Expression>of(Literal.TrueLiteral())).toSeq(),
+        file -> true);
   }
 
   /** Makes Delta forget what it has cached, after the folder was changed behind its back. */

@@ -40,7 +40,7 @@ final class Model {
   void record(DeltaFolder now, RandomWriter.Operation operation, Effect effect) {
     table = now;
     long version = table.version();
-    if (operation == RandomWriter.Operation.RECREATE) {
+    if (effect == Effect.NEW_LOG) {
       rows.clear();
       offeredFrom = 0;
       vacuumedBefore = 0;
@@ -49,7 +49,7 @@ final class Model {
     }
     if (effect == Effect.MAY_END_HISTORY) {
       offeredFrom = version;
-    } else if (effect == Effect.NEW_TABLE && published != null) {
+    } else if (effect != Effect.KEEPS_HISTORY && published != null) {
       formerUuids.add(published.uuid());
       published = null;
     }

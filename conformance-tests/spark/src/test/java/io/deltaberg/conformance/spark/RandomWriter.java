@@ -1,18 +1,17 @@
 package io.deltaberg.conformance.spark;
 
-import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.delta.DeltaCommandUnsupportedWithDeletionVectorsException;
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.AtomicType;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import scala.jdk.javaapi.CollectionConverters;
 
@@ -36,9 +35,14 @@ final class RandomWriter {
     DROP_COLUMN,
     MAP_COLUMNS,
     UPGRADE_PROTOCOL,
+    SET_DEFAULT,
+    RECOMPUTE_STATISTICS,
+    CLONE_BACK,
     REPARTITION,
     REPLACE,
     RECREATE,
+    CONVERT,
+    CLONE,
     COPY_FOLDER,
     MOVE_FOLDER
   }
@@ -47,11 +51,15 @@ final class RandomWriter {
   enum Effect {
     KEEPS_HISTORY,
     MAY_END_HISTORY,
-    NEW_TABLE
+    /** The same log in another folder. */
+    NEW_TABLE,
+    /** A new table that starts again from version 0. */
+    NEW_LOG
   }
 
   private static final String MAPPING = "delta.columnMapping.mode";
   private static final String VECTORS = "delta.enableDeletionVectors";
+  private static final String DEFAULTS = "'delta.feature.allowColumnDefaults' = 'supported'";
   private static final List<String> FEATURES =
       List.of(
           "'delta.enableRowTracking' = true",
@@ -63,7 +71,7 @@ final class RandomWriter {
   /** So few that a dropped or renamed column's name soon returns on another. */
   private static final List<String> NAMES = List.of("a", "b", "c", "d", "e", "f");
 
-  private static final List<String> PARTITION_TYPES = List.of("INT", "STRING", "DATE");
+  private static final List<String> PARTITION_TYPES = List.of("INT", "STRING", "DATE", "TIMESTAMP");
   private static final List<String> FLAT_TYPES =
       List.of(
           "INT",
@@ -75,9 +83,10 @@ final class RandomWriter {
           "STRUCT<x: BIGINT, y: STRING>");
 
   private final Random random;
-  private final boolean mappedCollections;
+  private final boolean mayNeedCopies;
+  private final RandomRows rows;
+  private final SparkSession session = Spark.session().newSession();
   private DeltaFolder table;
-  private long nextId;
 
   /** The oldest version that Delta can still restore. */
   private long restorable;
@@ -86,13 +95,14 @@ final class RandomWriter {
   private long replaced;
 
   /**
-   * @param mappedCollections whether the table is column-mapped from the start, and has arrays,
-   *     maps and deletion vectors
+   * @param mayNeedCopies whether to write files that are served only as repaired copies, such as
+   *     those with column-mapped lists, millisecond timestamps or the legacy calendar
    */
-  RandomWriter(DeltaFolder table, Random random, boolean mappedCollections) {
+  RandomWriter(DeltaFolder table, Random random, boolean mayNeedCopies) {
     this.table = table;
     this.random = random;
-    this.mappedCollections = mappedCollections;
+    this.mayNeedCopies = mayNeedCopies;
+    this.rows = new RandomRows(random, mayNeedCopies);
     create("CREATE");
   }
 
@@ -101,13 +111,14 @@ final class RandomWriter {
   }
 
   Effect apply(Operation operation) throws IOException {
+    WriterSettings.shuffle(session, random, mayNeedCopies);
     return switch (operation) {
-      case APPEND -> run("INSERT INTO $t " + newRows(schema()));
-      case OVERWRITE -> run("INSERT OVERWRITE $t " + newRows(schema()));
+      case APPEND -> run("INSERT INTO $t " + rows.next(schema()));
+      case OVERWRITE -> run("INSERT OVERWRITE $t " + rows.next(schema()));
       case UPDATE -> change(update(), "false");
       case UPDATE_WITH_VECTORS -> change(update(), "true");
-      case DELETE -> change("DELETE FROM $t WHERE " + someRows(), "false");
-      case DELETE_WITH_VECTORS -> change("DELETE FROM $t WHERE " + someRows(), "true");
+      case DELETE -> change("DELETE FROM $t WHERE " + rows.condition(), "false");
+      case DELETE_WITH_VECTORS -> change("DELETE FROM $t WHERE " + rows.condition(), "true");
       case MERGE -> change(merge(), "false");
       case MERGE_WITH_VECTORS -> change(merge(), "true");
       case OPTIMIZE -> run("OPTIMIZE $t");
@@ -119,9 +130,15 @@ final class RandomWriter {
       case DROP_COLUMN -> dropColumn();
       case MAP_COLUMNS -> mapColumns();
       case UPGRADE_PROTOCOL -> upgradeProtocol();
+      case SET_DEFAULT -> setDefault();
+      case RECOMPUTE_STATISTICS -> recomputeStatistics();
+      case CLONE_BACK -> cloneBack();
       case REPARTITION -> repartition();
       case REPLACE -> create("CREATE OR REPLACE");
-      case RECREATE -> recreate();
+      case RECREATE -> recreate(() -> create("CREATE"));
+      case CONVERT -> recreate(this::convert);
+      // No file outside a table is ever copied, so such a clone could only be refused.
+      case CLONE -> mayNeedCopies ? cloneBack() : cloneBeside();
       case COPY_FOLDER -> relocate(table.copyTo(table.name() + "c"));
       case MOVE_FOLDER ->
           relocate(
@@ -131,33 +148,98 @@ final class RandomWriter {
   }
 
   private Effect create(String verb) {
-    String columns =
-        "id BIGINT, a %s, b %s, c %s"
-            .formatted(pick(PARTITION_TYPES), pick(FLAT_TYPES), pick(FLAT_TYPES));
-    String properties = "'delta.checkpointInterval' = 7";
-    if (mappedCollections) {
-      columns += ", list ARRAY<INT>, pairs MAP<STRING, ARRAY<STRING>>";
+    String properties =
+        "'delta.checkpointInterval' = 7, 'delta.checkpoint.writeStatsAsJson' = "
+            + random.nextBoolean();
+    if (mayNeedCopies) {
       properties += ", '%s' = 'name', '%s' = true".formatted(MAPPING, VECTORS);
     }
-    table.run(
+    run(
         "%s TABLE $t USING delta %s TBLPROPERTIES (%s) AS %s"
             .formatted(
                 verb,
                 pick(List.of("", "PARTITIONED BY (a)")),
                 properties,
-                newRows(StructType.fromDDL(columns))));
+                rows.next(StructType.fromDDL(newColumns()))));
     replaced = table.version();
     restorable = replaced;
     return Effect.MAY_END_HISTORY;
   }
 
-  private Effect recreate() throws IOException {
+  private String newColumns() {
+    return "id BIGINT, a %s, b %s, c %s"
+            .formatted(pick(PARTITION_TYPES), pick(FLAT_TYPES), pick(FLAT_TYPES))
+        + (mayNeedCopies ? ", list ARRAY<INT>, pairs MAP<STRING, ARRAY<STRING>>" : "");
+  }
+
+  /** Makes a Parquet table into a Delta one. Its files may lack a column that has a default. */
+  private void convert() {
+    String name = "parquet_" + UUID.randomUUID().toString().replace("-", "");
+    run(
+        "CREATE TABLE %s USING parquet LOCATION '%s' AS %s"
+            .formatted(name, table.path(), rows.next(StructType.fromDDL(newColumns()))));
+    if (mayNeedCopies) {
+      run("ALTER TABLE " + name + " ADD COLUMN d INT DEFAULT 42");
+    }
+    run("CONVERT TO DELTA " + name + pick(List.of("", " NO STATISTICS")));
+    run("DROP TABLE " + name);
+    table.forget();
+    setProperty(DEFAULTS);
+  }
+
+  private Effect cloneBeside() {
+    DeltaFolder source = table;
+    table = new DeltaFolder(source.path().resolveSibling(source.name() + "s"));
+    run("CREATE TABLE $t SHALLOW CLONE delta.`" + source.path() + "`");
+    return newLog();
+  }
+
+  /** Replaces the table with a clone of its clone, which names its own files by absolute paths. */
+  private Effect cloneBack() throws IOException {
+    Path backup = Files.createTempDirectory(table.path().getParent(), "_backup");
+    run("CREATE TABLE delta.`" + backup + "` SHALLOW CLONE $t");
+    run("DELETE FROM $t");
+    run("CREATE OR REPLACE TABLE $t SHALLOW CLONE delta.`" + backup + "`");
+    return replacedNow();
+  }
+
+  private Effect setDefault() {
+    StructType schema = schema();
+    StructField column =
+        pick(
+            Stream.of(schema.fields())
+                .filter(field -> field.dataType() instanceof AtomicType)
+                .toList());
+    setProperty(DEFAULTS);
+    run(
+        "ALTER TABLE $t ALTER COLUMN %s SET DEFAULT CAST('2000' AS %s)"
+            .formatted(column.name(), column.dataType().sql()));
+    return run("INSERT INTO $t (id) VALUES (DEFAULT)");
+  }
+
+  private Effect recomputeStatistics() {
+    setProperty("'delta.dataSkippingNumIndexedCols' = " + pick(List.of(1, 3, 32)));
+    try {
+      table.recomputeStatistics(session);
+    } catch (DeltaCommandUnsupportedWithDeletionVectorsException refused) {
+      // Delta cannot do this once a table has deletion vectors, and commits nothing.
+    }
+    return Effect.KEEPS_HISTORY;
+  }
+
+  private Effect newLog() {
+    replaced = table.version();
+    restorable = replaced;
+    return Effect.NEW_LOG;
+  }
+
+  private Effect recreate(Runnable creation) throws IOException {
     // Our folder may outlive a table, but CREATE TABLE wants an empty one. The new table is made
     // out of sight, or a server's recheck could publish it before our folder is back.
     DeltaFolder served = table;
     Path hidden = Files.createTempDirectory(served.path().getParent(), "_recreated");
     table = new DeltaFolder(hidden.resolve("new"));
-    create("CREATE");
+    creation.run();
     Path ours = new DeltaFolder(Files.move(served.path(), hidden.resolve("old"))).ourFolder();
     if (random.nextBoolean() && Files.exists(ours)) {
       Files.move(ours, table.ourFolder());
@@ -165,7 +247,7 @@ final class RandomWriter {
     Files.move(table.path(), served.path());
     table = served;
     table.forget();
-    return Effect.NEW_TABLE;
+    return newLog();
   }
 
   private Effect relocate(DeltaFolder target) {
@@ -183,22 +265,21 @@ final class RandomWriter {
   private String update() {
     String column = pick(otherColumns().toList());
     return "UPDATE $t SET %s = %s WHERE %s"
-        .formatted(column, value(schema().apply(column).dataType()), someRows());
+        .formatted(column, rows.value(schema().apply(column).dataType()), rows.condition());
   }
 
   private String merge() {
-    nextId = Math.max(0, nextId - 6);
     return """
         MERGE INTO $t AS target USING (%s) AS source ON target.id = source.id
         WHEN MATCHED AND target.id %% 3 = 0 THEN DELETE
         WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"""
-        .formatted(newRows(schema()));
+        .formatted(rows.overlapping(schema()));
   }
 
   private Effect restore() {
     long version = random.nextLong(restorable, Math.max(restorable + 1, table.version()));
     try {
-      table.run("RESTORE TABLE $t TO VERSION AS OF " + version);
+      run("RESTORE TABLE $t TO VERSION AS OF " + version);
     } catch (DeltaCommandUnsupportedWithDeletionVectorsException refused) {
       // Delta will not bring deletion vectors back while they are switched off, and commits
       // nothing.
@@ -209,14 +290,14 @@ final class RandomWriter {
 
   private Effect vacuum() {
     restorable = table.version();
-    table.run("VACUUM $t RETAIN 0 HOURS");
+    run("VACUUM $t RETAIN 0 HOURS");
     return Effect.MAY_END_HISTORY;
   }
 
   /** What Delta does once commits pass their retention. */
   private Effect cleanLog() throws IOException {
     restorable = table.version();
-    table.checkpoint();
+    table.checkpoint(session);
     for (Path file : Lake.files(table.logFolder())) {
       String name = file.getFileName().toString();
       if (file.getParent().equals(table.logFolder())
@@ -243,7 +324,7 @@ final class RandomWriter {
       return dropColumn();
     }
     Effect effect = mapColumns();
-    table.run(
+    run(
         "ALTER TABLE $t RENAME COLUMN %s TO %s"
             .formatted(pick(otherColumns().toList()), pick(unusedNames())));
     return effect;
@@ -257,7 +338,7 @@ final class RandomWriter {
       return addColumn();
     }
     Effect effect = mapColumns();
-    table.run("ALTER TABLE $t DROP COLUMN " + pick(candidates));
+    run("ALTER TABLE $t DROP COLUMN " + pick(candidates));
     return effect;
   }
 
@@ -283,7 +364,8 @@ final class RandomWriter {
             .filter(name -> random.nextBoolean())
             .limit(2)
             .toArray(String[]::new);
-    Spark.sql(newRows(schema))
+    session
+        .sql(rows.next(schema))
         .write()
         .format("delta")
         .mode("overwrite")
@@ -296,51 +378,6 @@ final class RandomWriter {
   private Effect replacedNow() {
     replaced = table.version();
     return Effect.MAY_END_HISTORY;
-  }
-
-  /** A query for twelve rows in two files. */
-  private String newRows(StructType schema) {
-    nextId += 12;
-    String columns =
-        Arrays.stream(schema.fields())
-            .map(
-                field ->
-                    field.name().equals("id")
-                        ? "id"
-                        : value(field.dataType()) + " AS " + field.name())
-            .collect(joining(", "));
-    return "SELECT %s FROM range(%d, %d, 1, 2)".formatted(columns, nextId - 12, nextId);
-  }
-
-  /** An expression of {@code id} that gives a few distinct values, zero and null among them. */
-  private String value(DataType type) {
-    String number =
-        "(pmod(hash(id, %d), 2) * %d)".formatted(random.nextInt(1000), random.nextInt(-3, 4));
-    String value;
-    if (type instanceof StructType struct) {
-      value =
-          Arrays.stream(struct.fields())
-              .map(field -> value(field.dataType()))
-              .collect(joining(", ", "struct(", ")"));
-    } else if (type instanceof ArrayType array) {
-      value = "array(%s, %s)".formatted(value(array.elementType()), value(array.elementType()));
-    } else if (type instanceof MapType map) {
-      value = "map('k', %s)".formatted(value(map.valueType()));
-    } else {
-      value =
-          switch (type.typeName()) {
-            case "date" -> "date_from_unix_date(" + number + ")";
-            case "timestamp" -> "timestamp_micros(" + number + " * 1000999L)";
-            case "string" -> "'s %' || " + number;
-            default -> number + " * 1.1";
-          };
-    }
-    return "CAST(if(pmod(hash(id, %d), 5) = 0, NULL, %s) AS %s)"
-        .formatted(random.nextInt(1000), value, type.sql());
-  }
-
-  private String someRows() {
-    return "id %% %d = %d".formatted(random.nextInt(2, 6), random.nextInt(2));
   }
 
   private StructType schema() {
@@ -366,7 +403,7 @@ final class RandomWriter {
   }
 
   private Effect run(String statement) {
-    table.run(statement);
+    table.run(session, statement);
     return Effect.KEEPS_HISTORY;
   }
 
