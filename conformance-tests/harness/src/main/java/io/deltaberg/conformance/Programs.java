@@ -8,6 +8,7 @@ import java.net.SocketException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.opentest4j.TestAbortedException;
 
@@ -22,6 +23,10 @@ public final class Programs {
       Path.of(requireNonNull(System.getProperty("deltaberg.root"), "deltaberg.root"));
 
   private static final String INSTALL = "run .ci/install-tools";
+
+  /** What the folders hold whose own names would not tell a reader. */
+  private static final Map<String, String> NAMES =
+      Map.of("py", "PyIceberg", "bench", "delta-rs", "web-lint", "Biome and TypeScript");
 
   private Programs() {}
 
@@ -40,7 +45,8 @@ public final class Programs {
                 "DELTABERG_TOOLS", System.getProperty("user.home") + "/.cache/deltaberg-tools");
     Path tool = Path.of(tools, path);
     if (!Files.exists(tool)) {
-      throw missing(Path.of(path).getName(0).toString(), INSTALL);
+      String folder = Path.of(path).getName(0).toString();
+      throw missing(NAMES.getOrDefault(folder, folder), INSTALL);
     }
     return tool;
   }
@@ -56,11 +62,12 @@ public final class Programs {
 
   /** A file in the folder that holds the corpus: {@code DELTABERG_SHARED}, or ../shared. */
   public static Path shared(String path) {
-    Path file = ROOT.resolve(System.getenv().getOrDefault("DELTABERG_SHARED", "../shared"));
-    if (!Files.exists(file.resolve(path))) {
+    Path file =
+        ROOT.resolve(System.getenv().getOrDefault("DELTABERG_SHARED", "../shared")).resolve(path);
+    if (!Files.exists(file)) {
       throw missing("the corpus", "it is optional and not in this repository; see docs/testing.md");
     }
-    return file.resolve(path).normalize();
+    return file.normalize();
   }
 
   /** Guards a test whose program listens on every interface, or may call a cloud's own hosts. */
