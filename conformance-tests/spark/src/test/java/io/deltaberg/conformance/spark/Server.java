@@ -80,7 +80,18 @@ record Server(Path config, ServerProcess process, String catalog) implements Aut
   HttpResponse<String> load(DeltaFolder table) {
     String path = "/v1/namespaces/%s/tables/%s".formatted(Lake.NAMESPACE, table.name());
     HttpRequest request = HttpRequest.newBuilder(URI.create(process.uri() + path)).build();
-    return HTTP.sendAsync(request, BodyHandlers.ofString()).join();
+    HttpResponse<String> reply = HTTP.sendAsync(request, BodyHandlers.ofString()).join();
+    // The reply to an internal error does not give its cause.
+    assertThat(reply.statusCode()).as(() -> table.path() + ":\n" + log()).isNotEqualTo(500);
+    return reply;
+  }
+
+  private String log() {
+    try {
+      return process.output();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static JsonNode parse(HttpResponse<String> reply) {
