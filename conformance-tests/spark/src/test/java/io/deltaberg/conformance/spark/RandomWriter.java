@@ -188,16 +188,26 @@ final class RandomWriter {
   }
 
   private Effect cloneBeside() {
-    DeltaFolder source = table;
-    table = new DeltaFolder(source.path().resolveSibling(source.name() + "s"));
-    run("CREATE TABLE $t SHALLOW CLONE delta.`" + source.path() + "`");
+    Path clone = table.path().resolveSibling(table.name() + "s");
+    cloneTo(clone);
+    table = new DeltaFolder(clone);
     return newLog();
+  }
+
+  private void cloneTo(Path target) {
+    String statement = "CREATE TABLE delta.`" + target + "` SHALLOW CLONE $t";
+    try {
+      run(statement);
+    } catch (DeltaCommandUnsupportedWithDeletionVectorsException refused) {
+      // Delta will not clone deletion vectors while they are switched off.
+      change(statement, "true");
+    }
   }
 
   /** Replaces the table with a clone of its clone, which names its own files by absolute paths. */
   private Effect cloneBack() throws IOException {
     Path backup = Files.createTempDirectory(table.path().getParent(), "_backup");
-    run("CREATE TABLE delta.`" + backup + "` SHALLOW CLONE $t");
+    cloneTo(backup);
     run("DELETE FROM $t");
     run("CREATE OR REPLACE TABLE $t SHALLOW CLONE delta.`" + backup + "`");
     return replacedNow();
