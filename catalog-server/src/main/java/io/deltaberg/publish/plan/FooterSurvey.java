@@ -19,6 +19,7 @@ import io.deltaberg.parquet.MalformedParquetException;
 import io.deltaberg.publish.facts.FactStore;
 import io.deltaberg.publish.facts.StoredFacts;
 import io.deltaberg.publish.format.TranslationSettings;
+import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.table.TableSource;
 import io.deltaberg.table.UnservableException;
@@ -32,6 +33,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,8 +43,11 @@ import org.jspecify.annotations.Nullable;
  * file's footer, and has them judged. Facts pass through one file at a time; only summaries stay.
  */
 public final class FooterSurvey {
-  /** At 20 ms a call, this reads about 5,000 footers a second. */
+  /** At 20 ms a call, this allows 5,000 footers a second. */
   private static final int FOOTERS_AT_ONCE = 100;
+
+  private static final int TIMED_READS = 32;
+  private static final long DISK_READ_NANOS = 2_000_000;
 
   /** Reading this much of the segments costs about as much as reading one footer. */
   private static final long SEGMENT_BYTES_PER_FOOTER = 64 << 10;
@@ -116,9 +121,8 @@ public final class FooterSurvey {
       }
       int[] unknown =
           unchecked().filter(number -> !skipped.contains(added.file(number).path())).toArray();
-      Parallel.forEach(
+      forEachFile(
           Ints.asList(unknown),
-          FOOTERS_AT_ONCE,
           number -> {
             open(number, onUnreadable);
             table.progress().advance();
@@ -126,6 +130,30 @@ public final class FooterSurvey {
     } finally {
       table.progress().finish();
     }
+  }
+
+  /**
+   * Many reads at once hide a store's latency. A local disk has none, and there as many threads
+   * would only starve the compiler and other requests. A mount may be either, so it is timed.
+   */
+  private void forEachFile(List<Integer> numbers, Consumer<Integer> read) {
+    int timed = Locations.isLocal(table.location()) ? Math.min(numbers.size(), TIMED_READS) : 0;
+    long quickest = Long.MAX_VALUE;
+    for (long nanos :
+        Parallel.map(
+            numbers.subList(0, timed),
+            Parallel.MIXED,
+            number -> {
+              long start = System.nanoTime();
+              read.accept(number);
+              return System.nanoTime() - start;
+            })) {
+      quickest = Math.min(quickest, nanos);
+    }
+    Parallel.forEach(
+        numbers.subList(timed, numbers.size()),
+        quickest < DISK_READ_NANOS ? Parallel.MIXED : FOOTERS_AT_ONCE,
+        read);
   }
 
   /**
