@@ -4,7 +4,11 @@ import static io.deltaberg.publish.TestTable.remove;
 import static io.deltaberg.publish.TestTable.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.deltaberg.config.TableSettings;
+import io.deltaberg.publish.facts.FactStore;
 import io.deltaberg.publish.format.MetadataWriter;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.storage.Content;
@@ -18,43 +22,49 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.file.PathUtils;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.data.IcebergGenerics;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Every release must carry on from the files that earlier ones stored. A fixture is written once,
- * by running this test with {@code -Dfixtures.write} after raising the format, and never changed.
+ * Every release must carry on from the files that earlier ones stored. Running this test with
+ * {@code -Dfixtures.write=true} writes the current format's fixtures anew. Once a format has been
+ * released, its fixtures never change.
  */
 class StoredFormatTest {
   private static final Path FIXTURES = Path.of("src/test/stored-format");
+  private static final String LATEST = "_deltaberg/metadata/v2.metadata.json";
   private static final String LOCATION = "s3://fixture/t";
 
   private final Publisher publisher = new Publisher(Clock.systemUTC());
 
   @ParameterizedTest(name = "stored format {0}, Iceberg version {1}")
-  @CsvSource({"1, 2", "1, 3"})
+  @CsvSource({"1, 2", "1, 3", "2, 2", "2, 3"})
   void carriesOnFromAStoredTable(int format, int icebergVersion, @TempDir Path folder)
       throws IOException {
     Path fixture = FIXTURES.resolve("%d/iceberg-v%d".formatted(format, icebergVersion));
-    if (Boolean.getBoolean("fixtures.write")
-        && format == MetadataWriter.FORMAT
-        && !Files.exists(fixture)) {
+    if (Boolean.getBoolean("fixtures.write") && format == MetadataWriter.FORMAT) {
+      FileUtils.deleteDirectory(fixture.toFile());
       write(fixture, icebergVersion);
     }
     PathUtils.copyDirectory(fixture, folder);
     TableSource source = source(folder, icebergVersion);
     TestTable table = new TestTable(folder);
     table.continueAt(2);
-    TableMetadata stored =
-        TableMetadataParser.fromJson(
-            Files.readString(folder.resolve("_deltaberg/metadata/v2.metadata.json")));
+    TableMetadata stored = TableMetadataParser.fromJson(Files.readString(folder.resolve(LATEST)));
+    List<Long> rowsInFacts = new CopyOnWriteArrayList<>();
+    new FactStore(source, FactStore.Access.READ_ONLY)
+        .search(Long.MAX_VALUE, () -> false, file -> rowsInFacts.add(file.facts().rows()));
 
     Publication opened = publisher.publish(source, null);
     table.commit(
@@ -64,14 +74,40 @@ class StoredFormatTest {
         table.typedFile("c", "int32", 5));
     Publication next = publisher.publish(source, opened);
 
-    assertThat(opened.metadataLocation()).endsWith("/v2.metadata.json");
+    if (format == MetadataWriter.FORMAT) {
+      assertThat(opened.metadataLocation()).endsWith(LATEST);
+      assertThat(rowsInFacts).containsExactlyInAnyOrder(3L, 1L);
+    }
+    assertThat(next.table().source().format()).isEqualTo(MetadataWriter.FORMAT);
     assertThat(next.metadata().uuid()).isEqualTo(stored.uuid());
-    assertThat(next.metadata().snapshot(1).manifestListLocation())
-        .isEqualTo(stored.currentSnapshot().manifestListLocation());
+    assertThat(next.metadata().schema().asStruct()).isEqualTo(stored.schema().asStruct());
+    assertThat(chain(next.metadata())).startsWith(chain(stored).toArray(String[]::new)).hasSize(3);
     assertThat(rows(IcebergGenerics.read(TestTable.open(next, source.storage()))))
         .containsExactly(3L, 5L);
     assertThat(rows(IcebergGenerics.read(TestTable.open(next, source.storage())).useSnapshot(1)))
         .containsExactly(2L, 3L, 4L);
+  }
+
+  private static List<String> chain(TableMetadata table) {
+    return table.snapshots().stream()
+        .map(snapshot -> snapshot.snapshotId() + " after " + snapshot.parentId())
+        .toList();
+  }
+
+  @Test
+  void acceptsWhatALaterReleaseMayAddInTheSameFormat(@TempDir Path folder) throws IOException {
+    write(folder, 2);
+    ObjectMapper json = new ObjectMapper();
+    JsonNode metadata = json.readTree(folder.resolve(LATEST).toFile());
+    ObjectNode properties = metadata.withObjectProperty("properties");
+    JsonNode source = json.readTree(properties.get("deltaberg.source").asText());
+    source.withObjectProperty("new-field").put("x", 1);
+    source.withObjectProperty("shape").put("new-setting", true);
+    source.withArrayProperty("events").addObject().put("kind", "new kind").put("reason", "why");
+    properties.put("deltaberg.source", source.toPrettyString()).put("read.split.target-size", "9");
+    Files.writeString(folder.resolve(LATEST), metadata.toPrettyString());
+
+    assertThat(publisher.publish(source(folder, 2), null).metadataLocation()).endsWith(LATEST);
   }
 
   /** Two publications, with a deletion vector and repaired copies. */
