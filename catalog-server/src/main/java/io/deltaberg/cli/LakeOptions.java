@@ -5,10 +5,13 @@ import io.deltaberg.config.Settings;
 import io.deltaberg.config.SettingsFile;
 import io.deltaberg.server.CannotRunException;
 import java.nio.file.Path;
+import java.time.DateTimeException;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.TypeConversionException;
 
 /** The arguments that say which tables a command is about. */
 final class LakeOptions {
@@ -33,8 +36,21 @@ final class LakeOptions {
   @Option(
       names = "--partition-time-zone",
       paramLabel = "ZONE",
+      converter = ZoneConverter.class,
       description = "The zone of timestamp partition values that name none, such as UTC.")
   private @Nullable ZoneId partitionTimeZone;
+
+  static final class ZoneConverter implements ITypeConverter<ZoneId> {
+    @Override
+    public ZoneId convert(String text) {
+      try {
+        return ZoneId.of(text);
+      } catch (DateTimeException e) {
+        throw new TypeConversionException(
+            "'%s' is not a time zone such as UTC or Europe/Paris".formatted(text));
+      }
+    }
+  }
 
   @Nullable ZoneId partitionTimeZone() {
     return partitionTimeZone;

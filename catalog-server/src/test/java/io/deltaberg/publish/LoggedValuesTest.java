@@ -3,6 +3,7 @@ package io.deltaberg.publish;
 import static io.deltaberg.publish.TestTable.remove;
 import static io.deltaberg.publish.TestTable.rows;
 import static io.deltaberg.publish.TestTable.versions;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -227,6 +228,16 @@ class LoggedValuesTest {
     assertThat(partitions(publisher.publish(inTokyo, null))).containsExactly(0L);
     assertThatThrownBy(() -> publish(null))
         .hasMessageContaining("partition column p name no time zone");
+  }
+
+  @Test
+  void theFooterOfDeltaRsShowsUtcWhereTheLogNamesNoWriter() throws IOException {
+    commitZoneless("{}", "{}");
+    Path file = table.folder.resolve("a");
+    Files.writeString(
+        file, Files.readString(file, ISO_8859_1).replace("parquet-mr", "parquet-rs"), ISO_8859_1);
+
+    assertThat(partitions(publish(null))).containsExactly(9 * 3_600_000_000L);
   }
 
   @ParameterizedTest

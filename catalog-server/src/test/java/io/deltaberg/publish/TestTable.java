@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.delta.kernel.internal.deletionvectors.Base85Codec;
 import io.deltaberg.config.TableSettings;
+import io.deltaberg.delta.protocol.VectorBitmaps;
 import io.deltaberg.parquet.ParquetFiles;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.publish.format.SnapshotRecord;
@@ -13,8 +14,6 @@ import io.deltaberg.storage.local.LocalStorage;
 import io.deltaberg.table.TableSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -41,7 +40,6 @@ import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.io.LocalOutputFile;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
  * A Delta table of one long column, {@code id}, written action by action so that a test can put
@@ -152,14 +150,11 @@ final class TestTable {
     ObjectNode action = JsonNodeFactory.instance.objectNode();
     ObjectNode file = action.putObject(kind).put("path", name).put("dataChange", true);
     if (deleted.length > 0) {
-      RoaringBitmap bitmap = RoaringBitmap.bitmapOf(deleted);
-      ByteBuffer bytes =
-          ByteBuffer.allocate(16 + bitmap.serializedSizeInBytes()).order(ByteOrder.LITTLE_ENDIAN);
-      bitmap.serialize(bytes.putInt(1681511377).putLong(1).putInt(0));
+      byte[] bytes = VectorBitmaps.encode(deleted);
       file.putObject("deletionVector")
           .put("storageType", "i")
-          .put("pathOrInlineDv", Base85Codec.encodeBytes(bytes.array()))
-          .put("sizeInBytes", bytes.capacity())
+          .put("pathOrInlineDv", Base85Codec.encodeBytes(bytes))
+          .put("sizeInBytes", bytes.length)
           .put("cardinality", deleted.length);
     }
     return action;

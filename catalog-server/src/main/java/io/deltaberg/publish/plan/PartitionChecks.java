@@ -1,5 +1,7 @@
 package io.deltaberg.publish.plan;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.deltaberg.delta.log.LogDiff;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.TableDefinition;
@@ -13,7 +15,6 @@ import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
 /** Checks that each added file's partition values have one clear meaning. */
 final class PartitionChecks {
@@ -50,7 +51,7 @@ final class PartitionChecks {
     return new PartitionValues(
         history,
         definition,
-        Objects.requireNonNullElse(table.settings().partitionTimeZone(), ZoneOffset.UTC));
+        requireNonNullElse(table.settings().partitionTimeZone(), ZoneOffset.UTC));
   }
 
   private void check(AddFile file, PartitionValues values) {
@@ -60,8 +61,8 @@ final class PartitionChecks {
           ("the values of its timestamp partition column %s name no time zone, and nothing shows"
                   + " which one the writer of %s used")
               .formatted(column, file.path()),
-          "Name the writer's zone, such as UTC or Europe/Paris, with --partition-time-zone or "
-              + Remedies.setting(table.name(), "partition-time-zone: UTC"));
+          "Name the writer's zone, such as UTC or Europe/Paris, with --partition-time-zone ZONE or "
+              + Remedies.setting(table.name(), "partition-time-zone: ZONE"));
     }
   }
 

@@ -10,7 +10,6 @@ import io.deltaberg.table.UnservableException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,7 +25,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.roaringbitmap.RoaringBitmap;
 
 class DeletionVectorBatchTest {
   private final Storage storage = new LocalStorage();
@@ -83,19 +81,16 @@ class DeletionVectorBatchTest {
     List<AddFile> files = new ArrayList<>();
     for (int i = 0; i < count; i++) {
       int[] rows = random.ints(1 + random.nextInt(50), 0, 1000).distinct().sorted().toArray();
-      RoaringBitmap bitmap = RoaringBitmap.bitmapOf(rows);
-      ByteBuffer bytes =
-          ByteBuffer.allocate(16 + bitmap.serializedSizeInBytes()).order(ByteOrder.LITTLE_ENDIAN);
-      bitmap.serialize(bytes.putInt(1681511377).putLong(1).putInt(0));
+      byte[] bytes = VectorBitmaps.encode(rows);
       CRC32 checksum = new CRC32();
-      checksum.update(bytes.array());
-      int size = bytes.capacity();
+      checksum.update(bytes);
+      int size = bytes.length;
       DeletionVector vector =
           new DeletionVector(name + i, false, location, stored.size(), size, rows.length);
       stored.write(
           ByteBuffer.allocate(size + 8 + random.nextInt(gap + 1))
               .putInt(size)
-              .put(bytes.array())
+              .put(bytes)
               .putInt((int) checksum.getValue())
               .array());
       files.add(
