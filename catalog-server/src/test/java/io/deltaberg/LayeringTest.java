@@ -43,6 +43,7 @@ class LayeringTest {
           "delta.log",
           "delta.protocol",
           "table",
+          "delta.commits",
           "parquet",
           "concurrent",
           "storage.wiring",

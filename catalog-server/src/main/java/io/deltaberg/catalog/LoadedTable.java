@@ -61,6 +61,7 @@ public final class LoadedTable {
     LoadedTable copy = new LoadedTable(source, same);
     copy.allSnapshots = allSnapshots;
     copy.refsOnly = refsOnly;
+    copy.currentAt = currentAt;
     return copy;
   }
 

@@ -1,13 +1,12 @@
 package io.deltaberg.catalog;
 
-import io.deltaberg.catalog.WarehouseMeters.Work;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** When one table is next rechecked or cleaned up. Times are epoch milliseconds. */
 final class MaintenanceSchedule {
-  private static final long RECHECK_INTERVAL = Duration.ofMinutes(1).toMillis();
+  static final long RECHECK_INTERVAL = Duration.ofMinutes(1).toMillis();
   private static final long SHORTEST_CLEAN_UP_INTERVAL = Duration.ofSeconds(1).toMillis();
   private static final long LONGEST_CLEAN_UP_INTERVAL = Duration.ofHours(1).toMillis();
 
@@ -37,21 +36,21 @@ final class MaintenanceSchedule {
   }
 
   /** The work that is due, if any. Nothing more is due until {@link #release}. */
-  Optional<Work> claim(long now) {
-    Optional<Work> due = Optional.empty();
+  Optional<TableJob> claim(long now) {
+    Optional<TableJob> due = Optional.empty();
     if (Math.abs(now - cleanedAt) >= cleanUpInterval) {
-      due = Optional.of(Work.CLEAN_UP);
+      due = Optional.of(TableJob.CLEAN_UP);
     } else if (used && Math.abs(now - recheckedAt) >= RECHECK_INTERVAL) {
-      due = Optional.of(Work.RECHECK);
+      due = Optional.of(TableJob.RECHECK);
     }
     return due.filter(work -> claimed.compareAndSet(false, true));
   }
 
   /** Failed work counts too, so that a store in trouble is not asked again at once. */
-  void noteDone(Work work, long now) {
+  void noteDone(TableJob work, long now) {
     used = false;
     recheckedAt = now;
-    if (work == Work.CLEAN_UP) {
+    if (work == TableJob.CLEAN_UP) {
       cleanedAt = now;
     }
   }

@@ -1,6 +1,6 @@
 package io.deltaberg.catalog;
 
-import io.deltaberg.delta.log.DeltaLog;
+import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.table.TableRefusedException;
 import io.deltaberg.table.TableSource;
@@ -49,7 +49,7 @@ record RefusalMemo(TableRefusedException refusal, LogTail log, long madeAt, Dura
     }
 
     private static List<FileInfo> list(TableSource table, @Nullable String startAfter) {
-      return table.storage().list(DeltaLog.folderOf(table.location()), startAfter).files();
+      return table.storage().list(LogFolder.of(table.location()), startAfter).files();
     }
   }
 }

@@ -1,27 +1,21 @@
 package io.deltaberg.catalog;
 
+import io.deltaberg.concurrent.Parallel;
 import java.time.Duration;
 
 /**
- * How a catalog shares its threads and time.
+ * How a process shares its heap, threads and time among tables.
  *
- * @param firstLoads many, as small ones mostly wait on storage; the log reader admits few large
- *     ones
+ * @param places jobs of one kind that run at a time in a warehouse. They mostly wait on storage
+ * @param largeJobs jobs with large reservations that run at a time in the process
  * @param loadWait how long a load waits for a translation; under the 60 s of common proxies
- * @param copyTurn how long a translation that may copy data keeps others waiting
- * @param tick how often due background work is looked for
  */
-record SchedulerLimits(
-    int firstLoads, int catchUps, int upkeep, Duration loadWait, Duration copyTurn, Duration tick) {
-
+record SchedulerLimits(long heapBytes, int places, int largeJobs, Duration loadWait) {
   static SchedulerLimits defaults() {
-    int cores = Runtime.getRuntime().availableProcessors();
     return new SchedulerLimits(
-        Math.max(32, 4 * cores),
-        Math.max(16, 4 * cores),
-        Math.max(8, cores),
-        Duration.ofSeconds(50),
-        Duration.ofSeconds(5),
-        Duration.ofMillis(500));
+        Runtime.getRuntime().maxMemory(),
+        Math.max(32, 4 * Parallel.CORES),
+        Math.max(4, Parallel.CORES),
+        Duration.ofSeconds(50));
   }
 }

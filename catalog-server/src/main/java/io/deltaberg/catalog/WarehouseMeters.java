@@ -26,17 +26,6 @@ final class WarehouseMeters {
     FAILED
   }
 
-  enum Work {
-    FIRST_LOAD,
-    CATCH_UP,
-    RECHECK,
-    CLEAN_UP;
-
-    String description() {
-      return label(this).replace('_', ' ');
-    }
-  }
-
   private static final Duration[] BUCKETS =
       LongStream.of(10, 50, 250, 1_000, 5_000, 15_000, 50_000, 300_000)
           .mapToObj(Duration::ofMillis)
@@ -59,7 +48,7 @@ final class WarehouseMeters {
                         .register(registry))
             .toList();
     translations =
-        Stream.of(Work.values())
+        Stream.of(TableJob.values())
             .map(
                 work ->
                     Timer.builder("deltaberg.translation")
@@ -103,7 +92,7 @@ final class WarehouseMeters {
   }
 
   @SuppressWarnings("EnumOrdinal")
-  Timer timer(Work work) {
+  Timer timer(TableJob work) {
     return translations.get(work.ordinal());
   }
 

@@ -1,6 +1,7 @@
 package io.deltaberg.catalog;
 
-import io.deltaberg.concurrent.Tasks;
+import io.deltaberg.concurrent.Probes;
+import io.deltaberg.concurrent.Scheduler;
 import io.deltaberg.config.Settings;
 import io.deltaberg.config.WarehouseSettings;
 import io.deltaberg.directory.TableDirectory;
@@ -8,32 +9,19 @@ import io.deltaberg.directory.WarehouseLocations;
 import io.deltaberg.directory.wiring.TableDirectories;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.wiring.Storages;
-import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** A server's warehouses, and the cache, threads and timers that they share. */
+/** A process's warehouses, and the cache and scheduler that they share. */
 public final class Warehouses implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Warehouses.class);
-  private static final Duration FIRST_SEARCH_FOR_COPIES = Duration.ofSeconds(10);
-  private static final Duration SEARCH_FOR_COPIES = Duration.ofHours(1);
-
-  private final Workshop workshop;
+  private final Scheduler scheduler;
+  private final Probes probes = new Probes();
   private final List<Warehouse> warehouses;
-  private final ScheduledExecutorService timer =
-      Executors.newScheduledThreadPool(2, Tasks.daemons("upkeep-timer"));
 
   Warehouses(
       Settings settings,
@@ -42,18 +30,36 @@ public final class Warehouses implements AutoCloseable {
       Clock clock,
       SchedulerLimits limits) {
     requireNoRivals(settings.warehouses());
-    workshop = Workshop.open(settings.cacheSize(), limits, clock);
+    scheduler = new Scheduler(limits.heapBytes(), settings.cacheSize(), limits.largeJobs(), clock);
+    TableCache cache = new TableCache(settings.cacheSize(), meters);
+    scheduler.toMakeRoom(cache::shrink);
     warehouses =
         settings.warehouses().stream()
             .map(
                 warehouse -> {
                   Storage storage = storages.apply(warehouse);
                   TableDirectory directory =
-                      TableDirectories.open(warehouse, storage, workshop.probes(), clock);
-                  return new Warehouse(warehouse, storage, directory, workshop, meters);
+                      TableDirectories.open(warehouse, storage, probes, clock);
+                  WarehouseQueues queues =
+                      WarehouseQueues.open(scheduler, limits.places(), warehouse.name(), meters);
+                  ServedTables tables =
+                      new ServedTables(
+                          warehouse, directory, cache, queues.maintenance(), meters, clock);
+                  return new Warehouse(
+                      warehouse, storage, directory, queues, tables, limits.loadWait());
                 })
             .toList();
-    registerCacheMeters(meters, settings.cacheSize());
+    Gauge.builder("deltaberg.heap.budget", scheduler::budgetBytes)
+        .description("The heap that jobs may reserve together")
+        .baseUnit("bytes")
+        .register(meters);
+    Gauge.builder("deltaberg.heap.reserved", scheduler::reservedBytes)
+        .description("The heap that running jobs have reserved")
+        .baseUnit("bytes")
+        .register(meters);
+    Gauge.builder("deltaberg.heap.waiting", scheduler::waitingForHeap)
+        .description("Large jobs that wait for heap")
+        .register(meters);
   }
 
   /**
@@ -97,28 +103,13 @@ public final class Warehouses implements AutoCloseable {
     return warehouses.stream().filter(warehouse -> warehouse.name().equals(name)).findFirst();
   }
 
-  /** Starts the timers for rechecks and clean-up, which a one-off command has no use for. */
-  public void startUpkeep() {
-    Duration tick = workshop.limits().tick();
-    repeat(tick, tick, Warehouse::startUpkeep);
-    repeat(FIRST_SEARCH_FOR_COPIES, SEARCH_FOR_COPIES, Warehouse::adoptTablesWithCopies);
+  public Scheduler scheduler() {
+    return scheduler;
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own failures.
-  private void repeat(Duration first, Duration interval, Consumer<Warehouse> task) {
-    timer.scheduleWithFixedDelay(
-        () -> {
-          for (Warehouse warehouse : warehouses) {
-            try {
-              task.accept(warehouse);
-            } catch (RuntimeException | OutOfMemoryError e) {
-              LOG.warn("The upkeep of warehouse {} failed: {}", warehouse.name(), e.toString());
-            }
-          }
-        },
-        first.toMillis(),
-        interval.toMillis(),
-        TimeUnit.MILLISECONDS);
+  /** Starts the timers for rechecks and clean-up, which a one-off command has no use for. */
+  public void startMaintenance() {
+    warehouses.forEach(Warehouse::startMaintenance);
   }
 
   /**
@@ -161,31 +152,10 @@ public final class Warehouses implements AutoCloseable {
         .allMatch(table -> table.settings().equals(warehouse.defaults()));
   }
 
-  private void registerCacheMeters(MeterRegistry meters, long limit) {
-    var cache = workshop.cache();
-    Gauge.builder(
-            "deltaberg.cache.size",
-            () -> cache.policy().eviction().orElseThrow().weightedSize().orElseThrow())
-        .description("The estimated heap that cached tables hold")
-        .baseUnit("bytes")
-        .register(meters);
-    Gauge.builder("deltaberg.cache.limit", () -> limit)
-        .description("The cache-size setting")
-        .baseUnit("bytes")
-        .register(meters);
-    Gauge.builder("deltaberg.cache.tables", cache::estimatedSize)
-        .description("Tables in the cache")
-        .register(meters);
-    FunctionCounter.builder("deltaberg.cache.evictions", cache, c -> c.stats().evictionCount())
-        .description("Tables dropped from the cache for want of room")
-        .register(meters);
-  }
-
   @Override
   public void close() {
-    timer.shutdownNow();
-    workshop.close();
-    warehouses.forEach(warehouse -> warehouse.directory().close());
-    warehouses.forEach(warehouse -> warehouse.storage().close());
+    scheduler.close();
+    probes.close();
+    warehouses.forEach(Warehouse::close);
   }
 }

@@ -7,7 +7,7 @@ import io.deltaberg.auth.vending.VendingException;
 import io.deltaberg.auth.vending.VendingSettings;
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.cli.TableBatch.Target;
-import io.deltaberg.delta.log.DeltaLog;
+import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.server.Server;
 import io.deltaberg.storage.Cloud;
@@ -86,7 +86,7 @@ final class AccessCheck {
   }
 
   private void tryTable(TableSource table) {
-    attempt(Step.READ, table.location(), () -> read(DeltaLog.folderOf(table.location())));
+    attempt(Step.READ, table.location(), () -> read(LogFolder.of(table.location())));
 
     String probe = new OutputPaths(table.folder()).newProbe();
     if (attempt(Step.CREATE_IF_ABSENT, table.folder(), () -> createTwice(probe))) {

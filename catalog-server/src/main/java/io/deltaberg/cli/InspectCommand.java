@@ -30,7 +30,7 @@ final class InspectCommand extends TablesCommand {
         survey.run(
             "Inspecting",
             survey.targets(),
-            target -> Row.of(target, survey.publisher().inspect(target.source())),
+            (target, publisher) -> Row.of(target, publisher.inspect(target.source())),
             Row::failed);
     List<Skipped> skipped =
         survey.warehouses().stream()
@@ -46,7 +46,7 @@ final class InspectCommand extends TablesCommand {
         survey.run(
             "Looking inside",
             List.copyOf(discovery.locations().values()),
-            warehouse.directory()::tablesInside,
+            (location, publisher) -> warehouse.directory().tablesInside(location),
             (table, problem) ->
                 List.of(
                     new Skipped(

@@ -2,7 +2,7 @@ package io.deltaberg.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.deltaberg.catalog.Warehouse;
-import io.deltaberg.delta.log.DeltaLog;
+import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.directory.Discovery;
 import io.deltaberg.directory.WarehouseLocations;
 import io.deltaberg.publish.format.OutputPaths;
@@ -63,7 +63,7 @@ record OutputFolder(Storage storage, String location) {
     List<OutputFolder> orphans = new ArrayList<>();
     for (String table : formerTables) {
       OutputFolder folder = new OutputFolder(storage, layout.ownFolder(table));
-      if (!storage.isFolder(DeltaLog.folderOf(table)) && !folder.isUnderAMetadataRoot(table)) {
+      if (!storage.isFolder(LogFolder.of(table)) && !folder.isUnderAMetadataRoot(table)) {
         orphans.add(folder);
       }
     }

@@ -7,6 +7,8 @@ import io.deltaberg.cli.report.Grid;
 import io.deltaberg.cli.report.Problem;
 import io.deltaberg.cli.report.Report;
 import io.deltaberg.cli.report.Text;
+import io.deltaberg.concurrent.Parallel;
+import io.deltaberg.publish.Publisher;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.table.TableSource;
 import java.io.PrintWriter;
@@ -14,10 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -27,8 +25,6 @@ import picocli.CommandLine.Option;
     name = "purge",
     description = "List the metadata and copies that deltaberg wrote; with --yes, delete them.")
 final class PurgeCommand extends TablesCommand {
-  private static final int DELETES_AT_A_TIME = 32;
-
   @Option(names = "--yes", description = "Delete. Without this, nothing is changed.")
   private boolean yes;
 
@@ -39,71 +35,54 @@ final class PurgeCommand extends TablesCommand {
 
   @Override
   Report run(TableBatch survey) {
-    ExecutorService deleter = Executors.newFixedThreadPool(DELETES_AT_A_TIME);
-    try {
-      String activity = yes ? "Purging" : "Listing";
-      List<Row> rows =
-          new ArrayList<>(
-              survey.run(
-                  activity,
-                  survey.targets(),
-                  target -> purgeTable(target, survey, deleter),
-                  (target, problem) ->
-                      new Row(
-                          target.warehouse().name(),
-                          target.table().toString(),
-                          null,
-                          0,
-                          0,
-                          problem)));
-      for (Warehouse warehouse :
-          survey.isWholeLake() ? survey.warehouses() : List.<Warehouse>of()) {
-        rows.addAll(
+    String activity = yes ? "Purging" : "Listing";
+    List<Row> rows =
+        new ArrayList<>(
             survey.run(
                 activity,
-                OutputFolder.orphans(warehouse, survey.discovery(warehouse)),
-                folder -> Row.of(warehouse, null, folder, purge(folder, deleter)),
-                (folder, problem) ->
-                    new Row(warehouse.name(), null, folder.location(), 0, 0, problem)));
-      }
-      rows.removeIf(row -> row.files() == 0 && row.problem() == null);
-      return new Result(yes, history, rows);
-    } finally {
-      deleter.shutdownNow();
+                survey.targets(),
+                this::purgeTable,
+                (target, problem) ->
+                    new Row(
+                        target.warehouse().name(),
+                        target.table().toString(),
+                        null,
+                        0,
+                        0,
+                        problem)));
+    for (Warehouse warehouse : survey.isWholeLake() ? survey.warehouses() : List.<Warehouse>of()) {
+      rows.addAll(
+          survey.run(
+              activity,
+              OutputFolder.orphans(warehouse, survey.discovery(warehouse)),
+              (folder, publisher) -> Row.of(warehouse, null, folder, purge(folder)),
+              (folder, problem) ->
+                  new Row(warehouse.name(), null, folder.location(), 0, 0, problem)));
     }
+    rows.removeIf(row -> row.files() == 0 && row.problem() == null);
+    return new Result(yes, history, rows);
   }
 
-  private Row purgeTable(Target target, TableBatch survey, ExecutorService deleter) {
+  private Row purgeTable(Target target, Publisher publisher) {
     TableSource source = target.source();
     OutputFolder folder = new OutputFolder(source.storage(), source.folder());
     List<FileInfo> files;
     if (history && yes && folder.isPublished()) {
       List<FileInfo> before = folder.files();
-      survey.publisher().forgetHistory(source);
+      publisher.forgetHistory(source);
       Set<String> kept =
           folder.files().stream().map(FileInfo::location).collect(Collectors.toSet());
       files = before.stream().filter(file -> !kept.contains(file.location())).toList();
     } else {
-      files = purge(folder, deleter);
+      files = purge(folder);
     }
     return Row.of(target.warehouse(), source.name(), folder, files);
   }
 
-  private List<FileInfo> purge(OutputFolder folder, ExecutorService deleter) {
+  private List<FileInfo> purge(OutputFolder folder) {
     List<FileInfo> files = folder.files();
     if (yes) {
-      try {
-        CompletableFuture.allOf(
-                files.stream()
-                    .map(
-                        file ->
-                            CompletableFuture.runAsync(
-                                () -> folder.storage().delete(file.location()), deleter))
-                    .toArray(CompletableFuture<?>[]::new))
-            .join();
-      } catch (CompletionException e) {
-        throw e.getCause() instanceof RuntimeException cause ? cause : e;
-      }
+      Parallel.forEach(files, Parallel.CALLS, file -> folder.storage().delete(file.location()));
     }
     return files;
   }

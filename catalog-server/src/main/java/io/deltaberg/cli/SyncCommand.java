@@ -30,9 +30,9 @@ final class SyncCommand extends TablesCommand {
         survey.run(
             "Syncing",
             survey.targets(),
-            target -> {
+            (target, publisher) -> {
               // With no server, nothing else would ever remove what has been superseded.
-              Publication done = survey.publisher().cleanUp(target.source(), null);
+              Publication done = publisher.cleanUp(target.source(), null);
               return new Row(
                   target.name(), "current", done.deltaVersion(), done.metadataLocation(), null);
             },

@@ -1,26 +1,26 @@
 package io.deltaberg.cli;
 
+import com.google.common.base.Throwables;
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.cli.report.Problem;
 import io.deltaberg.cli.report.Progress;
 import io.deltaberg.cli.report.TableName;
 import io.deltaberg.cli.report.Text;
+import io.deltaberg.concurrent.Futures;
+import io.deltaberg.concurrent.Scheduler;
 import io.deltaberg.directory.Discovery;
 import io.deltaberg.publish.Publisher;
 import io.deltaberg.server.CannotRunException;
 import io.deltaberg.table.CheckProgress;
 import io.deltaberg.table.TableSource;
 import java.io.PrintWriter;
-import java.util.ArrayList;
+import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.iceberg.catalog.TableIdentifier;
 
@@ -41,6 +41,7 @@ final class TableBatch {
           found.folder(),
           found.warehouseLocation(),
           found.storage(),
+          found.commits(),
           found.settings(),
           reuseSettings,
           progress);
@@ -59,23 +60,19 @@ final class TableBatch {
 
   private final List<Warehouse> warehouses;
   private final Choice choice;
-  private final Publisher publisher;
+  private final Scheduler scheduler;
   private final PrintWriter terminal;
   private final Map<Warehouse, Discovery> discoveries = new HashMap<>();
 
-  TableBatch(List<Warehouse> warehouses, Choice choice, Publisher publisher, PrintWriter terminal) {
+  TableBatch(List<Warehouse> warehouses, Choice choice, Scheduler scheduler, PrintWriter terminal) {
     this.warehouses = warehouses;
     this.choice = choice;
-    this.publisher = publisher;
+    this.scheduler = scheduler;
     this.terminal = terminal;
   }
 
   List<Warehouse> warehouses() {
     return warehouses;
-  }
-
-  Publisher publisher() {
-    return publisher;
   }
 
   boolean isWholeLake() {
@@ -131,33 +128,37 @@ final class TableBatch {
 
   /** Results in the order of the inputs. One table's failure does not stop the others. */
   <T, R> List<R> run(
-      String activity, List<T> inputs, Function<T, R> work, BiFunction<T, Problem, R> onProblem) {
-    ExecutorService pool = Executors.newFixedThreadPool(choice.parallel());
+      String activity,
+      List<T> inputs,
+      BiFunction<T, Publisher, R> work,
+      BiFunction<T, Problem, R> onProblem) {
+
     Supplier<List<String>> checks =
         () ->
             inputs.stream()
                 .filter(Target.class::isInstance)
                 .flatMap(input -> ((Target) input).describeProgress().stream())
                 .toList();
-    try (Progress progress = new Progress(terminal, activity, inputs.size(), checks)) {
-      List<CompletableFuture<R>> results = new ArrayList<>();
-      for (T input : inputs) {
-        results.add(
-            CompletableFuture.supplyAsync(
-                () -> {
-                  try {
-                    return work.apply(input);
-                  } catch (RuntimeException e) {
-                    return onProblem.apply(input, Problem.of(e));
-                  } finally {
-                    progress.advance();
-                  }
-                },
-                pool));
-      }
-      return results.stream().map(CompletableFuture::join).toList();
-    } finally {
-      pool.shutdownNow();
+    try (Progress progress = new Progress(terminal, activity, inputs.size(), checks);
+        Scheduler.Queue queue = scheduler.queue(choice.parallel())) {
+      List<CompletableFuture<R>> results =
+          inputs.stream()
+              .map(
+                  input ->
+                      queue
+                          .submit(
+                              input,
+                              input,
+                              heap -> work.apply(input, new Publisher(Clock.systemUTC(), heap)))
+                          .exceptionally(
+                              failure -> {
+                                Throwables.throwIfInstanceOf(failure, Error.class);
+                                return onProblem.apply(
+                                    input, Problem.of((RuntimeException) failure));
+                              })
+                          .whenComplete((result, failure) -> progress.advance()))
+              .toList();
+      return results.stream().map(Futures::join).toList();
     }
   }
 }

@@ -10,12 +10,10 @@ import io.deltaberg.catalog.Warehouses;
 import io.deltaberg.cli.report.Report;
 import io.deltaberg.config.Overrides;
 import io.deltaberg.config.Settings;
-import io.deltaberg.publish.Publisher;
 import io.deltaberg.server.CannotRunException;
 import io.deltaberg.server.Preflight;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.io.PrintWriter;
-import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -59,12 +57,12 @@ abstract class TablesCommand implements Callable<Integer> {
         lake.settings(
             new Overrides(null, null, lake.metadataRoot(), lake.partitionTimeZone(), null, false));
     TableBatch.Choice choice = new TableBatch.Choice(tables, !lake.hasSettingsFile(), parallel);
-    Publisher publisher = new Publisher(Clock.systemUTC());
+
     try (Warehouses catalog = Warehouses.open(settings, new CompositeMeterRegistry())) {
       List<Warehouse> warehouses = chosen(catalog);
       warehouses.forEach(this::check);
       Report report =
-          run(new TableBatch(warehouses, choice, publisher, spec.commandLine().getErr()));
+          run(new TableBatch(warehouses, choice, catalog.scheduler(), spec.commandLine().getErr()));
       print(report, spec.commandLine().getOut());
       return report.ok() ? 0 : Main.FAULT_FOUND;
     }

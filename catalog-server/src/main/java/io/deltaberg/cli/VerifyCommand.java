@@ -41,7 +41,7 @@ final class VerifyCommand extends TablesCommand {
         survey.run(
             "Verifying",
             survey.targets(usable),
-            target -> verify(target, survey.publisher()),
+            VerifyCommand::verify,
             (target, problem) ->
                 new Row(
                     target.name(), problem.status(), null, null, null, List.of(), null, problem));

@@ -24,7 +24,7 @@ public final class Probes implements AutoCloseable {
           1,
           TimeUnit.MINUTES,
           new SynchronousQueue<>(),
-          Tasks.daemons("probe"),
+          Scheduler.daemons("probe"),
           (task, full) -> task.run());
 
   /** Results in the order of the inputs. The first failure ends the work and is thrown. */
@@ -40,7 +40,7 @@ public final class Probes implements AutoCloseable {
           CompletableFuture.supplyAsync(() -> call.apply(input), pool)
               .whenComplete((result, failure) -> failed.compareAndSet(false, failure != null)));
     }
-    return results.stream().map(Tasks::join).toList();
+    return results.stream().map(Futures::join).toList();
   }
 
   @Override

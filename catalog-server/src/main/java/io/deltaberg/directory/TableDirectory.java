@@ -1,5 +1,7 @@
 package io.deltaberg.directory;
 
+import io.deltaberg.delta.commits.CommitSource;
+import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.table.TableRefusedException;
 import java.util.List;
 import java.util.Optional;
@@ -25,6 +27,11 @@ public interface TableDirectory extends AutoCloseable {
 
   /** Like {@link #resolve}, but it asks the source of names again and remembers the new answer. */
   Optional<ResolvedTable> resolveAgain(TableIdentifier name);
+
+  /** Who knows a table's latest commit. That is its log's folder, unless a catalog manages it. */
+  default CommitSource commits(ResolvedTable table, LogFolder folder) {
+    return folder;
+  }
 
   /** Asks the source of names. A refused table exists. */
   default boolean tableExists(TableIdentifier name) {

@@ -1,6 +1,6 @@
 package io.deltaberg.overlay;
 
-import io.deltaberg.delta.log.DeltaLog;
+import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.StorageException;
@@ -57,7 +57,7 @@ final class ConfinedFileIO implements FileIO {
     return folders.stream()
         .flatMap(folder -> OverlayFolder.within(folder, location).stream())
         .filter(file -> OverlayFolder.within(overlay.root(), file).isPresent())
-        .filter(file -> !DeltaLog.holds(file) && !overlay.isDiverted(file))
+        .filter(file -> !LogFolder.holds(file) && !overlay.isDiverted(file))
         .findFirst();
   }
 

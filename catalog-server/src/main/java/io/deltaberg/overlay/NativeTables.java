@@ -1,6 +1,6 @@
 package io.deltaberg.overlay;
 
-import io.deltaberg.delta.log.DeltaLog;
+import io.deltaberg.delta.commits.LogFolder;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -175,7 +175,7 @@ public final class NativeTables {
             throw cannotPurge(name, "gc.enabled is false, so other tables may use its files");
           }
           List<String> files = overlay.folder().filesIn(session.folderOf(name));
-          if (files.stream().anyMatch(DeltaLog::holds)) {
+          if (files.stream().anyMatch(LogFolder::holds)) {
             throw cannotPurge(name, "its folder holds a Delta table");
           }
           files.forEach(session.io()::deleteFile);

@@ -3,7 +3,7 @@ package io.deltaberg.overlay;
 import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.config.OverlaySettings;
-import io.deltaberg.delta.log.DeltaLog;
+import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.local.MountGuard;
@@ -51,7 +51,7 @@ public final class Overlays implements AutoCloseable {
       if (location.equals(root) || Locations.isInside(location, root)) {
         throw cannotOpen(warehouse, "%s lies in %s. Move it out".formatted(location, root));
       }
-      if (Locations.isInside(root, location) && storage.isFolder(DeltaLog.folderOf(location))) {
+      if (Locations.isInside(root, location) && storage.isFolder(LogFolder.of(location))) {
         throw cannotOpen(
             warehouse,
             "%s is a Delta table. Serve the folder above it, or set a metadata root"

@@ -1,6 +1,6 @@
 package io.deltaberg.overlay;
 
-import io.deltaberg.delta.log.DeltaLog;
+import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.overlay.FolderClaims.Claim;
 import io.deltaberg.overlay.FolderClaims.State;
 import io.deltaberg.storage.Locations;
@@ -72,7 +72,7 @@ final class Placement {
         .tableFolder(location)
         .filter(folder -> Locations.isInside(metadataFile, folder))
         .filter(folder -> onlyClaim(folder, abandoned(mayWrite)))
-        .filter(folder -> !overlay.storage().isFolder(DeltaLog.folderOf(folder)))
+        .filter(folder -> !overlay.storage().isFolder(LogFolder.of(folder)))
         .orElseThrow(() -> unregistrable(metadataFile));
   }
 

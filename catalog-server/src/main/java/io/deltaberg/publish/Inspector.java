@@ -1,13 +1,15 @@
 package io.deltaberg.publish;
 
+import io.deltaberg.concurrent.HeapReservation;
+import io.deltaberg.delta.commits.LogListing;
 import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.delta.log.LogDiff;
-import io.deltaberg.delta.log.LogListing;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.Features;
 import io.deltaberg.publish.facts.FactStore;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.publish.format.PublicationStore;
+import io.deltaberg.publish.format.TranslationSettings;
 import io.deltaberg.publish.plan.Plan;
 import io.deltaberg.publish.plan.Planner;
 import io.deltaberg.publish.write.FileEntries;
@@ -24,13 +26,21 @@ import org.jspecify.annotations.Nullable;
 final class Inspector {
   private Inspector() {}
 
-  static Inspection inspect(TableSource given) {
+  static Inspection inspect(TableSource given, HeapReservation heap) {
     LogDiff state = null;
-    try (DeltaLog log = new DeltaLog(given.storage(), given.location())) {
+    try (DeltaLog log = new DeltaLog(given, heap)) {
       PublicationStore.Stored stored = new PublicationStore(given).load(null);
       Publication previous = stored.latest();
       TableSource table = Publisher.inForce(given, previous);
-      if (previous != null && !LogPosition.find(table, log, previous, false).sameTable()) {
+      if (previous != null
+          && Decision.of(
+                      stored,
+                      LogPosition.find(table, log, previous),
+                      TranslationSettings.of(table.settings()),
+                      null,
+                      Long.MAX_VALUE)
+                  .course()
+              == Decision.Course.NEW_TABLE) {
         previous = null;
       }
       LogListing listing = PublishAttempt.listHistory(table, log, null);

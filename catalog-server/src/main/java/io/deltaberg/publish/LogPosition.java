@@ -1,93 +1,73 @@
 package io.deltaberg.publish;
 
-import io.deltaberg.concurrent.Parallel;
+import io.deltaberg.delta.commits.LogFolder;
+import io.deltaberg.delta.commits.LogListing;
 import io.deltaberg.delta.log.DeltaLog;
-import io.deltaberg.delta.log.LogListing;
+import io.deltaberg.delta.log.LogDiff;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.publish.format.PublicationState;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.table.TableSource;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Where a table's log stands in relation to a publication.
  *
- * @param listing the log from the publication's version on; null if nothing has followed it
- * @param sameTable false for a copied folder, a recreated table or a restored log
+ * @param listing the log from the published version on
  */
-record LogPosition(@Nullable LogListing listing, boolean sameTable) {
-  private static final LogPosition OTHER_TABLE = new LogPosition(null, false);
+record LogPosition(Relation relation, LogListing listing) {
+  enum Relation {
+    /** The log holds what was published, and perhaps later commits. */
+    CONTINUES,
+    /** The published commit was read before its writer had finished it. */
+    COMMIT_COMPLETED,
+    OTHER_LOCATION,
+    ENDS_EARLIER,
+    OTHER_COMMIT,
+    OTHER_TABLE_ID
+  }
 
-  /** New commits that are looked for by name, which beats listing a long log on a disk. */
-  private static final int PROBES = 3;
-
-  /**
-   * @param thorough whether to list in any case, which also finds commits beyond a gap
-   */
-  static LogPosition find(
-      TableSource table, DeltaLog log, Publication publication, boolean thorough) {
-    if (!publication.table().location().equals(table.location())) {
-      return OTHER_TABLE;
-    }
+  static LogPosition find(TableSource table, DeltaLog log, Publication publication) {
     long version = publication.deltaVersion();
-    LogListing listing = thorough ? null : probe(table, version);
-    if (listing == null) {
-      listing = log.listFrom(version);
+    if (!publication.table().location().equals(table.location())) {
+      return new LogPosition(Relation.OTHER_LOCATION, new LogListing(List.of()));
     }
+    LogListing listing = table.commits().commitsFrom(version);
     if (listing.latest() < version) {
-      return OTHER_TABLE;
+      // Another replica may have seen a commit that our listing lacked, as on a network disk,
+      // whose client forgets a cached listing once it is asked for a file by name.
+      table.storage().stat(LogFolder.commit(table.location(), version));
+      listing = table.commits().listFrom(version);
     }
-    FileInfo file = listing.fileOf(version).orElse(null);
+    return new LogPosition(
+        listing.latest() < version ? Relation.ENDS_EARLIER : relate(log, listing, publication),
+        listing);
+  }
+
+  private static Relation relate(DeltaLog log, LogListing listing, Publication publication) {
+    long version = publication.deltaVersion();
     PublicationState source = publication.table().source();
-    boolean isCommit =
-        file != null && file.location().equals(DeltaLog.commitLocation(table.location(), version));
-    if (file != null
-        && (isUnchanged(file, publication.anchor)
-            || log.fingerprint(file).equals(source.fingerprint()))) {
-      publication.anchor = file;
-    } else if (isCommit || !hasId(log, listing, source.definition().metadata().id())) {
-      return OTHER_TABLE;
-    } else {
-      publication.anchor = file;
+    FileInfo file = listing.fileOf(version).orElse(null);
+    if (file != null) {
+      log.relyOn(file);
+      FileInfo known = publication.seen().commit();
+      DeltaLog.Likeness likeness =
+          known != null && file.isSameFile(known)
+              ? DeltaLog.Likeness.SAME
+              : log.compare(file, source.fingerprint());
+      if (likeness == DeltaLog.Likeness.SAME) {
+        return Relation.CONTINUES;
+      }
+      if (listing.hasCommit(version)) {
+        return likeness == DeltaLog.Likeness.EXTENDED
+            ? Relation.COMMIT_COMPLETED
+            : Relation.OTHER_COMMIT;
+      }
     }
-    return new LogPosition(listing.latest() == version ? null : listing, true);
-  }
-
-  static boolean isUnchanged(FileInfo file, @Nullable FileInfo known) {
-    return known != null
-        && file.location().equals(known.location())
-        && file.tag().equals(known.tag());
-  }
-
-  private static @Nullable LogListing probe(TableSource table, long version) {
-    Function<Long, Optional<FileInfo>> commit =
-        each -> table.storage().stat(DeltaLog.commitLocation(table.location(), each));
-    List<Long> next = LongStream.rangeClosed(version + 1, version + PROBES).boxed().toList();
-    List<Optional<FileInfo>> later = Parallel.map(next, Parallel.CALLS, commit);
-    long unbroken = later.stream().takeWhile(Optional::isPresent).count();
-    if (later.stream().skip(Math.min(unbroken, PROBES - 1)).anyMatch(Optional::isPresent)) {
-      // There may be more commits, or there is a gap.
-      return null;
-    }
-    // Last, so that a log clean-up among these calls cannot hide a commit.
-    return commit
-        .apply(version)
-        .map(
-            published ->
-                Stream.concat(Stream.of(published), later.stream().flatMap(Optional::stream))
-                    .toList())
-        .map(LogListing::new)
-        .orElse(null);
-  }
-
-  /** Once the published commit is gone, only Delta's table id can tell. */
-  private static boolean hasId(DeltaLog log, LogListing listing, String id) {
-    long version = listing.earliestReadable().orElse(listing.latest());
-    return log.readTable(listing, version).definition().metadata().id().equals(id);
+    // Once the published commit is gone, only Delta's table id can tell.
+    LogDiff earliest = log.readTable(listing, listing.earliestReadable().orElse(listing.latest()));
+    return earliest.definition().metadata().id().equals(source.definition().metadata().id())
+        ? Relation.CONTINUES
+        : Relation.OTHER_TABLE_ID;
   }
 }

@@ -2,16 +2,22 @@ package io.deltaberg.publish;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.deltaberg.concurrent.HeapReservation;
+import io.deltaberg.concurrent.Parallel;
+import io.deltaberg.delta.commits.LogListing;
 import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.delta.log.LogDiff;
-import io.deltaberg.delta.log.LogListing;
+import io.deltaberg.delta.protocol.LogPaths;
+import io.deltaberg.publish.Decision.Course;
 import io.deltaberg.publish.format.DamagedFileException;
 import io.deltaberg.publish.format.Publication;
+import io.deltaberg.publish.format.PublicationEvent;
 import io.deltaberg.publish.format.PublicationStore;
 import io.deltaberg.publish.format.TranslationSettings;
-import io.deltaberg.publish.plan.HistoryBreak;
+import io.deltaberg.publish.plan.HistoryCut;
 import io.deltaberg.publish.plan.Plan;
 import io.deltaberg.publish.plan.Planner;
+import io.deltaberg.publish.plan.Replan;
 import io.deltaberg.publish.plan.VersionSelector;
 import io.deltaberg.publish.write.TableWriter;
 import io.deltaberg.storage.FileInfo;
@@ -20,106 +26,203 @@ import io.deltaberg.table.NoDeltaTableException;
 import io.deltaberg.table.TableSource;
 import io.deltaberg.table.UnservableException;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** One try at bringing the stored metadata up to the log. */
+/** One try at bringing the stored metadata up to the log: decide, plan, write, and publish. */
 final class PublishAttempt {
+  private static final Logger LOG = LoggerFactory.getLogger(PublishAttempt.class);
+
   private final TableSource table;
   private final DeltaLog log;
   private final PublicationStore.Stored stored;
+  private final HeapReservation heap;
   private final Clock clock;
   private long target = Long.MAX_VALUE;
 
   /**
    * @param table under the settings in force, whether given or reused
    */
-  PublishAttempt(TableSource table, DeltaLog log, PublicationStore.Stored stored, Clock clock) {
+  PublishAttempt(
+      TableSource table,
+      DeltaLog log,
+      PublicationStore.Stored stored,
+      HeapReservation heap,
+      Clock clock) {
     this.table = table;
     this.log = log;
     this.stored = stored;
+    this.heap = heap;
     this.clock = clock;
   }
 
   /**
-   * Empty if another replica published first.
+   * Empty if another replica published first, or the log was replaced while it was read.
    *
-   * @param thorough whether to list the log where probing it would do
-   * @param owed the newest version that an earlier attempt saw; it is enough to adopt that, and
+   * @param owed the newest version that an earlier attempt saw. It is enough to adopt that, and
    *     chasing a busy writer could lose every race
    */
-  Optional<Publication> run(boolean thorough, long owed) {
-    Publication previous = stored.latest();
-    if (previous == null) {
-      return translate(null, null);
-    }
-    LogPosition position = LogPosition.find(table, log, previous, thorough);
-    if (!position.sameTable()) {
-      return translate(null, null);
-    }
-    if (!stored.sound() || !TranslationSettings.of(table.settings()).accepts(previous.table())) {
-      return translate(previous, null);
-    }
-    return position.listing() == null || previous.deltaVersion() >= owed
-        ? Optional.of(previous)
-        : translate(previous, position.listing());
-  }
-
-  /**
-   * @param newCommits null to write all manifests anew
-   */
-  private Optional<Publication> translate(
-      @Nullable Publication previous, @Nullable LogListing newCommits) {
-    VersionSelector timeline = new VersionSelector(log, table.settings().history());
-    Planner planner = new Planner(table, previous);
-    boolean fresh = newCommits == null;
-    LogListing listing = newCommits == null ? listHistory(table, log, previous) : newCommits;
-    long floor = -1;
-    while (true) {
-      try {
-        List<LogDiff> changes =
-            previous == null
-                ? timeline.first(listing, floor)
-                : fresh
-                    ? timeline.again(listing, previous.table(), floor)
-                    : timeline.since(listing, previous.table(), floor);
-        Plan plan = planner.plan(changes, fresh);
-        target = plan.last().version();
-
-        TableWriter.Draft draft =
-            new TableWriter(table, plan, log.turn()).write(uuid(plan), clock.millis());
-        Optional<Publication> created =
-            new PublicationStore(table).create(stored.highest() + 1, draft.table());
-        FileInfo anchor = listing.fileOf(plan.last().version()).orElse(null);
-        created.ifPresent(
-            publication -> {
-              publication.anchor = anchor;
-              publication.manifests = draft.manifests();
-              publication.index = draft.index();
-            });
-        return created;
-      } catch (HistoryBreak broken) {
-        floor = Math.max(floor, broken.version);
-        if (broken.recovery == HistoryBreak.Recovery.SKIP) {
-          continue;
-        }
-      } catch (DamagedFileException damaged) {
-        if (fresh) {
-          throw new StorageException(String.valueOf(damaged.getMessage()), damaged);
-        }
+  Optional<Publication> run(long owed) {
+    try {
+      Publication latest = stored.latest();
+      LogPosition position = latest == null ? null : LogPosition.find(table, log, latest);
+      Decision decision =
+          Decision.of(
+              stored,
+              position,
+              TranslationSettings.of(table.settings()),
+              latest == null ? null : appearedFile(table, latest).orElse(null),
+              owed);
+      if (latest == null || position == null || decision.course() == Course.NEW_TABLE) {
+        return translate(decision, null, listHistory(table, log, null));
       }
-      if (!fresh) {
-        fresh = true;
-        listing = listHistory(table, log, previous);
+      if (decision.course() == Course.UP_TO_DATE) {
+        FileInfo commit = position.listing().fileOf(latest.deltaVersion()).orElse(null);
+        return Optional.of(latest.with(latest.seen().withCommit(commit)));
       }
+      return translate(
+          decision,
+          latest,
+          decision.course() == Course.CATCH_UP
+              ? position.listing()
+              : listHistory(table, log, latest));
+    } catch (UnservableException refusal) {
+      // A mixture of two logs may look broken when neither is.
+      if (log.isUnchanged()) {
+        throw refusal;
+      }
+      return Optional.empty();
     }
   }
 
   /** The version that this tried to publish. */
   long target() {
     return target;
+  }
+
+  /** A data file that was published unchecked because it was missing, and that is now there. */
+  static Optional<String> appearedFile(TableSource table, Publication publication) {
+    List<String> missing = publication.table().source().missingFiles();
+    if (missing.isEmpty()) {
+      return Optional.empty();
+    }
+    LogPaths paths = new LogPaths(table.location());
+    return Parallel.map(
+            missing,
+            Parallel.CALLS,
+            path -> table.storage().stat(paths.location(path)).map(found -> path))
+        .stream()
+        .flatMap(Optional::stream)
+        .findFirst();
+  }
+
+  private Optional<Publication> translate(
+      Decision first, @Nullable Publication previous, LogListing firstListing) {
+    VersionSelector versions = new VersionSelector(log, table.settings().history());
+    Decision decision = first;
+    LogListing listing = firstListing;
+    HistoryCut cut = HistoryCut.NONE;
+    while (true) {
+      boolean catchUp = decision.course() == Course.CATCH_UP;
+      String rebuildReason;
+      try {
+        List<LogDiff> changes =
+            previous == null
+                ? versions.first(listing, cut.version())
+                : catchUp
+                    ? versions.since(listing, previous.table(), cut.version())
+                    : versions.again(listing, previous.table(), cut.version());
+        Plan plan = new Planner(table, previous).plan(changes, !catchUp);
+        return publish(
+            plan, listing, events(decision, cut.orLater(versions.cut()).orLater(plan.cut()), plan));
+      } catch (Replan replan) {
+        cut = cut.orLater(replan.cut());
+        if (!replan.rebuilds()) {
+          continue;
+        }
+        rebuildReason = replan.cut().reason();
+      } catch (DamagedFileException damaged) {
+        if (!catchUp) {
+          throw new StorageException(String.valueOf(damaged.getMessage()), damaged);
+        }
+        rebuildReason = Publisher.DAMAGED;
+      }
+      if (catchUp) {
+        decision = new Decision(Course.REBUILD, rebuildReason);
+        listing = listHistory(table, log, previous);
+      }
+    }
+  }
+
+  private Optional<Publication> publish(
+      Plan plan, LogListing listing, List<PublicationEvent> events) {
+    // Every input has been read by now, so the check need not wait for the writes.
+    AtomicBoolean unchanged = new AtomicBoolean();
+    TableWriter.Draft draft =
+        Parallel.alongside(
+            () -> new TableWriter(table, plan, heap).write(uuid(plan), clock.millis()),
+            () -> unchanged.set(log.isUnchanged()));
+    if (!unchanged.get()) {
+      return Optional.empty();
+    }
+    target = plan.last().version();
+    Publication created =
+        new PublicationStore(table)
+            .create(stored.highest() + 1, draft.table().withEvents(events))
+            .orElse(null);
+    if (created == null) {
+      return Optional.empty();
+    }
+    FileInfo commit = listing.fileOf(target).orElse(null);
+    if (stored.highest() == 0
+        && commit != null
+        && table.storage().stat(commit.location()).isEmpty()
+        && !log.exists()) {
+      throw new NoDeltaTableException(table.location());
+    }
+    events.forEach(
+        event ->
+            LOG.info(
+                "Published version {} of {} with a {}, because {}",
+                event.deltaVersion(),
+                table.name(),
+                event.kind().text(),
+                event.reason()));
+    return Optional.of(
+        created.with(
+            created
+                .seen()
+                .withCommit(commit)
+                .withManifests(draft.manifests())
+                .withIndex(draft.index())));
+  }
+
+  /** What readers may notice of this publication. A table's very first one is no event. */
+  private List<PublicationEvent> events(Decision decision, HistoryCut cut, Plan plan) {
+    List<PublicationEvent> events = new ArrayList<>();
+    long version = plan.last().version();
+    if (decision.course() != Course.CATCH_UP && stored.highest() > 0) {
+      PublicationEvent.Kind kind =
+          decision.course() == Course.REBUILD
+              ? PublicationEvent.Kind.REBUILD
+              : PublicationEvent.Kind.NEW_TABLE;
+      events.add(new PublicationEvent(clock.millis(), version, kind, decision.reason()));
+    }
+    if (cut.version() >= 0) {
+      events.add(
+          new PublicationEvent(
+              clock.millis(),
+              version,
+              PublicationEvent.Kind.HISTORY_CUT,
+              "no version before %d could be served: %s".formatted(cut.version(), cut.reason())));
+    }
+    return events;
   }
 
   static LogListing listHistory(TableSource table, DeltaLog log, @Nullable Publication previous) {

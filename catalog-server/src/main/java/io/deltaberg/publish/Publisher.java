@@ -1,6 +1,7 @@
 package io.deltaberg.publish;
 
-import io.deltaberg.concurrent.HeapTurn;
+import io.deltaberg.concurrent.HeapReservation;
+import io.deltaberg.concurrent.NotEnoughHeapException;
 import io.deltaberg.config.Exclusion;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.log.DeltaLog;
@@ -11,8 +12,10 @@ import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.publish.format.PublicationState;
 import io.deltaberg.publish.format.PublicationStore;
+import io.deltaberg.publish.format.PublicationStore.Stored;
 import io.deltaberg.publish.format.TranslationSettings;
 import io.deltaberg.storage.FileInfo;
+import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.StorageDeniedException;
 import io.deltaberg.storage.StorageException;
@@ -23,38 +26,47 @@ import io.deltaberg.table.UnservableException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a table's Iceberg metadata in step with its Delta log. It caches no table; callers run one
- * call at a time per table, except for {@link #isCurrent}.
+ * Keeps a table's Iceberg metadata in step with its Delta log. It holds no state of a table: each
+ * call takes the last result and gives the next. Callers run one call at a time per table, except
+ * for {@link #isCurrent}.
  *
  * <p>Methods throw {@link TableRefusedException}, {@link NoDeltaTableException}, or {@code
  * StorageException} when the store fails or a newer release owns the stored metadata.
  */
 public final class Publisher {
+  static final String DAMAGED = "a manifest, delete file or copy was missing or damaged";
+
   /** Races lost in a row, and logs that changed while they were read, before giving up. */
   private static final int MAX_ATTEMPTS = 10;
 
-  private final Clock clock;
+  /** Within this time, every replica that serves a table has rechecked it. */
+  private static final Duration RECHECKED_BY_ALL = Duration.ofMinutes(2);
 
+  private final Clock clock;
+  private final HeapReservation heap;
+
+  /** With no limit on the heap. */
   public Publisher(Clock clock) {
-    this.clock = clock;
+    this(clock, HeapReservation.UNLIMITED);
   }
 
-  /** Whether no commit has followed a publication, in at most two storage calls. */
-  public boolean isCurrent(TableSource table, Publication publication) {
-    FileInfo anchor = publication.anchor;
-    // In this order, a log clean-up between the two calls cannot hide a commit.
-    return anchor != null
-        && table.storage().stat(publication.nextCommit).isEmpty()
-        && table
-            .storage()
-            .stat(anchor.location())
-            .filter(file -> LogPosition.isUnchanged(file, anchor))
-            .isPresent();
+  public Publisher(Clock clock, HeapReservation heap) {
+    this.clock = clock;
+    this.heap = heap;
+  }
+
+  /** Whether a publication can be served as it is. For most tables that takes two storage calls. */
+  public static boolean isCurrent(TableSource table, Publication publication) {
+    FileInfo commit = publication.seen().commit();
+    return commit != null
+        && table.commits().isLatest(publication.deltaVersion(), commit)
+        && PublishAttempt.appearedFile(table, publication).isEmpty()
+        && (publication.seen().expiringSince() == null
+            || !new PublicationStore(table).isSuperseded(publication));
   }
 
   /**
@@ -63,48 +75,51 @@ public final class Publisher {
    * @param cached the last result for this table, or null to resume from storage
    */
   public Publication publish(TableSource table, @Nullable Publication cached) {
-    return refusing(table, () -> advance(table, cached, Check.NONE));
+    return refusing(table, () -> advance(table, cached, false, null));
   }
 
   /** Like publish, but first adopts other replicas' work and checks our own files for damage. */
-  public Publication recheck(TableSource table, Publication cached) {
-    return refusing(table, () -> advance(table, cached, Check.FILES));
+  public Publication recheck(TableSource table, @Nullable Publication cached) {
+    return refusing(table, () -> watchExpiry(table, advance(table, cached, true, null)));
   }
 
   /**
-   * Whether a routine recheck can be left out, going by a few of its files. Listings are what a
-   * recheck costs on an object store; on a disk they are free, so there the answer is always no.
+   * The routine recheck of a table in use. Listings are what an object store charges most for, so
+   * there it first looks at a few files, and goes no further if they are as they were.
    */
-  public boolean looksUndisturbed(TableSource table, Publication publication) {
-    String list = publication.table().current().manifestList();
-    return !table.folder().startsWith("file:")
-        && new PublicationStore(table).isLatest(publication)
-        && table
-            .storage()
-            .stat(list)
-            .filter(file -> file.size() == OutputPaths.manifestListLength(list))
-            .isPresent();
+  public Publication recheckCheaply(TableSource table, Publication cached) {
+    String list = cached.table().current().manifestList();
+    boolean undisturbed =
+        !Locations.isLocal(table.folder())
+            && new PublicationStore(table).isLatest(cached)
+            && table
+                .storage()
+                .stat(list)
+                .filter(file -> file.size() == OutputPaths.manifestListLength(list))
+                .isPresent();
+    return undisturbed ? watchExpiry(table, cached) : recheck(table, cached);
   }
 
   /** Like recheck, and then expires snapshots and deletes the files that nothing needs. */
   public Publication cleanUp(TableSource table, @Nullable Publication cached) {
-
     Publication current;
     try {
-      current = refusing(table, () -> advance(table, cached, Check.FILES));
+      current = recheck(table, cached);
     } catch (TableRefusedException | NoDeltaTableException e) {
-      new CleanUp(table, clock.millis())
-          .deleteOrphanedCopies(OutputIntegrity.list(table), Set.of());
+      new CleanUp(table, clock.millis()).deleteOrphanedCopies();
       throw e;
     }
     return refusing(
         table,
         () -> {
           try {
-            int expired = new CleanUp(inForce(table, current), clock.millis()).run(current);
-            return expired == 0 ? current : expire(table, current, expired).orElse(current);
+            CleanUp.Result cleaned =
+                new CleanUp(inForce(table, current), clock.millis()).run(current);
+            return cleaned.expired() > 0 && (cached == null || areReplicasWatching(table, current))
+                ? expire(table, current, cleaned.expired()).orElse(current)
+                : cleaned.publication();
           } catch (DamagedFileException e) {
-            return advance(table, current, Check.REBUILD);
+            return advance(table, current, true, DAMAGED);
           }
         });
   }
@@ -115,7 +130,7 @@ public final class Publisher {
         table,
         () -> {
           for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-            Publication current = advance(table, null, Check.FILES);
+            Publication current = advance(table, null, true, null);
             Publication alone =
                 expire(table, current, current.table().snapshots().size() - 1).orElse(null);
             if (alone != null) {
@@ -129,7 +144,7 @@ public final class Publisher {
 
   /** Writes nothing, and reports a refusal in place of throwing it. */
   public Inspection inspect(TableSource table) {
-    return Inspector.inspect(table);
+    return refusing(table, () -> Inspector.inspect(table, heap));
   }
 
   /** Reads every footer again, and rebuilds a publication that disagrees with the table. */
@@ -137,15 +152,15 @@ public final class Publisher {
     return refusing(
         table,
         () -> {
-          Publication current = advance(table, null, Check.FILES);
+          Publication current = advance(table, null, true, null);
           Verifier verifier = new Verifier(inForce(table, current), current);
           Verification verification;
-          try (DeltaLog log = new DeltaLog(table.storage(), table.location())) {
+          try (DeltaLog log = new DeltaLog(table, heap)) {
             verification = verifier.run(log);
           }
           if (verifier.rebuildHelps()) {
             try {
-              advance(table, current, Check.REBUILD);
+              advance(table, current, true, "verify found a fault in it");
             } catch (UnservableException alreadyAmongTheFaults) {
               return verification;
             }
@@ -154,65 +169,86 @@ public final class Publisher {
         });
   }
 
-  private enum Check {
-    NONE,
-    FILES,
-    REBUILD
-  }
-
-  private Publication advance(TableSource table, @Nullable Publication cached, Check check) {
-    MissingFileException vanished = null;
+  /**
+   * @param checkFiles whether to look for damage to our own files even if all seems well
+   * @param knownDamage why {@code cached} must be rebuilt, unless another replica has replaced it
+   */
+  private Publication advance(
+      TableSource table,
+      @Nullable Publication cached,
+      boolean checkFiles,
+      @Nullable String knownDamage) {
+    StorageException passing = null;
     long owed = Long.MAX_VALUE;
+    boolean wasUnpublished = false;
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-      try {
-        PublicationStore.Stored stored = stored(table, cached, check, attempt);
+      try (DeltaLog log = new DeltaLog(table, heap)) {
+        Stored stored = stored(table, cached, checkFiles, attempt > 0);
         Publication latest = stored.latest();
-        if (cached != null
-            && latest != null
-            && check != Check.REBUILD
-            && !TranslationSettings.of(inForce(table, latest).settings()).accepts(latest.table())
-            && isCurrent(table, cached)
-            && OutputIntegrity.isIntact(table, cached)) {
-          // Replicas with different settings would otherwise undo each other's work for ever.
-          return cached;
-        }
-        boolean first = latest == null || !latest.table().location().equals(table.location());
-        HeapTurn turn = first ? HeapTurn.ofFirstLoad() : HeapTurn.ofPublishedTable();
-        try (DeltaLog log = new DeltaLog(table.storage(), table.location(), turn)) {
-          PublishAttempt next = new PublishAttempt(inForce(table, latest), log, stored, clock);
-          Publication published = next.run(check != Check.NONE, owed).orElse(null);
-          if (published != null) {
-            return published;
+        wasUnpublished |= stored.highest() == 0;
+        if (cached != null && latest != null) {
+          if (knownDamage != null && latest.number() == cached.number()) {
+            stored = stored.damaged(knownDamage);
+          } else if (knownDamage == null && outlastsOtherSettings(table, cached, latest)) {
+            return cached;
           }
-          owed = Math.min(owed, next.target());
         }
+        PublishAttempt next = new PublishAttempt(inForce(table, latest), log, stored, heap, clock);
+        Publication published = next.run(owed).orElse(null);
+        if (published != null) {
+          // A replica that starts late must learn of a coming expiry at once.
+          return cached == null && !checkFiles && stored.highest() > 0
+              ? watchExpiry(table, published)
+              : published;
+        }
+        owed = Math.min(owed, next.target());
       } catch (MissingFileException e) {
-        vanished = e;
+        passing = e;
+      } catch (StorageDeniedException e) {
+        // Stores deny a call now and then, as while a credential is renewed.
+        if (passing instanceof StorageDeniedException) {
+          throw e;
+        }
+        passing = e;
+      } catch (NoDeltaTableException dropped) {
+        if (wasUnpublished) {
+          new CleanUp(table, clock.millis()).deleteEverything();
+        }
+        throw dropped;
       }
     }
-    throw contended(table, vanished);
+    throw contended(table, passing);
   }
 
-  private static PublicationStore.Stored stored(
-      TableSource table, @Nullable Publication cached, Check check, int attempt) {
+  /** Replicas with different settings would otherwise undo each other's work for ever. */
+  private static boolean outlastsOtherSettings(
+      TableSource table, Publication cached, Publication latest) {
+    return !TranslationSettings.of(inForce(table, latest).settings()).accepts(latest.table())
+        && TranslationSettings.of(table.settings()).accepts(cached.table())
+        && isCurrent(table, cached.with(cached.seen().withExpiringSince(null)))
+        && OutputIntegrity.ifIntact(table, cached).isPresent();
+  }
+
+  private static Stored stored(
+      TableSource table, @Nullable Publication cached, boolean checkFiles, boolean isRetry) {
     PublicationStore store = new PublicationStore(table);
-    if (cached != null && check == Check.NONE && attempt == 0 && store.isLatest(cached)) {
-      return new PublicationStore.Stored(cached.number(), cached, true);
+    if (cached != null && !checkFiles && !isRetry && store.isLatest(cached)) {
+      return new Stored(cached.number(), cached, null);
     }
-    PublicationStore.Stored stored = store.load(cached);
+    Stored stored = store.load(cached);
     Publication latest = stored.latest();
-    if (latest == null || !stored.sound()) {
+    if (latest == null || stored.damage() != null) {
       return stored;
     }
     if (cached != null && latest.number() != cached.number()) {
-      latest.index = cached.index;
+      // Most of its manifests are those that we already know.
+      latest = latest.with(latest.seen().withIndex(cached.seen().index()));
     }
     // What a running replica has just published is whole, and listing our folder is not cheap.
-    boolean trusted = check == Check.NONE && (cached != null || attempt > 0);
-    boolean rebuild =
-        check == Check.REBUILD && cached != null && latest.number() == cached.number();
-    boolean sound = !rebuild && (trusted || OutputIntegrity.isIntact(table, latest));
-    return new PublicationStore.Stored(stored.highest(), latest, sound);
+    boolean trusted = !checkFiles && (cached != null || isRetry);
+    return (trusted ? Optional.of(latest) : OutputIntegrity.ifIntact(table, latest))
+        .map(intact -> new Stored(stored.highest(), intact, null))
+        .orElseGet(() -> stored.damaged(DAMAGED));
   }
 
   /** The table under the settings that apply: its own, or those of the stored publication. */
@@ -224,12 +260,7 @@ public final class Publisher {
     }
     PublicationState source = stored.table().source();
     TranslationSettings shape = source.shape();
-    return new TableSource(
-        table.name(),
-        table.location(),
-        table.folder(),
-        table.warehouseLocation(),
-        table.storage(),
+    return table.withSettings(
         new TableSettings(
             shape.excludeColumns().stream().map(Exclusion::of).toList(),
             shape.formatVersion(),
@@ -245,17 +276,36 @@ public final class Publisher {
         false);
   }
 
+  /**
+   * Expiry publishes a version for the second time, which the log does not show. So each replica
+   * notes when it may come, and from then on looks for a newer metadata file at each load.
+   */
+  private Publication watchExpiry(TableSource table, Publication publication) {
+    return publication.seen().expiringSince() == null
+            && CleanUp.mayExpire(inForce(table, publication), publication)
+        ? publication.with(publication.seen().withExpiringSince(clock.millis()))
+        : publication;
+  }
+
+  private boolean areReplicasWatching(TableSource table, Publication publication) {
+    Long since = publication.seen().expiringSince();
+    // Under a short grace period, clean-ups come more often than rechecks and do their work.
+    long notice =
+        Math.min(RECHECKED_BY_ALL.toMillis(), table.settings().gracePeriod().toMillis() / 2);
+    return since != null && clock.millis() - since >= notice;
+  }
+
   private Optional<Publication> expire(TableSource table, Publication current, int snapshots) {
-    Optional<Publication> created =
-        new PublicationStore(table)
-            .create(current.number() + 1, current.table().expireBefore(snapshots, clock.millis()));
-    created.ifPresent(
-        publication -> {
-          publication.anchor = current.anchor;
-          publication.manifests = current.manifests;
-          publication.index = current.index;
-        });
-    return created;
+    return new PublicationStore(table)
+        .create(current.number() + 1, current.table().expireBefore(snapshots, clock.millis()))
+        .map(
+            created ->
+                created.with(
+                    current
+                        .seen()
+                        .withStoredTag(created.seen().storedTag())
+                        .withIntactDigest("")
+                        .withExpiringSince(null)));
   }
 
   private static StorageException contended(TableSource table, @Nullable Throwable cause) {
@@ -268,6 +318,16 @@ public final class Publisher {
       return work.get();
     } catch (UnservableException e) {
       throw refusal(table, e);
+    } catch (NotEnoughHeapException e) {
+      long megabytes = (e.heapNeeded() >> 26) * 64 + 64;
+      throw new TableRefusedException(
+          table.name(),
+          "translating it needs a heap of about %d MB, which is more than this process has"
+              .formatted(megabytes),
+          "Start deltaberg with JAVA_OPTS=-Xmx%dm or more, or compact the table with OPTIMIZE"
+              .formatted(megabytes),
+          0,
+          e);
     } catch (StorageDeniedException e) {
       throw new TableRefusedException(
           table.name(),

@@ -3,10 +3,12 @@ package io.deltaberg.refresh;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.deltaberg.catalog.LoadedTable;
 import io.deltaberg.catalog.Warehouse;
+import io.deltaberg.concurrent.Futures;
+import io.deltaberg.concurrent.Scheduler;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.StorageException;
-import io.deltaberg.table.TableRefusedException;
 import io.micrometer.core.instrument.Counter;
 import java.security.MessageDigest;
 import java.time.Duration;
@@ -15,19 +17,15 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.NoSuchTableException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Brings a table up to date when storage reports a commit. An event only says which log to read:
  * nothing in it is believed, so a repeated, late or false one costs a check and changes nothing.
  */
 public final class EventRefresh implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(EventRefresh.class);
   private static final int WORKERS = 16;
   private static final int MAX_PENDING = 50_000;
 
@@ -43,21 +41,20 @@ public final class EventRefresh implements AutoCloseable {
   private final Counter ignored;
   private final Counter invalid;
   private final Counter dropped;
-  private final ScheduledExecutorService workers = Threads.pool("refresh-event", WORKERS);
+  private final Scheduler.Queue checks;
 
-  /** By the location of a {@code _delta_log} folder, which takes no storage call to find. */
-  private final WorkQueue<String> queue = new WorkQueue<>(workers, this::catchUp);
-
+  /** Failures in a row, by the location of a {@code _delta_log} folder. */
   private final Map<String, Integer> failures = new ConcurrentHashMap<>();
 
-  EventRefresh(Warehouse warehouse, RefreshMeters meters) {
+  EventRefresh(Warehouse warehouse, Scheduler scheduler, RefreshMeters meters) {
+    this.checks = scheduler.queue(WORKERS);
     this.warehouse = warehouse;
     this.meters = meters;
     accepted = meters.events("commit");
     ignored = meters.events("ignored");
     invalid = meters.events("invalid");
     dropped = meters.events("dropped");
-    meters.watch(queue);
+    meters.watch(checks);
   }
 
   /** Whether this is one of the warehouse's {@code webhook-secrets}. */
@@ -75,14 +72,14 @@ public final class EventRefresh implements AutoCloseable {
     List<String> logs = events.commits().stream().flatMap(this::logOf).distinct().toList();
     if (logs.isEmpty()) {
       ignored.increment();
-    } else if (queue.size() + logs.size() > MAX_PENDING) {
+    } else if (checks.waiting() + logs.size() > MAX_PENDING) {
       dropped.increment();
       return CompletableFuture.completedFuture(null);
     } else {
       accepted.increment();
     }
     return CompletableFuture.allOf(
-        logs.stream().map(queue::submit).toArray(CompletableFuture<?>[]::new));
+        logs.stream().map(this::queueCheck).toArray(CompletableFuture<?>[]::new));
   }
 
   public void countInvalid() {
@@ -104,37 +101,48 @@ public final class EventRefresh implements AutoCloseable {
     }
   }
 
+  /** Checks go by the log's folder, which takes no storage call to find. */
+  @CanIgnoreReturnValue
+  @SuppressWarnings("FutureReturnValueIgnored") // The inner future is composed with the outer.
+  private CompletableFuture<?> queueCheck(String log) {
+    return checks
+        .submit(
+            log,
+            List.of(this, log),
+            heap ->
+                CompletableFuture.completedFuture(log)
+                    .thenCompose(this::check)
+                    .handle((loaded, failure) -> noteOutcome(log, failure)))
+        .thenCompose(translation -> translation);
+  }
+
   /** A table then rests for its {@code max-staleness}, which paces a streaming writer's events. */
-  private Duration catchUp(String log) {
-    int failed = Objects.requireNonNullElse(failures.remove(log), 0);
-    try {
-      TableIdentifier table = warehouse.tableAt(log).orElse(null);
-      if (table == null) {
-        return Duration.ZERO;
-      }
-      meters.countCheck();
-      warehouse.catchUp(table);
-      return warehouse.settings().settingsOf(table.toString()).maxStaleness();
-    } catch (TableRefusedException | NoSuchTableException e) {
-      LOG.debug("Nothing to publish for {}", log, e);
-      return Duration.ZERO;
-    } catch (RuntimeException e) {
-      meters.noteFailure("follow " + log, e);
-      return e instanceof StorageException && failed < RETRY_DELAYS.size()
-          ? retry(log, failed)
-          : Duration.ZERO;
+  private CompletableFuture<@Nullable LoadedTable> check(String log) {
+    TableIdentifier table = warehouse.tableAt(log).orElse(null);
+    if (table == null) {
+      return CompletableFuture.completedFuture(null);
     }
+    checks.pause(
+        List.of(this, log), warehouse.settings().settingsOf(table.toString()).maxStaleness());
+    return meters.check(warehouse, table);
   }
 
   /** The store sends no second event for the commit, so a passing fault must not lose this one. */
-  private Duration retry(String log, int failed) {
-    failures.put(log, failed + 1);
-    queue.submit(log);
-    return RETRY_DELAYS.get(failed);
+  private boolean noteOutcome(String log, @Nullable Throwable failure) {
+    int failed = Objects.requireNonNullElse(failures.remove(log), 0);
+    if (failure != null) {
+      meters.noteFailure("follow " + log, Futures.cause(failure));
+      if (Futures.cause(failure) instanceof StorageException && failed < RETRY_DELAYS.size()) {
+        failures.put(log, failed + 1);
+        checks.pause(List.of(this, log), RETRY_DELAYS.get(failed));
+        queueCheck(log);
+      }
+    }
+    return failure == null;
   }
 
   @Override
   public void close() {
-    workers.shutdownNow();
+    checks.close();
   }
 }

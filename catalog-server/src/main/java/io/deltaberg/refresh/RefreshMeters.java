@@ -1,16 +1,26 @@
 package io.deltaberg.refresh;
 
+import io.deltaberg.catalog.LoadedTable;
+import io.deltaberg.catalog.Warehouse;
+import io.deltaberg.concurrent.Futures;
+import io.deltaberg.concurrent.Scheduler;
+import io.deltaberg.table.TableRefusedException;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
-/** The meters of one warehouse's timed or event-driven refresh. Counters start out at zero. */
+/** Makes and meters the checks of one warehouse's timed or event-driven refresh. */
 final class RefreshMeters {
   private static final Logger LOG = LoggerFactory.getLogger(RefreshMeters.class);
   private static final Duration WARNING_INTERVAL = Duration.ofMinutes(1);
@@ -19,6 +29,7 @@ final class RefreshMeters {
   private final Tags tags;
   private final Counter runs;
   private final Counter failures;
+  private final AtomicInteger translating = new AtomicInteger();
   private Instant quietUntil = Instant.MIN;
 
   /**
@@ -39,8 +50,22 @@ final class RefreshMeters {
             .register(registry);
   }
 
-  void countCheck() {
+  /** Checks a table against its log. The result is null if there was nothing to publish. */
+  CompletableFuture<@Nullable LoadedTable> check(Warehouse warehouse, TableIdentifier table) {
     runs.increment();
+    translating.incrementAndGet();
+    return CompletableFuture.completedFuture(table)
+        .thenCompose(warehouse::catchUp)
+        .whenComplete((loaded, failure) -> translating.decrementAndGet())
+        .exceptionallyCompose(
+            failure -> {
+              Throwable cause = Futures.cause(failure);
+              if (cause instanceof TableRefusedException || cause instanceof NoSuchTableException) {
+                LOG.debug("Nothing to publish for {}", table, cause);
+                return CompletableFuture.completedFuture(null);
+              }
+              return CompletableFuture.failedFuture(cause);
+            });
   }
 
   /** An outage fails every table at once, so one warning a minute stands for them all. */
@@ -54,8 +79,8 @@ final class RefreshMeters {
     LOG.atLevel(warn ? Level.WARN : Level.DEBUG).log("Cannot {}: {}", action, e.toString());
   }
 
-  void watch(WorkQueue<?> queue) {
-    Gauge.builder("deltaberg.refresh.pending", queue::size)
+  void watch(Scheduler.Queue checks) {
+    Gauge.builder("deltaberg.refresh.pending", () -> checks.waiting() + translating.get())
         .description("Tables that background refresh has yet to finish")
         .tags(tags)
         .register(registry);

@@ -19,15 +19,23 @@ public final class Refresher implements AutoCloseable {
       RefreshSettings settings = warehouse.settings().refresh();
       if (settings.poll() != null || settings.cron() != null) {
         timers.add(
-            new TimedRefresh(warehouse, new RefreshMeters(registry, warehouse.name(), "timer")));
+            new TimedRefresh(
+                warehouse,
+                catalog.scheduler(),
+                new RefreshMeters(registry, warehouse.name(), "timer")));
       }
       if (settings.sqs() != null || settings.webhookSecrets() != null) {
         RefreshMeters meters = new RefreshMeters(registry, warehouse.name(), "event");
-        EventRefresh refresh = new EventRefresh(warehouse, meters);
+        EventRefresh refresh = new EventRefresh(warehouse, catalog.scheduler(), meters);
         events.add(refresh);
         if (settings.sqs() != null) {
           queues.add(
-              new SqsListener(settings.sqs(), warehouse.settings().storage(), refresh, meters));
+              new SqsListener(
+                  settings.sqs(),
+                  warehouse.settings().storage(),
+                  catalog.scheduler(),
+                  refresh,
+                  meters));
         }
       }
     }

@@ -1,5 +1,6 @@
 package io.deltaberg.refresh;
 
+import io.deltaberg.concurrent.Scheduler;
 import io.deltaberg.config.StorageSettings;
 import io.deltaberg.storage.s3.Aws;
 import java.net.URI;
@@ -7,7 +8,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -42,9 +42,18 @@ final class SqsListener implements AutoCloseable {
   private final EventRefresh events;
   private final RefreshMeters meters;
   private final SqsClient sqs;
-  private final ScheduledExecutorService threads = Threads.pool("refresh-sqs", 2 * RECEIVERS);
+  private final Scheduler scheduler;
+  private final Scheduler.Queue calls;
+  private volatile boolean closed;
 
-  SqsListener(URI queue, StorageSettings storage, EventRefresh events, RefreshMeters meters) {
+  SqsListener(
+      URI queue,
+      StorageSettings storage,
+      Scheduler scheduler,
+      EventRefresh events,
+      RefreshMeters meters) {
+    this.scheduler = scheduler;
+    this.calls = scheduler.queue(2 * RECEIVERS);
     this.queueUrl = queue.toString();
     this.events = events;
     this.meters = meters;
@@ -69,8 +78,19 @@ final class SqsListener implements AutoCloseable {
 
   void start() {
     for (int i = 0; i < RECEIVERS; i++) {
-      threads.execute(() -> receive(FIRST_PAUSE));
+      start(() -> receive(FIRST_PAUSE));
     }
+  }
+
+  private void start(Runnable call) {
+    Object alone = new Object();
+    calls.submit(
+        alone,
+        alone,
+        heap -> {
+          call.run();
+          return true;
+        });
   }
 
   private void receive(Duration pauseOnFailure) {
@@ -86,14 +106,13 @@ final class SqsListener implements AutoCloseable {
       if (!messages.isEmpty()) {
         handle(messages);
       }
-      threads.execute(() -> receive(FIRST_PAUSE));
+      start(() -> receive(FIRST_PAUSE));
     } catch (RuntimeException | OutOfMemoryError e) {
       report("read", e);
       Duration longer = pauseOnFailure.multipliedBy(2);
-      Threads.after(
+      scheduler.after(
           pauseOnFailure,
-          threads,
-          () -> receive(longer.compareTo(LONGEST_PAUSE) < 0 ? longer : LONGEST_PAUSE));
+          () -> start(() -> receive(longer.compareTo(LONGEST_PAUSE) < 0 ? longer : LONGEST_PAUSE)));
     }
   }
 
@@ -103,7 +122,7 @@ final class SqsListener implements AutoCloseable {
     CompletableFuture.allOf(
             messages.stream().map(this::accept).toArray(CompletableFuture<?>[]::new))
         .completeOnTimeout(null, HOLD_SECONDS, TimeUnit.SECONDS)
-        .thenRunAsync(() -> delete(messages), threads);
+        .thenRunAsync(() -> delete(messages), this::start);
   }
 
   private CompletableFuture<Void> accept(Message message) {
@@ -135,14 +154,15 @@ final class SqsListener implements AutoCloseable {
   }
 
   private void report(String action, Throwable e) {
-    if (!threads.isShutdown()) {
+    if (!closed) {
       meters.noteFailure(action + " the queue " + queueUrl, e);
     }
   }
 
   @Override
   public void close() {
-    threads.shutdownNow();
+    closed = true;
+    calls.close();
     sqs.close();
   }
 }

@@ -1,24 +1,20 @@
 package io.deltaberg.refresh;
 
 import io.deltaberg.catalog.Warehouse;
+import io.deltaberg.concurrent.Futures;
+import io.deltaberg.concurrent.Scheduler;
 import io.deltaberg.config.CronSchedule;
-import io.deltaberg.table.TableRefusedException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Brings all of a warehouse's tables up to date, by {@code poll} and by {@code cron}. */
 final class TimedRefresh implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(TimedRefresh.class);
   private static final Duration TICK = Duration.ofMillis(200);
   private static final int WORKERS = 16;
 
@@ -26,28 +22,33 @@ final class TimedRefresh implements AutoCloseable {
   private final RefreshMeters meters;
   private final @Nullable PollSchedule<TableIdentifier> schedule;
 
-  /** A thread each for ticks, poll's listings and cron's, so that a slow listing delays nothing. */
-  private final ScheduledExecutorService timers = Threads.pool("refresh-timer", 3);
+  private final Scheduler scheduler;
 
-  private final ScheduledExecutorService workers = Threads.pool("refresh-timed", WORKERS);
-  private final WorkQueue<TableIdentifier> queue = new WorkQueue<>(workers, this::catchUp);
+  /** A place each for ticks, poll's listings and cron's, so that a slow listing delays nothing. */
+  private final Scheduler.Queue timers;
 
-  TimedRefresh(Warehouse warehouse, RefreshMeters meters) {
+  private final Scheduler.Queue checks;
+
+  TimedRefresh(Warehouse warehouse, Scheduler scheduler, RefreshMeters meters) {
+    this.scheduler = scheduler;
+    this.timers = scheduler.queue(3);
+    this.checks = scheduler.queue(WORKERS);
     this.warehouse = warehouse;
     this.meters = meters;
     Duration poll = warehouse.settings().refresh().poll();
     Duration idlePoll = warehouse.settings().refresh().idlePoll();
     this.schedule =
         poll == null || idlePoll == null ? null : new PollSchedule<>(poll, idlePoll, new Random());
-    meters.watch(queue);
+    meters.watch(checks);
   }
 
   void start() {
     Duration poll = warehouse.settings().refresh().poll();
     PollSchedule<TableIdentifier> polls = schedule;
     if (poll != null && polls != null) {
-      Threads.repeat(poll, timers, () -> list().ifPresent(tables -> polls.follow(tables, now())));
-      Threads.repeat(TICK, timers, () -> polls.takeDue(now()).forEach(queue::submit));
+      timers.repeat(
+          Duration.ZERO, poll, () -> list().ifPresent(tables -> polls.follow(tables, now())));
+      timers.repeat(TICK, TICK, () -> polls.takeDue(now()).forEach(this::queueCheck));
     }
     String cron = warehouse.settings().refresh().cron();
     if (cron != null) {
@@ -57,15 +58,17 @@ final class TimedRefresh implements AutoCloseable {
 
   private void planSweep(CronSchedule cron, Instant after) {
     Instant planned = cron.next(after).orElseThrow();
-    Threads.after(
+    scheduler.after(
         Duration.between(Instant.now(), planned),
-        timers,
-        () -> {
-          // A timer can fire a moment early by the wall clock, and that must not repeat the sweep.
-          Instant now = Instant.now();
-          planSweep(cron, now.isAfter(planned) ? now : planned);
-          list().ifPresent(tables -> tables.forEach(queue::submit));
-        });
+        () -> timers.submit(planned, this, heap -> sweep(cron, planned)));
+  }
+
+  private boolean sweep(CronSchedule cron, Instant planned) {
+    // A timer can fire a moment early by the wall clock, and that must not repeat the sweep.
+    Instant now = Instant.now();
+    planSweep(cron, now.isAfter(planned) ? now : planned);
+    list().ifPresent(tables -> tables.forEach(this::queueCheck));
+    return true;
   }
 
   private Optional<List<TableIdentifier>> list() {
@@ -77,21 +80,26 @@ final class TimedRefresh implements AutoCloseable {
     }
   }
 
-  private Duration catchUp(TableIdentifier table) {
-    Long version = null;
-    meters.countCheck();
-    try {
-      version = warehouse.catchUp(table).publication().deltaVersion();
-    } catch (TableRefusedException | NoSuchTableException e) {
-      LOG.debug("Nothing to publish for {}", table, e);
-    } catch (RuntimeException e) {
-      meters.noteFailure("refresh " + table, e);
-    } finally {
-      if (schedule != null) {
-        schedule.checked(table, version, now());
-      }
-    }
-    return Duration.ZERO;
+  @SuppressWarnings("FutureReturnValueIgnored") // The check reports its own failure.
+  private void queueCheck(TableIdentifier table) {
+    checks.submit(
+        table,
+        List.of(this, table),
+        heap ->
+            meters
+                .check(warehouse, table)
+                .whenComplete(
+                    (loaded, failure) -> {
+                      if (failure != null) {
+                        meters.noteFailure("refresh " + table, Futures.cause(failure));
+                      }
+                      if (schedule != null) {
+                        schedule.checked(
+                            table,
+                            loaded == null ? null : loaded.publication().deltaVersion(),
+                            now());
+                      }
+                    }));
   }
 
   private static long now() {
@@ -100,7 +108,7 @@ final class TimedRefresh implements AutoCloseable {
 
   @Override
   public void close() {
-    timers.shutdownNow();
-    workers.shutdownNow();
+    timers.close();
+    checks.close();
   }
 }

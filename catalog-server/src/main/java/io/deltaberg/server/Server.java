@@ -91,7 +91,7 @@ public final class Server implements AutoCloseable {
     RequestAuthorizer gate = IcebergRoutes.addTo(routes, settings, catalog, natives, vendors);
     ServiceRoutes.addTo(routes, meters);
     RestServer rest = own(RestServer.start(settings, gate, routes, meters));
-    catalog.startUpkeep();
+    catalog.startMaintenance();
     refresher.start();
     return rest.uri();
   }

@@ -9,4 +9,9 @@ public record FileInfo(String location, long size, long modifiedMillis, String t
   public String name() {
     return location.substring(location.lastIndexOf('/') + 1);
   }
+
+  /** Whether both describe one file that was not replaced in between. */
+  public boolean isSameFile(FileInfo other) {
+    return location.equals(other.location) && tag.equals(other.tag);
+  }
 }

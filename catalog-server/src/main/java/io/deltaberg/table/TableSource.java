@@ -1,7 +1,10 @@
 package io.deltaberg.table;
 
 import io.deltaberg.config.TableSettings;
+import io.deltaberg.delta.commits.CommitSource;
+import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.storage.Storage;
+import java.time.InstantSource;
 
 /**
  * One Delta table and how it is to be served. Locations are canonical.
@@ -19,11 +22,12 @@ public record TableSource(
     String folder,
     String warehouseLocation,
     Storage storage,
+    CommitSource commits,
     TableSettings settings,
     boolean reuseSettings,
     CheckProgress progress) {
 
-  /** With a progress of its own. */
+  /** A table whose commits are those in its folder. */
   public TableSource(
       String name,
       String location,
@@ -38,8 +42,14 @@ public record TableSource(
         folder,
         warehouseLocation,
         storage,
+        new LogFolder(storage, location, InstantSource.system()),
         settings,
         reuseSettings,
         new CheckProgress());
+  }
+
+  public TableSource withSettings(TableSettings other, boolean reuse) {
+    return new TableSource(
+        name, location, folder, warehouseLocation, storage, commits, other, reuse, progress);
   }
 }

@@ -31,9 +31,7 @@ abstract class CatalogFixture {
   WatchedStorage storage;
   Warehouses catalog;
   MeterRegistry meters;
-  SchedulerLimits limits =
-      new SchedulerLimits(
-          2, 2, 2, Duration.ofMinutes(2), Duration.ofMillis(10), Duration.ofMillis(10));
+  SchedulerLimits limits = new SchedulerLimits(1L << 30, 2, 2, Duration.ofMinutes(2));
 
   private final AtomicLong now = new AtomicLong(System.currentTimeMillis());
   private final List<Warehouses> opened = new ArrayList<>();

@@ -4,10 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.deltaberg.catalog.TableStatus.State;
 import io.deltaberg.catalog.WatchedStorage.Gate;
+import io.deltaberg.concurrent.Futures;
 import io.deltaberg.demo.SampleLake;
 import io.deltaberg.demo.SampleTable;
+import io.deltaberg.publish.format.Publication;
+import io.deltaberg.publish.format.PublicationEvent;
+import io.deltaberg.storage.StorageDeniedException;
 import io.deltaberg.storage.StorageException;
 import io.deltaberg.table.TableRefusedException;
 import java.io.IOException;
@@ -16,6 +21,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.iceberg.catalog.Namespace;
@@ -37,6 +44,11 @@ class LoadingTest extends CatalogFixture {
     orders.append(1);
   }
 
+  @CanIgnoreReturnValue
+  private static LoadedTable load(Warehouse warehouse, TableIdentifier table) {
+    return Futures.join(warehouse.loadAsync(table));
+  }
+
   private static long version(LoadedTable table) {
     return table.publication().deltaVersion();
   }
@@ -55,7 +67,7 @@ class LoadingTest extends CatalogFixture {
   }
 
   private static void assertRefused(Warehouse warehouse) {
-    assertThatThrownBy(() -> warehouse.load(ORDERS)).isInstanceOf(TableRefusedException.class);
+    assertThatThrownBy(() -> load(warehouse, ORDERS)).isInstanceOf(TableRefusedException.class);
   }
 
   private double loads(String outcome) {
@@ -69,7 +81,7 @@ class LoadingTest extends CatalogFixture {
   @Test
   void aWarmLoadIsTwoStorageCallsAndTheSameBytes() throws IOException {
     Warehouse warehouse = open("");
-    byte[] first = warehouse.load(ORDERS).allSnapshots().gzip();
+    byte[] first = load(warehouse, ORDERS).allSnapshots().gzip();
 
     List<String> calls =
         storage.callsDuring(
@@ -87,14 +99,17 @@ class LoadingTest extends CatalogFixture {
   void aNewCommitShowsOnTheNextLoad() throws IOException {
     Warehouse warehouse = open("");
     assertThat(warehouse.status(ORDERS).state()).isEqualTo(State.NOT_LOADED);
-    String etag = warehouse.load(ORDERS).allSnapshots().etag();
+    String etag = load(warehouse, ORDERS).allSnapshots().etag();
 
     orders.append(1);
-    assertThat(warehouse.check(ORDERS).state()).isEqualTo(State.BEHIND);
+    Gate gate = storage.hold(PUBLISHING.formatted("orders"));
+    CompletableFuture<LoadedTable> load = warehouse.loadAsync(ORDERS);
+    assertThat(warehouse.status(ORDERS).state()).isEqualTo(State.BEHIND);
     advance(Duration.ofSeconds(7));
     assertThat(meters.get("deltaberg.lag").gauge().value()).isEqualTo(7);
 
-    LoadedTable loaded = warehouse.load(ORDERS);
+    gate.open();
+    LoadedTable loaded = load.join();
     assertThat(version(loaded)).isEqualTo(2);
     assertThat(loaded.allSnapshots().etag()).isNotEqualTo(etag);
     assertThat(warehouse.status(ORDERS).state()).isEqualTo(State.CURRENT);
@@ -121,36 +136,36 @@ class LoadingTest extends CatalogFixture {
   @Test
   void maxStalenessTradesTheCheckAway() throws IOException {
     Warehouse warehouse = open("max-staleness: 1m");
-    warehouse.load(ORDERS);
+    load(warehouse, ORDERS);
     orders.append(1);
 
     advance(Duration.ofSeconds(59));
-    assertThat(storage.callsDuring(() -> assertThat(version(warehouse.load(ORDERS))).isEqualTo(1)))
+    assertThat(storage.callsDuring(() -> assertThat(version(load(warehouse, ORDERS))).isEqualTo(1)))
         .isEmpty();
     advance(Duration.ofSeconds(1));
-    assertThat(version(warehouse.load(ORDERS))).isEqualTo(2);
+    assertThat(version(load(warehouse, ORDERS))).isEqualTo(2);
 
     orders.append(1);
-    assertThat(version(warehouse.catchUp(ORDERS))).isEqualTo(3);
+    assertThat(version(warehouse.catchUp(ORDERS).join())).isEqualTo(3);
   }
 
   @Test
   void aLoadThatWaitsTooLongLeavesTheWorkRunning() throws IOException {
-    limits = new SchedulerLimits(2, 2, 2, Duration.ofMillis(1), PATIENCE, PATIENCE);
+    limits = new SchedulerLimits(1L << 30, 2, 2, Duration.ofMillis(1));
     Warehouse warehouse = open("");
     Gate gate = storage.hold(PUBLISHING.formatted("orders"));
 
-    assertThatThrownBy(() -> warehouse.load(ORDERS)).isInstanceOf(TableBusyException.class);
+    assertThatThrownBy(() -> load(warehouse, ORDERS)).isInstanceOf(TableBusyException.class);
     gate.open();
 
     await().atMost(PATIENCE).until(() -> warehouse.status(ORDERS).state() == State.CURRENT);
-    assertThat(version(warehouse.load(ORDERS))).isEqualTo(1);
+    assertThat(version(load(warehouse, ORDERS))).isEqualTo(1);
   }
 
   @Test
   void firstLoadsHoldUpNeitherCatchUpsNorTablesAlreadyPublished() throws IOException {
-    limits = new SchedulerLimits(1, 1, 1, PATIENCE, PATIENCE, PATIENCE);
-    open("").load(ORDERS);
+    limits = new SchedulerLimits(1L << 30, 1, 1, PATIENCE);
+    load(open(""), ORDERS);
     SampleLake.orders(lake.resolve("big"));
     SampleLake.orders(lake.resolve("queued"));
     Warehouse restarted = open("");
@@ -160,33 +175,79 @@ class LoadingTest extends CatalogFixture {
     CompletableFuture<LoadedTable> queued = restarted.loadAsync(name("default.queued"));
 
     orders.append(1);
-    assertThat(version(restarted.load(ORDERS))).isEqualTo(2);
+    assertThat(version(load(restarted, ORDERS))).isEqualTo(2);
     assertThat(queued).isNotDone();
 
     gate.open();
     assertThat(List.of(big, queued)).allMatch(load -> version(load.join()) == 0);
   }
 
+  /** A log of many files, which need not exist for it to take heap. */
+  private void writeLargeTable(String name, int files) throws IOException {
+    SampleLake.orders(lake.resolve(name));
+    Files.write(
+        lake.resolve(name + "/_delta_log/%020d.json".formatted(1)),
+        IntStream.range(0, files)
+            .mapToObj("{\"remove\":{\"path\":\"gone-%0300d.parquet\"}}"::formatted)
+            .toList());
+  }
+
   @Test
-  void aTableThatMayBeCopyingGivesUpItsPlace() throws IOException {
-    limits = new SchedulerLimits(1, 1, 1, PATIENCE, Duration.ofMillis(1), PATIENCE);
-    SampleLake.orders(lake.resolve("big"));
-    Warehouse warehouse = open("copy: when-needed");
-    Gate gate = storage.hold(PUBLISHING.formatted("big"));
-    CompletableFuture<LoadedTable> big = warehouse.loadAsync(name("default.big"));
+  void aSmallTablePassesLargeOnesThatWaitForHeap() throws IOException {
+    limits = new SchedulerLimits(80 << 20, 2, 1, PATIENCE);
+    List<String> large = List.of("a", "b", "c", "d");
+    for (String table : large) {
+      writeLargeTable(table, 5000);
+    }
+    Warehouse warehouse =
+        openFile("{cache-size: 1MB, warehouses: {a: {location: '${HOME}/lake'}}}");
+    Gate gate = storage.hold(PUBLISHING.formatted("[a-d]"));
+    List<CompletableFuture<LoadedTable>> loads =
+        large.stream().map(table -> warehouse.loadAsync(name("default." + table))).toList();
     gate.awaitArrival();
 
-    assertThat(version(warehouse.load(ORDERS))).isEqualTo(1);
-    assertThat(big).isNotDone();
+    assertThat(version(load(warehouse, ORDERS))).isEqualTo(1);
 
+    await().atMost(PATIENCE).until(() -> meters.get("deltaberg.heap.waiting").gauge().value() == 3);
     gate.open();
-    assertThat(version(big.join())).isZero();
+    assertThat(loads).allMatch(load -> version(load.join()) == 1);
+    assertThat(meters.get("deltaberg.heap.reserved").gauge().value()).isZero();
+  }
+
+  @Test
+  void aTableTooLargeForTheHeapIsRefusedWithTheHeapThatItNeeds() throws IOException {
+    limits = new SchedulerLimits(16 << 20, 2, 1, PATIENCE);
+    writeLargeTable("large", 20_000);
+    Warehouse warehouse = open("");
+
+    assertThatThrownBy(() -> load(warehouse, name("default.large")))
+        .isInstanceOf(TableRefusedException.class)
+        .hasMessageContaining("JAVA_OPTS=-Xmx64m");
+    assertThat(version(load(warehouse, ORDERS))).isEqualTo(1);
+  }
+
+  @Test
+  void aDeniedWriteIsTriedAgainAndNeverRemembered() throws IOException {
+    Warehouse warehouse = open("");
+    AtomicInteger denials = new AtomicInteger(Integer.MAX_VALUE);
+    storage.beforeEachCall(
+        call -> {
+          if (call.matches(PUBLISHING.formatted("orders")) && denials.getAndDecrement() > 0) {
+            throw new StorageDeniedException("403", null);
+          }
+        });
+    assertRefused(warehouse);
+    assertRefused(warehouse);
+
+    denials.set(1);
+
+    assertThat(version(load(warehouse, ORDERS))).isEqualTo(1);
   }
 
   @Test
   void pollingARefusedTableIsOneCallAndAFixShowsAtOnce() throws IOException {
     Warehouse warehouse = open("");
-    warehouse.load(ORDERS);
+    load(warehouse, ORDERS);
     commitUnknownFeature(2);
     assertRefused(warehouse);
     assertRefused(warehouse);
@@ -195,7 +256,7 @@ class LoadingTest extends CatalogFixture {
     assertThat(warehouse.status(ORDERS).refusal().reason()).contains("fromTheFuture");
 
     Files.delete(commit(2));
-    assertThat(version(warehouse.load(ORDERS))).isEqualTo(1);
+    assertThat(version(load(warehouse, ORDERS))).isEqualTo(1);
     assertThat(warehouse.status(ORDERS).refusal()).isNull();
   }
 
@@ -208,7 +269,8 @@ class LoadingTest extends CatalogFixture {
 
     advance(Duration.ofMinutes(5));
     assertRefused(warehouse);
-    assertThatThrownBy(() -> warehouse.refresh(ORDERS)).isInstanceOf(TableRefusedException.class);
+    assertThatThrownBy(() -> Futures.join(warehouse.refresh(ORDERS)))
+        .isInstanceOf(TableRefusedException.class);
 
     assertThat(meters.get("deltaberg.refusals").counter().count()).isEqualTo(4);
   }
@@ -223,36 +285,36 @@ class LoadingTest extends CatalogFixture {
           }
         });
 
-    assertThatThrownBy(() -> warehouse.load(ORDERS)).isInstanceOf(StorageException.class);
+    assertThatThrownBy(() -> load(warehouse, ORDERS)).isInstanceOf(StorageException.class);
     assertThat(warehouse.status(ORDERS).state()).isEqualTo(State.BEHIND);
     assertThat(warehouse.status(ORDERS).fault()).contains("The disk is full");
 
     storage.beforeEachCall(call -> {});
-    assertThat(version(warehouse.load(ORDERS))).isEqualTo(1);
+    assertThat(version(load(warehouse, ORDERS))).isEqualTo(1);
   }
 
   @Test
   void aDroppedTableIsMissingAndItsSuccessorIsNew() throws IOException {
     Warehouse warehouse = open("");
-    String uuid = warehouse.load(ORDERS).publication().metadata().uuid();
+    String uuid = load(warehouse, ORDERS).publication().metadata().uuid();
     warehouse.allTables();
 
     FileUtils.deleteDirectory(commit(0).getParent().toFile());
-    assertThatThrownBy(() -> warehouse.load(ORDERS)).isInstanceOf(NoSuchTableException.class);
+    assertThatThrownBy(() -> load(warehouse, ORDERS)).isInstanceOf(NoSuchTableException.class);
     assertThat(warehouse.listTables(Namespace.of("sales"))).isEmpty();
 
     SampleLake.orders(lake.resolve("sales/orders"));
-    assertThat(warehouse.load(ORDERS).publication().metadata().uuid()).isNotEqualTo(uuid);
+    assertThat(load(warehouse, ORDERS).publication().metadata().uuid()).isNotEqualTo(uuid);
   }
 
   @Test
   void aDroppedTablesCopiesDoNotOutliveIt() throws IOException {
     Warehouse warehouse = open("copy: for-field-ids, metadata-root: '${HOME}/meta'");
-    String copies = warehouse.load(ORDERS).folder() + "/copies";
+    String copies = load(warehouse, ORDERS).folder() + "/copies";
     assertThat(storage.isFolder(copies)).isTrue();
 
     FileUtils.deleteDirectory(lake.resolve("sales/orders").toFile());
-    assertThatThrownBy(() -> warehouse.load(ORDERS)).isInstanceOf(NoSuchTableException.class);
+    assertThatThrownBy(() -> load(warehouse, ORDERS)).isInstanceOf(NoSuchTableException.class);
 
     await().atMost(PATIENCE).until(() -> !storage.isFolder(copies));
   }
@@ -262,50 +324,60 @@ class LoadingTest extends CatalogFixture {
     Warehouse warehouse =
         openFile("{cache-size: 1kB, warehouses: {a: {location: '${HOME}/lake'}}}");
 
-    String etag = warehouse.load(ORDERS).allSnapshots().etag();
+    String etag = load(warehouse, ORDERS).allSnapshots().etag();
 
     assertThat(warehouse.cached(ORDERS)).isEmpty();
     assertThat(meters.get("deltaberg.cache.size").gauge().value()).isZero();
-    assertThat(warehouse.load(ORDERS).allSnapshots().etag()).isEqualTo(etag);
+    assertThat(load(warehouse, ORDERS).allSnapshots().etag()).isEqualTo(etag);
+  }
+
+  /** Runs the rechecks and clean-ups that are due after some time, to their end. */
+  private void maintainAfter(Duration time, Warehouse warehouse) {
+    advance(time);
+    warehouse.queueMaintenance();
+    await()
+        .atMost(PATIENCE)
+        .until(
+            () ->
+                Stream.of("waiting", "running")
+                    .allMatch(
+                        state ->
+                            meters
+                                    .get("deltaberg.jobs." + state)
+                                    .tag("queue", "maintenance")
+                                    .gauge()
+                                    .value()
+                                == 0));
   }
 
   @Test
   void aTableInUseIsRecheckedAndItsDamagedFilesMended() throws IOException {
     Warehouse warehouse = open("");
-    warehouse.load(ORDERS);
-    catalog.startUpkeep();
+    load(warehouse, ORDERS);
     FileUtils.deleteDirectory(lake.resolve("sales/orders/_deltaberg").toFile());
 
-    advance(Duration.ofMinutes(1));
+    maintainAfter(Duration.ofMinutes(1), warehouse);
 
-    await()
-        .atMost(PATIENCE)
-        .until(() -> translations("recheck") == 1 && !warehouse.status(ORDERS).translating());
-    await()
-        .atMost(PATIENCE)
-        .until(
-            () ->
-                storage.stat(warehouse.load(ORDERS).publication().metadataLocation()).isPresent());
+    assertThat(translations("recheck")).isOne();
+    Publication mended = load(warehouse, ORDERS).publication();
+    assertThat(storage.stat(mended.metadataLocation())).isPresent();
+    assertThat(mended.table().source().events())
+        .singleElement()
+        .returns("the metadata file was lost or damaged", PublicationEvent::reason);
   }
 
   @Test
   void cleanUpRunsOnATimerAndSparesWhatIsCurrent() throws IOException {
     Warehouse warehouse = open("grace-period: 4s, history: {keep: 1}");
-    String superseded = warehouse.load(ORDERS).publication().metadataLocation();
+    String superseded = load(warehouse, ORDERS).publication().metadataLocation();
     orders.append(1);
-    warehouse.load(ORDERS);
-    catalog.startUpkeep();
+    load(warehouse, ORDERS);
+    maintainAfter(Duration.ofHours(1), warehouse);
 
-    await()
-        .atMost(PATIENCE)
-        .until(
-            () -> {
-              advance(Duration.ofHours(1));
-              return storage.stat(superseded).isEmpty();
-            });
+    assertThat(storage.stat(superseded)).isEmpty();
 
     String list =
-        warehouse.load(ORDERS).publication().metadata().currentSnapshot().manifestListLocation();
+        load(warehouse, ORDERS).publication().metadata().currentSnapshot().manifestListLocation();
     assertThat(storage.stat(list)).isPresent();
   }
 }

@@ -2,7 +2,6 @@ package io.deltaberg.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.deltaberg.catalog.WarehouseMeters.Work;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -15,7 +14,7 @@ class MaintenanceScheduleTest {
     MaintenanceSchedule upkeep = new MaintenanceSchedule(gracePeriod, 0);
 
     assertThat(upkeep.claim(millis - 1)).isEmpty();
-    assertThat(upkeep.claim(millis)).contains(Work.CLEAN_UP);
+    assertThat(upkeep.claim(millis)).contains(TableJob.CLEAN_UP);
   }
 
   @Test
@@ -24,13 +23,13 @@ class MaintenanceScheduleTest {
     assertThat(upkeep.claim(60_000)).isEmpty();
 
     upkeep.noteUse();
-    assertThat(upkeep.claim(60_000)).contains(Work.RECHECK);
+    assertThat(upkeep.claim(60_000)).contains(TableJob.RECHECK);
     assertThat(upkeep.claim(60_000)).isEmpty();
-    upkeep.noteDone(Work.RECHECK, 60_000);
+    upkeep.noteDone(TableJob.RECHECK, 60_000);
     upkeep.release();
 
     upkeep.noteUse();
     assertThat(upkeep.claim(119_999)).isEmpty();
-    assertThat(upkeep.claim(120_000)).contains(Work.RECHECK);
+    assertThat(upkeep.claim(120_000)).contains(TableJob.RECHECK);
   }
 }

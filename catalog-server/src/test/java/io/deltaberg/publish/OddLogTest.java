@@ -138,7 +138,9 @@ class OddLogTest {
 
     Publication publication = publisher.publish(table.source(), null);
 
-    assertThat(publication.manifests).extracting(Manifests::liveFiles).containsExactly(10, 10, 10);
+    assertThat(publication.seen().manifests())
+        .extracting(Manifests::liveFiles)
+        .containsExactly(10, 10, 10);
     assertThat(rows(publication)).isEqualTo(LongStream.range(0, 30).boxed().toList());
   }
 

@@ -144,8 +144,8 @@ class PublisherTest {
 
     assertThat(three.metadata().formatVersion()).isEqualTo(3);
     assertThat(three.table().uuid()).isEqualTo(two.table().uuid());
-    assertThat(publisher.recheck(source(2, 10), two)).isSameAs(two);
-    assertThat(publisher.recheck(source(3, 10), three)).isSameAs(three);
+    assertThat(publisher.recheck(source(2, 10), two)).matches(two::isSameFile);
+    assertThat(publisher.recheck(source(3, 10), three)).matches(three::isSameFile);
   }
 
   @Test
@@ -246,7 +246,7 @@ class PublisherTest {
 
     Publication restored = publisher.publish(table.source(), touched);
 
-    assertThat(touched).isSameAs(before);
+    assertThat(touched).matches(before::isSameFile);
     assertThat(restored.table().uuid()).isNotEqualTo(before.table().uuid());
     assertThat(rows(restored)).containsExactly(1L, 2L, 3L);
   }

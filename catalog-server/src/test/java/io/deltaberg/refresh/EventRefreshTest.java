@@ -34,7 +34,9 @@ class EventRefreshTest {
     catalog =
         Warehouses.open(Settings.of(WarehouseSettings.of("lake", lake.toString(), null)), meters);
     warehouse = catalog.defaultWarehouse();
-    refresh = new EventRefresh(warehouse, new RefreshMeters(meters, "lake", "event"));
+    refresh =
+        new EventRefresh(
+            warehouse, catalog.scheduler(), new RefreshMeters(meters, "lake", "event"));
   }
 
   @AfterEach

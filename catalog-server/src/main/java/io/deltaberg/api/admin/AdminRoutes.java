@@ -10,7 +10,6 @@ import io.deltaberg.http.Access;
 import io.deltaberg.http.Call;
 import io.deltaberg.http.Caller;
 import io.deltaberg.http.RouteTable;
-import io.deltaberg.publish.format.Publication;
 import io.deltaberg.table.TableRefusedException;
 import java.io.IOException;
 import java.util.List;
@@ -97,11 +96,16 @@ public final class AdminRoutes {
             refusal));
   }
 
-  private static void refresh(Call call) {
+  private static void refresh(Call call) throws IOException {
     Warehouse warehouse = call.warehouse();
     call.caller().audit("refresh", Caller.securable(warehouse, call.table()), null);
-    Publication publication = warehouse.refresh(call.table()).publication();
-    send(call, new Refreshed(publication.deltaVersion(), publication.metadataLocation()));
+    call.await(
+        warehouse.refresh(call.table()),
+        loaded ->
+            send(
+                call,
+                new Refreshed(
+                    loaded.publication().deltaVersion(), loaded.publication().metadataLocation())));
   }
 
   private static void send(Call call, Object reply) {

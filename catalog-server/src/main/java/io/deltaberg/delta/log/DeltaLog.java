@@ -3,8 +3,12 @@ package io.deltaberg.delta.log;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.deltaberg.concurrent.HeapTurn;
+import com.google.common.primitives.Longs;
+import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.concurrent.Parallel;
+import io.deltaberg.delta.commits.CommitSource;
+import io.deltaberg.delta.commits.LogFolder;
+import io.deltaberg.delta.commits.LogListing;
 import io.deltaberg.delta.protocol.DeltaProtocol;
 import io.deltaberg.delta.protocol.Features;
 import io.deltaberg.delta.protocol.LogJson;
@@ -16,11 +20,14 @@ import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.table.Digests;
+import io.deltaberg.table.TableSource;
 import io.deltaberg.table.UnservableException;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
@@ -45,7 +52,7 @@ import org.slf4j.LoggerFactory;
  * interface offers none of that. Tests compare the two replays.
  */
 public final class DeltaLog implements AutoCloseable {
-  public static final String FOLDER_NAME = "_delta_log";
+  public static final String FOLDER_NAME = LogFolder.NAME;
 
   private static final int FINGERPRINT_BYTES = 16 << 10;
 
@@ -62,41 +69,41 @@ public final class DeltaLog implements AutoCloseable {
   private final Storage storage;
   private final String folder;
   private final LogPaths paths;
-  private final StatsSpool spool = new StatsSpool();
-  private final HeapTurn turn;
+  private final CommitSource commits;
+  private final StatsSpool spool;
+  private final LogReads reads;
   private final ActionReader actions;
 
+  /** The log in a table's folder, with no limit on the heap. */
   public DeltaLog(Storage storage, String table) {
-    this(storage, table, HeapTurn.ofFirstLoad());
+    this(
+        storage,
+        table,
+        new LogFolder(storage, table, InstantSource.system()),
+        HeapReservation.UNLIMITED);
   }
 
-  /**
-   * @param turn ends when this is closed
-   */
-  public DeltaLog(Storage storage, String table, HeapTurn turn) {
-    this.turn = turn;
+  public DeltaLog(TableSource table, HeapReservation heap) {
+    this(table.storage(), table.location(), table.commits(), heap);
+  }
+
+  private DeltaLog(Storage storage, String table, CommitSource commits, HeapReservation heap) {
     this.storage = storage;
-    this.folder = folderOf(table);
+    this.folder = LogFolder.of(table);
     this.paths = new LogPaths(table);
+    this.commits = commits;
+    this.spool = new StatsSpool(heap);
+    this.reads = new LogReads(storage, heap);
     this.actions = new ActionReader(paths, spool);
   }
 
   public static String folderOf(String table) {
-    return table + "/" + FOLDER_NAME;
+    return LogFolder.of(table);
   }
 
-  /** Whether a location lies in some table's log. */
-  public static boolean holds(String location) {
-    return location.contains("/" + FOLDER_NAME + "/");
-  }
-
-  public static String commitLocation(String table, long version) {
-    return folderOf(table) + "/" + padded(version) + ".json";
-  }
-
-  private static String padded(long version) {
-    String digits = Long.toString(version);
-    return "0".repeat(20 - digits.length()) + digits;
+  /** Whether all that was read is still there as it was, and so belongs to one state of the log. */
+  public boolean isUnchanged() {
+    return reads.areUnchanged(commits);
   }
 
   public boolean exists() {
@@ -105,7 +112,7 @@ public final class DeltaLog implements AutoCloseable {
 
   /** The files of this version and later ones. */
   public LogListing listFrom(long version) {
-    return new LogListing(storage.list(folder, version <= 0 ? null : padded(version)).files());
+    return commits.listFrom(version);
   }
 
   /** Enough of the log to reconstruct a version and all later ones, if the log has that. */
@@ -129,15 +136,43 @@ public final class DeltaLog implements AutoCloseable {
     }
   }
 
-  public String fingerprint(FileInfo file) {
-    return fingerprint(file, storage.read(file.location(), 0, FINGERPRINT_BYTES));
+  /** How a file compares with the one that a fingerprint was taken of. */
+  public enum Likeness {
+    SAME,
+    /** It begins with the other, which was read while its writer was still filling it. */
+    EXTENDED,
+    DIFFERENT
   }
 
-  private static String fingerprint(FileInfo file, byte[] head) {
-    return file.size() + "-" + Digests.of(head);
+  public Likeness compare(FileInfo file, String fingerprint) {
+    byte[] head = head(file);
+    if (fingerprint(file.size(), head).equals(fingerprint)) {
+      return Likeness.SAME;
+    }
+    Long size = Longs.tryParse(fingerprint.split("-", 2)[0]);
+    return size != null
+            && size < file.size()
+            && fingerprint(size, Arrays.copyOf(head, (int) Math.min(size, head.length)))
+                .equals(fingerprint)
+        ? Likeness.EXTENDED
+        : Likeness.DIFFERENT;
   }
 
-  /** The whole table at a version. A large table waits until few others are in memory. */
+  /** Makes {@link #isUnchanged} cover a file that a translation builds on without reading it. */
+  public void relyOn(FileInfo file) {
+    reads.note(file);
+  }
+
+  private byte[] head(FileInfo file) {
+    reads.note(file);
+    return storage.read(file.location(), 0, FINGERPRINT_BYTES);
+  }
+
+  private static String fingerprint(long size, byte[] head) {
+    return size + "-" + Digests.of(head);
+  }
+
+  /** The whole table at a version. */
   public LogDiff readTable(LogListing listing, long version) {
     return read(listing, version, () -> FileIdentity.resolve(List.of(replay(listing, version))))
         .get(0);
@@ -155,13 +190,12 @@ public final class DeltaLog implements AutoCloseable {
         listing,
         listing.latest(),
         () -> {
-          SortedMap<Long, FileInfo> commits = listing.commits(base, listing.latest());
-          turn.admit(commits.values());
+          SortedMap<Long, FileInfo> later = listing.commits(base, listing.latest());
           List<LogDiff> changes = new ArrayList<>();
           LogDiff table =
               Parallel.alongside(
                   () -> replay(listing, base),
-                  () -> readCommits(commits, collector(wanted, changes)));
+                  () -> readCommits(later, collector(wanted, changes)));
           changes.add(0, table);
           follow(changes, table.definition(), afterMillis);
           return FileIdentity.resolve(changes);
@@ -191,6 +225,7 @@ public final class DeltaLog implements AutoCloseable {
 
   /** Runs a read that ends at a version, and fetches that version's checksum meanwhile. */
   private List<LogDiff> read(LogListing listing, long version, Supplier<List<LogDiff>> reading) {
+    reads.restart();
     AtomicReference<VersionChecksum> checksum = new AtomicReference<>();
     List<LogDiff> changes;
     try {
@@ -210,7 +245,7 @@ public final class DeltaLog implements AutoCloseable {
 
   private Optional<VersionChecksum> checksum(long version) {
     try {
-      String location = folder + "/" + padded(version) + ".crc";
+      String location = LogFolder.checksum(paths.table(), version);
       return Optional.of(
           VersionChecksum.parse(storage.read(location, 0, VersionChecksum.HEAD_BYTES)));
     } catch (MissingFileException none) {
@@ -230,7 +265,7 @@ public final class DeltaLog implements AutoCloseable {
     AtomicReference<DeltaProtocol> found = new AtomicReference<>();
     try {
       LogFiles.forEachAction(
-          storage, file, action -> ActionReader.protocol(action).ifPresent(found::set));
+          storage, file, reads::use, action -> ActionReader.protocol(action).ifPresent(found::set));
     } catch (UnservableException damaged) {
       LOG.debug("Looking for the protocol of {}", paths.table(), damaged);
     }
@@ -260,8 +295,9 @@ public final class DeltaLog implements AutoCloseable {
   }
 
   /** Reads commits side by side, a batch at a time, and visits them in order. */
-  private void readCommits(SortedMap<Long, FileInfo> commits, Consumer<LogDiff> visitor) {
-    batches(List.copyOf(commits.entrySet()), COMMIT_BATCH)
+  private void readCommits(SortedMap<Long, FileInfo> files, Consumer<LogDiff> visitor) {
+    reads.expect(files.values());
+    batches(List.copyOf(files.entrySet()), COMMIT_BATCH)
         .map(
             batch ->
                 Parallel.map(
@@ -282,6 +318,7 @@ public final class DeltaLog implements AutoCloseable {
         file,
         change,
         action -> {
+          reads.count(action);
           actions.read(action, change);
           return true;
         });
@@ -292,13 +329,14 @@ public final class DeltaLog implements AutoCloseable {
   }
 
   private void scanCommit(FileInfo file, LogDiff change, Predicate<JsonNode> visitor) {
+    reads.note(file);
     change.fileMillis = file.modifiedMillis();
     try (InputStream in =
         new BufferedInputStream(storage.open(file.location(), 0, Storage.TO_END), 1 << 16)) {
       in.mark(FINGERPRINT_BYTES);
-      change.fingerprint = fingerprint(file, in.readNBytes(FINGERPRINT_BYTES));
+      change.fingerprint = fingerprint(file.size(), in.readNBytes(FINGERPRINT_BYTES));
       in.reset();
-      JsonActions.read(in, visitor);
+      JsonActions.read(in, reads::use, visitor);
     } catch (IOException e) {
       throw LogFiles.unreadable(file, e);
     }
@@ -334,9 +372,13 @@ public final class DeltaLog implements AutoCloseable {
   }
 
   private LogDiff replay(LogDiff table, LogListing listing, long version) {
-    SortedMap<Long, FileInfo> commits = listing.commits(table.version(), version);
-    turn.admit(commits.values());
-    readCommits(commits, table::absorb);
+    readCommits(
+        listing.commits(table.version(), version),
+        commit -> {
+          int apart = table.files().size() + commit.files().size();
+          table.absorb(commit);
+          reads.discount(apart - table.files().size());
+        });
     table.requireDefinition();
     return table;
   }
@@ -344,14 +386,14 @@ public final class DeltaLog implements AutoCloseable {
   /** A checkpoint says nothing about its own commit. */
   private void describe(LogDiff table, LogListing listing) {
     FileInfo file = listing.fileOf(table.version()).orElseThrow();
-    if (!file.location().equals(commitLocation(paths.table(), table.version()))) {
+    if (!listing.hasCommit(table.version())) {
       // The checkpoint may have been written after later commits, whose times must stay.
       table.fileMillis =
           listing
               .fileOf(table.version() + 1)
               .map(next -> Math.min(file.modifiedMillis(), next.modifiedMillis() - 1))
               .orElse(file.modifiedMillis());
-      table.fingerprint = fingerprint(file);
+      table.fingerprint = fingerprint(file.size(), head(file));
       return;
     }
     AtomicInteger seen = new AtomicInteger();
@@ -383,7 +425,7 @@ public final class DeltaLog implements AutoCloseable {
 
   private List<LogDiff> readParts(
       LogListing.Checkpoint checkpoint, List<FileInfo> files, Consumer<String> sidecars) {
-    turn.admit(files);
+    reads.expect(files);
     return Parallel.map(files, Parallel.CORES, file -> readPart(checkpoint, file, sidecars));
   }
 
@@ -405,23 +447,21 @@ public final class DeltaLog implements AutoCloseable {
     LogFiles.forEachAction(
         storage,
         file,
+        reads::use,
         action -> {
           if (action.path("sidecar").hasNonNull("path")) {
             sidecars.accept(action.get("sidecar").get("path").asText());
           } else if (action.hasNonNull("add") || !action.hasNonNull("remove")) {
+            reads.count(action);
             actions.read(action, part);
           }
         });
     return part;
   }
 
-  public HeapTurn turn() {
-    return turn;
-  }
-
   @Override
   public void close() {
-    turn.close();
+
     spool.close();
   }
 }

@@ -12,6 +12,7 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 
 /**
@@ -21,15 +22,29 @@ import java.util.function.Predicate;
 final class JsonActions extends FilterInputStream {
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 
-  private long lineBytes;
+  /** Parsing a line holds it several times over, as characters, as a string and as bytes. */
+  private static final int HEAP_PER_BYTE = 5;
 
-  private JsonActions(InputStream in) {
+  /** Lines up to this length need no heap reserved. */
+  private static final int SHORT_LINE = 1 << 20;
+
+  private final LongConsumer heap;
+  private long lineBytes;
+  private long longestLine = SHORT_LINE;
+
+  private JsonActions(InputStream in, LongConsumer heap) {
     super(in);
+    this.heap = heap;
   }
 
-  /** Visits actions until the visitor returns false. */
-  static void read(InputStream in, Predicate<JsonNode> visitor) throws IOException {
-    JsonActions limited = new JsonActions(in);
+  /**
+   * Visits actions until the visitor returns false.
+   *
+   * @param heap is told of the bytes that a long line takes, before it takes them
+   */
+  static void read(InputStream in, LongConsumer heap, Predicate<JsonNode> visitor)
+      throws IOException {
+    JsonActions limited = new JsonActions(in, heap);
     try (JsonParser json = LogJson.MAPPER.createParser(limited)) {
       json.enable(JsonReadFeature.ALLOW_SINGLE_QUOTES.mappedFeature());
       json.enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS.mappedFeature());
@@ -91,6 +106,10 @@ final class JsonActions extends FilterInputStream {
     }
     int count = super.read(into, offset, length);
     lineBytes += Math.max(count, 0);
+    if (lineBytes > longestLine) {
+      heap.accept((lineBytes - longestLine) * HEAP_PER_BYTE);
+      longestLine = lineBytes;
+    }
     return count;
   }
 }

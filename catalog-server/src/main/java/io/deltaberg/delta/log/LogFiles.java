@@ -10,23 +10,45 @@ import io.deltaberg.table.UnservableException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
 import org.apache.parquet.hadoop.ParquetFileReader;
 
 /** Visits the actions in one file of a log, be it JSON or Parquet. */
 final class LogFiles {
+  private static final int SAMPLE_BYTES = 256 << 10;
+
   private LogFiles() {}
+
+  /** From a Parquet file's footer, or from the lines at the start of a JSON file. */
+  static long estimateActions(Storage storage, FileInfo file) {
+    if (file.name().endsWith(".json")) {
+      byte[] head = storage.read(file.location(), 0, SAMPLE_BYTES);
+      long lines = IntStream.range(0, head.length).filter(i -> head[i] == '\n').count();
+      return 1 + lines * file.size() / Math.max(1, head.length);
+    }
+    try (ParquetFileReader reader = ParquetFiles.open(storage, file.location(), file.size())) {
+      return reader.getRecordCount();
+    } catch (IOException | RuntimeException damaged) {
+      // Reading the file will report the damage.
+      ParquetFiles.rethrowStorageFault(damaged);
+      return 0;
+    }
+  }
 
   /**
    * What the visitor throws comes out as it is, so that a bug is never blamed on the file.
    *
    * @throws UnservableException if the file is damaged
    */
-  static void forEachAction(Storage storage, FileInfo file, Consumer<JsonNode> visitor) {
+  static void forEachAction(
+      Storage storage, FileInfo file, LongConsumer heap, Consumer<JsonNode> visitor) {
     try {
       if (file.name().endsWith(".json")) {
         try (InputStream in = storage.open(file.location(), 0, Storage.TO_END)) {
           JsonActions.read(
               in,
+              heap,
               action -> {
                 visitor.accept(action);
                 return true;

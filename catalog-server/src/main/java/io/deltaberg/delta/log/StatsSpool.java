@@ -2,6 +2,7 @@ package io.deltaberg.delta.log;
 
 import static java.util.Objects.requireNonNull;
 
+import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.storage.StorageException;
 import java.io.BufferedOutputStream;
 import java.io.EOFException;
@@ -13,22 +14,18 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Holds files' statistics for one translation. They are most of a log's bytes, so they share large
- * arrays, which the collector does not copy while requests wait, and past a budget they go to a
- * temporary file. Thread-safe.
+ * arrays, which the collector does not copy while requests wait, and when the heap is short they go
+ * to a temporary file. Thread-safe.
  */
 final class StatsSpool implements AutoCloseable {
   private static final long HEAP = Runtime.getRuntime().maxMemory();
 
-  /** Bytes of heap that are left for the statistics of all translations together. */
-  private static final AtomicLong BUDGET = new AtomicLong(HEAP / 8);
-
-  /** Each translation may hold this much even when the budget is spent. */
+  /** Each translation may hold this much without asking. */
   private static final int ALLOWANCE = 1 << 20;
 
   /**
@@ -37,7 +34,7 @@ final class StatsSpool implements AutoCloseable {
   private static final long LARGEST_BLOCK =
       Math.min(32 << 20, Long.highestOneBit(Math.max(4 << 20, HEAP / 512))) - 64;
 
-  private final AtomicLong budget;
+  private final HeapReservation heap;
   private byte[] block = new byte[0];
   private int used;
   private long held;
@@ -45,12 +42,8 @@ final class StatsSpool implements AutoCloseable {
   private @Nullable FileChannel file;
   private OutputStream buffer = OutputStream.nullOutputStream();
 
-  StatsSpool() {
-    this(BUDGET);
-  }
-
-  StatsSpool(AtomicLong budget) {
-    this.budget = budget;
+  StatsSpool(HeapReservation heap) {
+    this.heap = heap;
   }
 
   synchronized Supplier<byte[]> add(byte[] stats) {
@@ -67,13 +60,13 @@ final class StatsSpool implements AutoCloseable {
 
   private boolean grow(int atLeast) {
     int size = (int) Math.max(atLeast, Math.min(held, LARGEST_BLOCK));
-    if (held + size > ALLOWANCE && budget.get() < size) {
+    if (held + size > ALLOWANCE && !heap.tryUseSpare(size)) {
       return false;
     }
     block = new byte[size];
     used = 0;
     held += size;
-    budget.addAndGet(-size);
+
     return true;
   }
 
@@ -120,8 +113,7 @@ final class StatsSpool implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    budget.addAndGet(held);
-    held = 0;
+
     try {
       if (file != null) {
         file.close();

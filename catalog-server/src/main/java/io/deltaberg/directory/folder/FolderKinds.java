@@ -3,6 +3,7 @@ package io.deltaberg.directory.folder;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.deltaberg.concurrent.Probes;
+import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.directory.FolderNames;
 import io.deltaberg.publish.format.OutputPaths;
@@ -155,7 +156,7 @@ final class FolderKinds {
 
   private boolean hasFirstCommit(String folder) {
     try {
-      return storage.stat(DeltaLog.commitLocation(folder, 0)).filter(f -> f.size() > 0).isPresent();
+      return storage.stat(LogFolder.commit(folder, 0)).filter(f -> f.size() > 0).isPresent();
     } catch (StorageDeniedException onlyAShortCut) {
       return false;
     }

@@ -3,8 +3,9 @@ package io.deltaberg.publish.cleanup;
 import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.concurrent.Parallel;
-import io.deltaberg.delta.log.DeltaLog;
+import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.delta.protocol.LogPaths;
+import io.deltaberg.publish.facts.FactCompaction;
 import io.deltaberg.publish.format.DamagedFileException;
 import io.deltaberg.publish.format.Manifests;
 import io.deltaberg.publish.format.OutputPaths;
@@ -16,7 +17,9 @@ import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.table.TableSource;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -28,9 +31,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Deletes what no reader can need.
  *
- * <p>It goes by a witness: the newest publication that is older than the grace period. A file that
- * was written before the witness, and that the witness does not refer to, was never referred to
- * again, because each publication builds on the one before it.
+ * <p>A reader may use a publication for the grace period after it was superseded. So the oldest one
+ * that may be in use is the newest that is older than the grace period, here called the witness.
+ * Each publication builds on the one before it, so a file that was written before the witness, and
+ * that the witness does not refer to, is referred to by no later one either.
  */
 public final class CleanUp {
   /** A superseded metadata file is read once, soon after a load has named it. */
@@ -54,15 +58,20 @@ public final class CleanUp {
   }
 
   /**
-   * @return how many of the oldest snapshots are due to expire
+   * @param publication the given one, with a note of what was cleaned
+   * @param expired how many of its oldest snapshots are due to expire
+   */
+  public record Result(Publication publication, int expired) {}
+
+  /**
    * @throws DamagedFileException if a file of an older snapshot is
    */
-  public int run(Publication current) {
+  public Result run(Publication current) {
     Duration grace = table.settings().gracePeriod();
     NavigableMap<Long, FileInfo> metadata = store.list();
     if (!PublicationStore.isLatest(current, metadata)) {
       // A replica with other settings is ahead, and cleans up by its own publication.
-      return 0;
+      return new Result(current, 0);
     }
     FileInfo witnessFile = newestBefore(metadata, grace);
     FileInfo settled =
@@ -81,7 +90,7 @@ public final class CleanUp {
     long orphanAge = Math.max(grace.toMillis(), LONGEST_TRANSLATION.toMillis());
     String state =
         OutputIntegrity.digest(stored) + "/" + witnessNumber + "/" + nowMillis / orphanAge;
-    if (!state.equals(current.cleaned)) {
+    if (!state.equals(current.seen().cleanedDigest())) {
       Map<String, Long> needed = OutputIntegrity.references(table, current.table());
       if (!OutputIntegrity.holds(stored, needed)) {
         throw new DamagedFileException(current.metadataLocation(), null);
@@ -94,9 +103,11 @@ public final class CleanUp {
         delete(metadata.headMap(witnessNumber).values());
         deleteUnneeded(stored, needed, before);
       }
-      current.cleaned = state;
     }
-    return witness == null ? 0 : expired(current, witness);
+    new FactCompaction(table, current).run(nowMillis);
+    return new Result(
+        current.with(current.seen().withCleanedDigest(state)),
+        witness == null ? 0 : expired(current, witness));
   }
 
   /** Deletes all that the given publication does not need, whatever the grace period. */
@@ -106,6 +117,7 @@ public final class CleanUp {
     long published = requireNonNull(metadata.get(current.number())).modifiedMillis();
     delete(metadata.headMap(current.number()).values());
     deleteUnneeded(stored, OutputIntegrity.references(table, current.table()), published + 1);
+    new FactCompaction(table, current).runAtOnce();
     Set<String> live = liveCopies(current, stored);
     delete(
         stored.values().stream()
@@ -159,8 +171,19 @@ public final class CleanUp {
         .collect(Collectors.toSet());
   }
 
-  /** Erased data must not live on with us, even in a table that is now refused. */
-  public void deleteOrphanedCopies(Map<String, FileInfo> stored, Set<String> live) {
+  /** Erased data must not live on with us, even in a table that is now refused or dropped. */
+  public void deleteOrphanedCopies() {
+    deleteOrphanedCopies(OutputIntegrity.list(table), Set.of());
+  }
+
+  /** Takes back all that a first load wrote, so that a dropped table's folder does not return. */
+  public void deleteEverything() {
+    List<FileInfo> files = Collections.synchronizedList(new ArrayList<>());
+    storage.walk(table.folder(), files::add);
+    delete(files);
+  }
+
+  private void deleteOrphanedCopies(Map<String, FileInfo> stored, Set<String> live) {
     LogPaths paths = new LogPaths(table.location());
     Parallel.forEach(
         stored.values().stream()
@@ -185,15 +208,23 @@ public final class CleanUp {
     List<SnapshotRecord> snapshots = current.table().snapshots();
     long oldest = snapshots.get(0).version();
     int overLimit = Math.max(0, snapshots.size() - table.settings().history().keep());
-    if (oldest >= witness.deltaVersion()
-        || storage.stat(DeltaLog.commitLocation(table.location(), oldest)).isPresent()) {
+    if (oldest >= witness.deltaVersion() || !mayExpire(table, current)) {
       return overLimit;
     }
-    try (DeltaLog log = new DeltaLog(storage, table.location())) {
-      long readable = log.listFrom(oldest).earliestReadable().orElse(oldest);
-      long limit = Math.min(Math.min(readable, witness.deltaVersion()), current.deltaVersion());
-      return Math.max(overLimit, (int) snapshots.stream().filter(s -> s.version() < limit).count());
-    }
+    long readable = table.commits().listFrom(oldest).earliestReadable().orElse(oldest);
+    long limit = Math.min(Math.min(readable, witness.deltaVersion()), current.deltaVersion());
+    return Math.max(overLimit, (int) snapshots.stream().filter(s -> s.version() < limit).count());
+  }
+
+  /** Whether only time stands between a publication's oldest snapshot and its expiry. */
+  public static boolean mayExpire(TableSource table, Publication publication) {
+    List<SnapshotRecord> snapshots = publication.table().snapshots();
+    return snapshots.size() > table.settings().history().keep()
+        || (snapshots.size() > 1
+            && table
+                .storage()
+                .stat(LogFolder.commit(table.location(), snapshots.get(0).version()))
+                .isEmpty());
   }
 
   private void delete(Collection<FileInfo> files) {

@@ -14,6 +14,7 @@ import io.deltaberg.table.TableSource;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
@@ -23,7 +24,7 @@ public final class OutputIntegrity {
   private OutputIntegrity() {}
 
   /** Our manifests, delete files and copies, by location. */
-  public static Map<String, FileInfo> list(TableSource table) {
+  static Map<String, FileInfo> list(TableSource table) {
     OutputPaths own = new OutputPaths(table.folder());
     Map<String, FileInfo> files = new ConcurrentHashMap<>();
     table
@@ -46,12 +47,15 @@ public final class OutputIntegrity {
             .sum();
   }
 
-  /** Of older snapshots only the manifest lists are checked here; clean-up reads them all. */
-  public static boolean isIntact(TableSource table, Publication publication) {
+  /**
+   * The publication with a note that it was found intact; empty if it is not. Of older snapshots
+   * only the manifest lists are checked here, since clean-up reads them all.
+   */
+  public static Optional<Publication> ifIntact(TableSource table, Publication publication) {
     Map<String, FileInfo> stored = list(table);
     String digest = digest(stored);
-    if (digest.equals(publication.audited)) {
-      return true;
+    if (digest.equals(publication.seen().intactDigest())) {
+      return Optional.of(publication);
     }
     try {
       PublishedMetadata content = publication.table();
@@ -63,14 +67,13 @@ public final class OutputIntegrity {
             .copies(current)
             .forEach(copy -> sizes.put(copy.location(), copy.fileSizeInBytes()));
       }
-      if (!holds(stored, sizes)) {
-        return false;
-      }
+      return holds(stored, sizes)
+          ? Optional.of(
+              publication.with(publication.seen().withManifests(current).withIntactDigest(digest)))
+          : Optional.empty();
     } catch (DamagedFileException e) {
-      return false;
+      return Optional.empty();
     }
-    publication.audited = digest;
-    return true;
   }
 
   static boolean holds(Map<String, FileInfo> stored, Map<String, Long> sizes) {

@@ -280,12 +280,8 @@ public final class Manifests {
   }
 
   public List<ManifestFile> current(Publication publication) {
-    List<ManifestFile> manifests = publication.manifests;
-    if (manifests == null) {
-      manifests = readList(publication.table().current());
-      publication.manifests = manifests;
-    }
-    return manifests;
+    List<ManifestFile> known = publication.seen().manifests();
+    return known != null ? known : readList(publication.table().current());
   }
 
   private record OneFile(InputFile file) implements FileIO {

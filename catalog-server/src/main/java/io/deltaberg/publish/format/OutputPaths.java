@@ -53,7 +53,7 @@ public record OutputPaths(String folder) {
     return name.matches() ? Long.parseLong(name.group(1)) : 0;
   }
 
-  String versionHint() {
+  public String versionHint() {
     return metadataFolder() + "/version-hint.text";
   }
 

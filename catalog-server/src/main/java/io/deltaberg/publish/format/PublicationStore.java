@@ -7,6 +7,7 @@ import io.deltaberg.storage.Content;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.Storage;
+import io.deltaberg.storage.StorageException;
 import io.deltaberg.table.TableSource;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,9 +20,13 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The numbered metadata files of one table. Creating the next one is the only commit point. */
 public final class PublicationStore {
+  private static final Logger LOG = LoggerFactory.getLogger(PublicationStore.class);
+
   /**
    * Superseded files that outlast any burst of commits, for readers that have just been sent one.
    */
@@ -35,9 +40,13 @@ public final class PublicationStore {
    *
    * @param highest 0 if there is no file
    * @param latest the highest that can be read, or else one from memory
-   * @param sound whether {@code latest} is the highest, and can be served as it is
+   * @param damage why {@code latest} cannot be served as it is; null if it can
    */
-  public record Stored(long highest, @Nullable Publication latest, boolean sound) {}
+  public record Stored(long highest, @Nullable Publication latest, @Nullable String damage) {
+    public Stored damaged(String why) {
+      return new Stored(highest, latest, why);
+    }
+  }
 
   private final TableSource table;
   private final Storage storage;
@@ -69,39 +78,40 @@ public final class PublicationStore {
         && last.getValue().size() == publication.metadataJson().length;
   }
 
+  /** Whether another publication has followed this one, in one storage call. */
+  public boolean isSuperseded(Publication publication) {
+    return storage.stat(own.metadata(publication.number() + 1)).isPresent();
+  }
+
   public Stored load(@Nullable Publication cached) {
     NavigableMap<Long, FileInfo> files = list();
     long highest = files.isEmpty() ? 0 : files.lastKey();
     for (FileInfo file : files.descendingMap().values().stream().limit(MAX_DAMAGED).toList()) {
       long number = OutputPaths.number(file);
+      String damage = number == highest ? null : "the newest metadata file was damaged";
       boolean known = cached != null && number == cached.number();
-      if (cached != null
-          && known
-          && file.size() == cached.metadataJson().length
-          && isAsWritten(cached, file)) {
-        return new Stored(highest, cached, number == highest);
+      if (cached != null && known && file.tag().equals(cached.seen().storedTag())) {
+        return new Stored(highest, cached, damage);
       }
       Publication found = read(file).orElse(null);
+      if (cached != null && found != null && found.isSameFile(cached)) {
+        return new Stored(highest, cached.with(cached.seen().withStoredTag(file.tag())), damage);
+      }
       if (cached != null
           && (found == null ? known : number < cached.number() && isSameTable(found, cached))) {
         break;
       }
       if (found != null) {
-        return new Stored(highest, found, number == highest && MetadataReader.isSound(found));
+        return new Stored(
+            highest,
+            found,
+            MetadataReader.isSound(found) ? damage : "the metadata file had been altered");
       }
     }
-    return new Stored(cached == null ? highest : Math.max(highest, cached.number()), cached, false);
-  }
-
-  /** After our folder is deleted, another replica may reuse a number for other content. */
-  private boolean isAsWritten(Publication cached, FileInfo file) {
-    if (!file.tag().equals(cached.storedTag)) {
-      if (!Arrays.equals(storage.read(file.location()), cached.metadataJson())) {
-        return false;
-      }
-      cached.storedTag = file.tag();
-    }
-    return true;
+    return new Stored(
+        cached == null ? highest : Math.max(highest, cached.number()),
+        cached,
+        "the metadata file was lost or damaged");
   }
 
   private static boolean isSameTable(Publication left, Publication right) {
@@ -111,13 +121,15 @@ public final class PublicationStore {
 
   public Optional<Publication> read(FileInfo file) {
     byte[] bytes = storage.read(file.location());
-    Optional<Publication> publication =
-        MetadataReader.read(file.location(), bytes)
-            .map(
-                content ->
-                    new Publication(OutputPaths.number(file), file.location(), bytes, content));
-    publication.ifPresent(found -> found.storedTag = file.tag());
-    return publication;
+    return MetadataReader.read(file.location(), bytes)
+        .map(
+            content ->
+                new Publication(
+                    OutputPaths.number(file),
+                    file.location(),
+                    bytes,
+                    content,
+                    Observations.ofFile(file.tag())));
   }
 
   /** Empty if another publication got there first. */
@@ -134,13 +146,17 @@ public final class PublicationStore {
       // Others are ahead; the number may have been free only because it was cleaned away.
       return Optional.empty();
     }
-    pointHintAt(number);
+    try {
+      pointHintAt(number);
+    } catch (StorageException e) {
+      // The table is published. Some stores limit writes to one name, and clean-up mends the hint.
+      LOG.debug("Could not update the version hint of {}", table.name(), e);
+    }
     if (files.size() > 2 * RECENT) {
       thin(files.headMap(number - RECENT, true));
     }
-    Publication publication = new Publication(number, location, bytes, content);
-    publication.storedTag = files.containsKey(number) ? files.get(number).tag() : "";
-    return Optional.of(publication);
+    String tag = files.containsKey(number) ? files.get(number).tag() : "";
+    return Optional.of(new Publication(number, location, bytes, content, Observations.ofFile(tag)));
   }
 
   void pointHintAt(long number) {

@@ -98,8 +98,8 @@ final class DataFileValidator {
           if (until == FileRemovals.NEVER) {
             refused.put(file.path(), footer);
             sizes.put(file.path(), footer.size(file));
-          } else {
-            floor.raise(until);
+          } else if (until >= 0) {
+            floor.raise(until, "Iceberg readers would misread the data file " + file.path());
           }
         });
     if (!refused.isEmpty()) {

@@ -7,7 +7,7 @@ import java.util.List;
 /** The first version from which every later one can be served. Each faulty file raises it. */
 final class EarliestServableVersion {
   private final FileRemovals fates;
-  private long version = -1;
+  private HistoryCut cut = HistoryCut.NONE;
 
   EarliestServableVersion(List<LogDiff> changes) {
     fates = new FileRemovals(changes);
@@ -26,15 +26,16 @@ final class EarliestServableVersion {
     if (fate(sighting) == FileRemovals.NEVER) {
       throw why;
     }
-    raise(fate(sighting));
+    raise(fate(sighting), why.reason());
   }
 
-  void raise(long atLeast) {
-    version = Math.max(version, atLeast);
+  void raise(long atLeast, String reason) {
+    if (atLeast > cut.version()) {
+      cut = new HistoryCut(atLeast, reason);
+    }
   }
 
-  /** -1 if no file has raised it. */
-  long version() {
-    return version;
+  HistoryCut cut() {
+    return cut;
   }
 }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param previous the table's last publication, whose identity and lineage go on
  * @param fresh whether manifests start from nothing, in which case the first change is complete
  * @param changes one for each snapshot to write, oldest first
+ * @param cut why there are no older ones
  * @param footers what is known of each file that the changes add
  * @param missingFiles the paths of the missing files that loads must look for
  * @param toCopy by path
@@ -23,6 +24,7 @@ public record Plan(
     @Nullable Publication previous,
     boolean fresh,
     List<LogDiff> changes,
+    HistoryCut cut,
     SchemaHistory history,
     TranslationSettings shape,
     int formatVersion,

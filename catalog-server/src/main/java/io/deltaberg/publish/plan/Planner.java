@@ -41,7 +41,7 @@ public record Planner(TableSource table, @Nullable Publication previous, FactSto
 
   /**
    * @param fresh whether the first change is the whole table, to be written from nothing
-   * @throws HistoryBreak if the published manifests cannot be carried on
+   * @throws Replan if the published manifests cannot be carried on
    */
   public Plan plan(List<LogDiff> all, boolean fresh) {
     FactStore store = new FactStore(table, facts);
@@ -71,14 +71,25 @@ public record Planner(TableSource table, @Nullable Publication previous, FactSto
         all.get(all.size() - 1).definition().metadata(),
         table.settings().columnExclusions());
     List<String> watched = carried == null ? List.of() : carried.source().missingFiles();
-    if (carried != null && (!canCarryOn(carried, history) || touchesAny(all, watched))) {
-      throw new HistoryBreak(-1, HistoryBreak.Recovery.REBUILD);
+    if (carried != null && !canCarryOn(carried, history)) {
+      throw Replan.rebuild("a column's id, type or default changed, or a column returned");
+    }
+    if (touchesAny(all, watched)) {
+      throw Replan.rebuild("a commit names a data file that was missing");
     }
     int formatVersion = formatVersion(shape, published, history);
-    List<LogDiff> changes = VersionSelector.startingAt(all.get(history.firstKept()).version(), all);
+    HistoryCut cut =
+        history.firstKept() == 0
+            ? HistoryCut.NONE
+            : new HistoryCut(
+                all.get(history.firstKept()).version(),
+                "the schema or partitioning changed in a way that Iceberg cannot follow");
+    List<LogDiff> changes = VersionSelector.startingAt(cut.version(), all);
     for (int i = changes.size() - 2; i >= 0 && formatVersion < 3; i--) {
       if (!variants(history.layout(changes.get(i).definition()).schema()).isEmpty()) {
-        changes = VersionSelector.startingAt(changes.get(i + 1).version(), changes);
+        cut =
+            new HistoryCut(changes.get(i + 1).version(), "a variant column needs format version 3");
+        changes = VersionSelector.startingAt(cut.version(), changes);
         break;
       }
     }
@@ -90,7 +101,8 @@ public record Planner(TableSource table, @Nullable Publication previous, FactSto
         carried == null ? 0 : carried.current().count(SnapshotSummary.TOTAL_DATA_FILES_PROP));
     new PartitionChecks(table, history, footers).run(changes, floor);
     List<FileVerdict> verdicts = footers.verdicts();
-    changes = VersionSelector.startingAt(floor.version(), changes);
+    cut = cut.orLater(floor.cut());
+    changes = VersionSelector.startingAt(cut.version(), changes);
     Map<String, AddedFile> toCopy = validator.toCopy(changes);
     long limit = table.settings().maxCopySize();
     long liveBytes = liveCopyBytes(changes, toCopy, carried);
@@ -104,14 +116,17 @@ public record Planner(TableSource table, @Nullable Publication previous, FactSto
           null);
     }
     if (toCopy.values().stream().mapToLong(each -> each.file().size()).sum() > limit) {
-      // Only history needs the excess.
-      changes = VersionSelector.startingAt(Long.MAX_VALUE, changes);
+      cut =
+          new HistoryCut(
+              changes.get(changes.size() - 1).version(), "its copies would exceed max-copy-size");
+      changes = VersionSelector.startingAt(cut.version(), changes);
       toCopy = validator.toCopy(changes);
     }
     return new Plan(
         previous,
         fresh,
         changes,
+        cut,
         history,
         shape,
         formatVersion,

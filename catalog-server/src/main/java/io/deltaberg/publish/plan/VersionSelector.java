@@ -1,9 +1,9 @@
 package io.deltaberg.publish.plan;
 
 import io.deltaberg.config.TableSettings;
+import io.deltaberg.delta.commits.LogListing;
 import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.delta.log.LogDiff;
-import io.deltaberg.delta.log.LogListing;
 import io.deltaberg.publish.format.PublishedMetadata;
 import io.deltaberg.publish.format.SnapshotRecord;
 import io.deltaberg.storage.FileInfo;
@@ -17,9 +17,23 @@ import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 
 /** Chooses the versions that get a snapshot, and reads the change that leads to each. */
-public record VersionSelector(DeltaLog log, TableSettings.History limits) {
+public final class VersionSelector {
   /** Bytes of commits that a first load reads for the sake of history alone. */
   private static final long BACKFILL_BUDGET = 128 << 20;
+
+  private final DeltaLog log;
+  private final TableSettings.History limits;
+  private HistoryCut cut = HistoryCut.NONE;
+
+  public VersionSelector(DeltaLog log, TableSettings.History limits) {
+    this.log = log;
+    this.limits = limits;
+  }
+
+  /** Why versions that were wanted have been left out, if the log is broken before them. */
+  public HistoryCut cut() {
+    return cut;
+  }
 
   /** For a table that has no publication. */
   public List<LogDiff> first(LogListing listing, long floor) {
@@ -74,6 +88,7 @@ public record VersionSelector(DeltaLog log, TableSettings.History limits) {
       if (!withCheckpoints.hasCheckpointAfter(from)) {
         throw broken;
       }
+      cut = new HistoryCut(withCheckpoints.latest(), broken.reason());
       return fromBase(withCheckpoints, version -> false, previous.snapshots());
     }
     if (!changes.isEmpty()) {
@@ -115,6 +130,7 @@ public record VersionSelector(DeltaLog log, TableSettings.History limits) {
         throw broken;
       }
       // What is wrong may lie before the newest checkpoint, where only history needs it.
+      cut = new HistoryCut(latest, broken.reason());
       return fromBase(listing, version -> false, published);
     }
   }

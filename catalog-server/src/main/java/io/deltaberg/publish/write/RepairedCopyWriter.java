@@ -2,7 +2,7 @@ package io.deltaberg.publish.write;
 
 import static java.util.Objects.requireNonNull;
 
-import io.deltaberg.concurrent.HeapTurn;
+import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.datafile.FileVerdict;
 import io.deltaberg.datafile.FooterRepair;
@@ -15,8 +15,8 @@ import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.publish.plan.AddedFile;
 import io.deltaberg.publish.plan.FileRemovals;
 import io.deltaberg.publish.plan.FooterSummary;
-import io.deltaberg.publish.plan.HistoryBreak;
 import io.deltaberg.publish.plan.Plan;
+import io.deltaberg.publish.plan.Replan;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.Storage;
@@ -33,8 +33,13 @@ final class RepairedCopyWriter {
   /** A copy holds a row group in memory. */
   private static final int AT_ONCE = Math.min(Parallel.CORES, 4);
 
-  /** A table's copies can take hours, so tables take turns. */
-  private static final int FILES_IN_A_TURN = 2 * AT_ONCE;
+  /** A table's copies can take hours, so it lets other tables go first between batches. */
+  private static final int BATCH = 2 * AT_ONCE;
+
+  /** Heap for rewriting a file, as a multiple of its size up to that of a usual row group. */
+  private static final long HEAP_PER_BYTE = 2;
+
+  private static final long ROW_GROUP_BYTES = 64 << 20;
 
   private final TableSource table;
   private final Plan plan;
@@ -42,8 +47,8 @@ final class RepairedCopyWriter {
   private final OutputPaths own;
   private final LogPaths paths;
 
-  /** Finding the copies that exist does not use up a turn. */
-  private volatile boolean needsTurn = true;
+  /** Finding the copies that exist is no progress, and so no reason to let others go first. */
+  private volatile boolean madeOne;
 
   RepairedCopyWriter(TableSource table, Plan plan, FileRemovals fates) {
     this.fates = fates;
@@ -54,17 +59,18 @@ final class RepairedCopyWriter {
   }
 
   /** By the log's path. Copies that an earlier attempt or another replica made are reused. */
-  Map<String, FileInfo> make(HeapTurn turn) {
+  Map<String, FileInfo> make(HeapReservation heap) {
     Map<String, FileInfo> copies = new ConcurrentHashMap<>();
     if (!plan.toCopy().isEmpty()) {
       List<AddedFile> all = List.copyOf(plan.toCopy().values());
-      for (int start = 0; start < all.size(); start += FILES_IN_A_TURN) {
-        if (needsTurn) {
-          needsTurn = false;
-          turn.next();
+      long largest = all.stream().mapToLong(each -> each.file().size()).max().orElse(0);
+      heap.use(Math.min(AT_ONCE, all.size()) * HEAP_PER_BYTE * Math.min(largest, ROW_GROUP_BYTES));
+      for (int start = 0; start < all.size(); start += BATCH) {
+        if (madeOne) {
+          heap.yieldIfOverdue();
         }
         Parallel.forEach(
-            all.subList(start, Math.min(all.size(), start + FILES_IN_A_TURN)),
+            all.subList(start, Math.min(all.size(), start + BATCH)),
             AT_ONCE,
             sighting -> copies.put(sighting.file().path(), make(sighting)));
       }
@@ -93,7 +99,7 @@ final class RepairedCopyWriter {
     if (copy != null && isWhole(copy, footer.rows(file))) {
       return copy;
     }
-    needsTurn = true;
+    madeOne = true;
     // Replicas must agree on one size, so only a damaged copy is ever replaced.
     if (copy != null) {
       storage.delete(location);
@@ -109,12 +115,12 @@ final class RepairedCopyWriter {
     } catch (IOException | RuntimeException e) {
       // Stored facts outlive a file that has been vacuumed.
       if (storage.stat(source).isEmpty()) {
-        throw HistoryBreak.unlessLive(
+        throw Replan.unlessLive(
             fates.ofPath(file.path(), sighting.change().version()),
             UnservableException.missingDataFile(source));
       }
       ParquetFiles.rethrowStorageFault(e);
-      throw HistoryBreak.unlessLive(
+      throw Replan.unlessLive(
           fates.ofPath(file.path(), sighting.change().version()),
           new UnservableException(
               "the data file %s cannot be repaired (%s)".formatted(source, e.getMessage()),

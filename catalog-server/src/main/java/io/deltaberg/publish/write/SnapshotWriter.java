@@ -13,7 +13,7 @@ import io.deltaberg.publish.format.Manifests;
 import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.publish.format.PathIndex;
 import io.deltaberg.publish.plan.FileRemovals;
-import io.deltaberg.publish.plan.HistoryBreak;
+import io.deltaberg.publish.plan.Replan;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.table.UnservableException;
 import io.deltaberg.translate.values.PartitionValues;
@@ -95,8 +95,7 @@ final class SnapshotWriter {
     }
     if (carried.stream()
         .anyMatch(m -> m.partitionSpecId() != spec.specId() && Manifests.liveFiles(m) > 0)) {
-      // Files have outlived the partitioning that their entries were made under.
-      throw new HistoryBreak(change.version(), HistoryBreak.Recovery.REBUILD);
+      throw Replan.rebuildFrom(change.version(), "the partitioning changed while files stayed");
     }
     List<ManifestFile> after = new ArrayList<>(addData(adds));
     after.addAll(addDeletes(adds));
@@ -147,7 +146,8 @@ final class SnapshotWriter {
     FileEntries entries = tools.entries();
     if (!entry.location().equals(entries.location(file))) {
       // The entry was published earlier, and the file has since gained, lost or changed its copy.
-      throw new HistoryBreak(-1, HistoryBreak.Recovery.REBUILD);
+      throw Replan.rebuild(
+          "the live file %s now needs another copy, or none".formatted(file.path()));
     }
     String liveKey = FileAction.key(file.path(), vectorIds.get(file.path()));
     if ((!liveKey.equals(file.key()) && !isRemoved(liveKey))
@@ -155,7 +155,9 @@ final class SnapshotWriter {
         || Comparators.forType(spec.partitionType()).compare(partition(file), entry.partition())
             != 0
         || !entries.matches(entry, file)) {
-      throw new HistoryBreak(change.version(), HistoryBreak.Recovery.REBUILD);
+      throw Replan.rebuildFrom(
+          change.version(),
+          "the live file %s was added again as another file".formatted(file.path()));
     }
     alreadyLive.add(file.path());
     return entries.hasCurrentMetrics(entry, file)
@@ -269,7 +271,7 @@ final class SnapshotWriter {
               spec,
               partition(file));
     } catch (UnservableException e) {
-      throw HistoryBreak.unlessLive(tools.fates().ofKey(file.key(), change.version()), e);
+      throw Replan.unlessLive(tools.fates().ofKey(file.key(), change.version()), e);
     }
   }
 

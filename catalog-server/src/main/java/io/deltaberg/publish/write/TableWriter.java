@@ -3,7 +3,7 @@ package io.deltaberg.publish.write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.deltaberg.concurrent.HeapTurn;
+import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.log.LogDiff;
@@ -32,7 +32,7 @@ public final class TableWriter {
 
   private final TableSource source;
   private final Plan plan;
-  private final HeapTurn turn;
+  private final HeapReservation heap;
   private final Uploads uploads;
   private final SchemaAndSpecIds layouts;
   private final Manifests files;
@@ -41,8 +41,8 @@ public final class TableWriter {
   private List<ManifestFile> manifests = List.of();
   private PathIndex index = new PathIndex();
 
-  public TableWriter(TableSource source, Plan plan, HeapTurn turn) {
-    this.turn = turn;
+  public TableWriter(TableSource source, Plan plan, HeapReservation heap) {
+    this.heap = heap;
     this.source = source;
     this.plan = plan;
     this.uploads = new Uploads(source.storage());
@@ -61,7 +61,7 @@ public final class TableWriter {
     if (carried != null) {
       snapshots.addAll(carried.table().snapshots());
       manifests = files.current(carried);
-      index = carried.index.only(manifests);
+      index = carried.seen().index().only(manifests);
     }
     FileRemovals fates = new FileRemovals(plan.changes());
     try {
@@ -70,7 +70,7 @@ public final class TableWriter {
               source.storage(),
               files,
               index,
-              new FileEntries(source, plan, new RepairedCopyWriter(source, plan, fates).make(turn)),
+              new FileEntries(source, plan, new RepairedCopyWriter(source, plan, fates).make(heap)),
               new DeleteFileWriter(source, uploads, plan.formatVersion()),
               fates,
               new PublishedRowIds(source, plan),

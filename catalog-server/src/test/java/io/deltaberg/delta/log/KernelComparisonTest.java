@@ -16,6 +16,7 @@ import io.delta.kernel.internal.actions.Metadata;
 import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.utils.CloseableIterator;
 import io.deltaberg.SharedFiles;
+import io.deltaberg.delta.commits.LogListing;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.DeletionVector;
 import io.deltaberg.delta.protocol.DeltaMetadata;

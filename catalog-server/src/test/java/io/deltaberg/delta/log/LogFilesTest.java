@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.deltaberg.delta.commits.LogListing;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.LogJson;
 import io.deltaberg.storage.FileInfo;
@@ -200,6 +201,7 @@ class LogFilesTest {
                 LogFiles.forEachAction(
                     storage,
                     file,
+                    bytes -> {},
                     action -> {
                       throw bug;
                     }))

@@ -2,6 +2,7 @@ package io.deltaberg.delta.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.deltaberg.delta.commits.LogListing;
 import io.deltaberg.storage.FileInfo;
 import java.util.Arrays;
 import org.junit.jupiter.params.ParameterizedTest;

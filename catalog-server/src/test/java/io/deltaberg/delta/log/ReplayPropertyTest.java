@@ -3,6 +3,7 @@ package io.deltaberg.delta.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.deltaberg.delta.commits.LogListing;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.Locations;

@@ -1,4 +1,4 @@
-package io.deltaberg.delta.log;
+package io.deltaberg.delta.commits;
 
 import io.deltaberg.storage.FileInfo;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ public final class LogListing {
           "(0\\d{19})\\.checkpoint(?:\\.\\d{10}\\.(\\d{10})|\\.[^.]+)?\\.(?:parquet|json)");
 
   /** The files of one checkpoint, without its sidecars. */
-  record Checkpoint(long version, List<FileInfo> parts) {}
+  public record Checkpoint(long version, List<FileInfo> parts) {}
 
   private final NavigableMap<Long, FileInfo> commits = new TreeMap<>();
 
@@ -57,6 +57,13 @@ public final class LogListing {
 
   private static boolean isVersion(String digits) {
     return digits.startsWith("00");
+  }
+
+  /** The version that a commit's or checkpoint's name begins with. */
+  public static OptionalLong versionOf(FileInfo file) {
+    return file.name().matches("00\\d{18}\\..*")
+        ? OptionalLong.of(Long.parseLong(file.name().substring(0, 20)))
+        : OptionalLong.empty();
   }
 
   public boolean isEmpty() {
@@ -97,6 +104,10 @@ public final class LogListing {
                     .findFirst());
   }
 
+  public boolean hasCommit(long version) {
+    return commits.containsKey(version);
+  }
+
   public boolean hasCheckpointAfter(long version) {
     return checkpoints.stream().anyMatch(checkpoint -> checkpoint.version() > version);
   }
@@ -107,7 +118,7 @@ public final class LogListing {
   }
 
   /** The newest checkpoint's files and the commits after it, which hold the table's protocol. */
-  List<FileInfo> newestFirst() {
+  public List<FileInfo> newestFirst() {
     Checkpoint newest =
         checkpoints.isEmpty()
             ? new Checkpoint(-1, List.of())
@@ -119,7 +130,7 @@ public final class LogListing {
   }
 
   /** The checkpoints from which a version can be reconstructed, newest first. */
-  List<Checkpoint> checkpointsFor(long version) {
+  public List<Checkpoint> checkpointsFor(long version) {
     long first = firstUnbrokenCommit();
     List<Checkpoint> usable = new ArrayList<>(checkpoints);
     usable.removeIf(each -> each.version() > version || each.version() < first - 1);

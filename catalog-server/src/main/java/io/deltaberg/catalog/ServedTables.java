@@ -1,0 +1,199 @@
+package io.deltaberg.catalog;
+
+import io.deltaberg.concurrent.HeapReservation;
+import io.deltaberg.concurrent.Scheduler;
+import io.deltaberg.config.TableSettings;
+import io.deltaberg.config.WarehouseSettings;
+import io.deltaberg.delta.commits.LogFolder;
+import io.deltaberg.directory.ResolvedTable;
+import io.deltaberg.directory.TableDirectory;
+import io.deltaberg.directory.WarehouseLocations;
+import io.deltaberg.publish.cleanup.CleanUp;
+import io.deltaberg.publish.format.OutputPaths;
+import io.deltaberg.storage.Locations;
+import io.deltaberg.storage.StorageException;
+import io.deltaberg.table.CheckProgress;
+import io.deltaberg.table.NoDeltaTableException;
+import io.deltaberg.table.TableSource;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The tables of one warehouse that have been asked for, and not since found missing. */
+final class ServedTables {
+  private static final Logger LOG = LoggerFactory.getLogger(ServedTables.class);
+
+  private final WarehouseSettings settings;
+  private final WarehouseLocations locations;
+  private final TableDirectory directory;
+  private final TableCache cache;
+  private final Scheduler.Queue maintenance;
+  private final WarehouseMeters meters;
+  private final Clock clock;
+  private final Map<TableIdentifier, ServedTable> byName = new ConcurrentHashMap<>();
+
+  ServedTables(
+      WarehouseSettings settings,
+      TableDirectory directory,
+      TableCache cache,
+      Scheduler.Queue maintenance,
+      MeterRegistry registry,
+      Clock clock) {
+    this.settings = settings;
+    this.locations = new WarehouseLocations(settings);
+    this.directory = directory;
+    this.cache = cache;
+    this.maintenance = maintenance;
+    this.meters = new WarehouseMeters(registry, settings.name(), byName.values(), clock);
+    this.clock = clock;
+  }
+
+  WarehouseMeters meters() {
+    return meters;
+  }
+
+  /** From memory. */
+  Optional<ServedTable> known(TableIdentifier name) {
+    return Optional.ofNullable(byName.get(name));
+  }
+
+  /** From memory: the name of the table that holds a location. */
+  Optional<TableIdentifier> knownAt(String location) {
+    return byName.entrySet().stream()
+        .filter(entry -> Locations.isInside(location, entry.getValue().source().location()))
+        .map(Map.Entry::getKey)
+        .findAny();
+  }
+
+  /** The table that a name now stands for. */
+  ServedTable get(TableIdentifier name) {
+    ResolvedTable resolved = resolve(name);
+    ServedTable known = byName.get(resolved.name());
+    if (known != null) {
+      if (known.source().location().equals(resolved.location())) {
+        return known;
+      }
+      retire(known);
+    }
+    TableSource source = source(resolved);
+    boolean published =
+        source.storage().stat(new OutputPaths(source.folder()).versionHint()).isPresent();
+    return byName.computeIfAbsent(
+        resolved.name(), same -> new ServedTable(source, published, cache, meters, clock));
+  }
+
+  ResolvedTable resolve(TableIdentifier name) {
+    return directory.resolve(name).orElseThrow(() -> noSuchTable(name));
+  }
+
+  TableSource source(ResolvedTable table) {
+    String name = table.name().toString();
+    return new TableSource(
+        name,
+        table.location(),
+        locations.ownFolder(table.location()),
+        table.dataRoot(),
+        table.storage(),
+        directory.commits(table, new LogFolder(table.storage(), table.location(), clock)),
+        settings.settingsOf(name),
+        /* reuseSettings= */ false,
+        new CheckProgress());
+  }
+
+  /** Queues the rechecks and clean-ups that are due. */
+  void queueMaintenance() {
+    long now = clock.millis();
+    byName.forEach(
+        (name, table) -> table.maintenance().claim(now).ifPresent(job -> queue(name, table, job)));
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The table's status has any failure.
+  private void queue(TableIdentifier name, ServedTable table, TableJob job) {
+    maintenance
+        .submit(table, table.source().folder(), heap -> maintain(name, table, job, heap))
+        .whenComplete(
+            (done, failure) -> {
+              LOG.debug("The {} of {} has ended", job.description(), name, failure);
+              table.maintenance().noteDone(job, clock.millis());
+              table.maintenance().release();
+            });
+  }
+
+  private TableJob maintain(
+      TableIdentifier name, ServedTable table, TableJob job, HeapReservation heap) {
+    // Not at each recheck: probes are listings, which object stores charge most for.
+    if (job == TableJob.CLEAN_UP
+        && !directory
+            .resolveAgain(name)
+            .map(ResolvedTable::location)
+            .equals(Optional.of(table.source().location()))) {
+      retire(table);
+      return job;
+    }
+    try {
+      table.maintain(job, heap);
+    } catch (NoDeltaTableException e) {
+      retireDropped(name, table);
+    }
+    return job;
+  }
+
+  /**
+   * Puts published tables with copies on the clean-up timer even if nobody loads them, so that data
+   * erased from Delta does not live on in a copy.
+   */
+  void adoptTablesWithCopies() {
+    boolean anyCopies =
+        Stream.concat(
+                Stream.of(settings.defaults()),
+                settings.tables().values().stream().map(WarehouseSettings.Table::settings))
+            .anyMatch(table -> table.copy() != TableSettings.Copy.NEVER);
+    for (TableIdentifier name :
+        anyCopies ? directory.discover().tables() : List.<TableIdentifier>of()) {
+      if (!byName.containsKey(name)
+          && settings.settingsOf(name.toString()).copy() != TableSettings.Copy.NEVER) {
+        TableSource source = source(resolve(name));
+        if (source.storage().isFolder(new OutputPaths(source.folder()).copyFolder())) {
+          get(name);
+        }
+      }
+    }
+  }
+
+  /** Forgets a table whose log is gone, unless the log may only be out of reach. */
+  void retireDropped(TableIdentifier name, ServedTable table) {
+    directory.noteNoLog(name, table.source().location());
+    retire(table);
+  }
+
+  /** Forgets a table, and deletes the copies that it no longer needs, since no timer will. */
+  private void retire(ServedTable table) {
+    TableSource source = table.source();
+    if (byName.values().remove(table) && source.settings().copy() != TableSettings.Copy.NEVER) {
+      maintenance.submit(source, source.folder(), heap -> deleteCopies(source));
+    }
+    cache.remove(table);
+  }
+
+  private boolean deleteCopies(TableSource retired) {
+    try {
+      new CleanUp(retired, clock.millis()).deleteOrphanedCopies();
+      return true;
+    } catch (StorageException e) {
+      LOG.warn("The copies of dropped table {} may remain: {}", retired.name(), e.getMessage());
+      return false;
+    }
+  }
+
+  static NoSuchTableException noSuchTable(TableIdentifier name) {
+    return new NoSuchTableException("Table does not exist: %s", name);
+  }
+}
