@@ -256,6 +256,20 @@ class FooterReadsTest {
   }
 
   @Test
+  void aMissingFileIsCheckedByTheFirstLoadAfterItAppears() throws IOException {
+    table.create(table.file("a", 1), table.fileOf("odd", "optional int64 id = 99;", 2));
+    Path away = Files.move(table.folder.resolve("odd"), table.folder.resolveSibling("away"));
+    Publication published = publisher.publish(source(), null);
+    assertThat(Publisher.isCurrent(source(), published)).isTrue();
+
+    Files.move(away, table.folder.resolve("odd"));
+
+    assertThat(Publisher.isCurrent(source(), published)).isFalse();
+    assertThatThrownBy(() -> publisher.publish(source(), published))
+        .hasMessageContaining("misread 1 of its data files, such as odd");
+  }
+
+  @Test
   void aMissingFileIsWatchedOrElseOutOfReach() throws IOException {
     table.create(files(20));
     byte[] content = Files.readAllBytes(table.folder.resolve("f0"));

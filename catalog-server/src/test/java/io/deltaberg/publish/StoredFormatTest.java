@@ -78,7 +78,7 @@ class StoredFormatTest {
       assertThat(opened.metadataLocation()).endsWith(LATEST);
       assertThat(rowsInFacts).containsExactlyInAnyOrder(3L, 1L);
     }
-    assertThat(next.table().source().format()).isEqualTo(MetadataWriter.FORMAT);
+    assertThat(opened.table().source().format()).isEqualTo(MetadataWriter.FORMAT);
     assertThat(next.metadata().uuid()).isEqualTo(stored.uuid());
     assertThat(next.metadata().schema().asStruct()).isEqualTo(stored.schema().asStruct());
     assertThat(chain(next.metadata())).startsWith(chain(stored).toArray(String[]::new)).hasSize(3);
