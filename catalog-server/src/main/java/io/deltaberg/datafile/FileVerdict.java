@@ -4,32 +4,36 @@ import io.deltaberg.parquet.FileLayout;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.UnaryOperator;
-import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 
 /**
  * How Iceberg readers fare with the files of one layout. All of those files share the instance.
  *
- * @param misread by field id
- * @param repaired the file's schema with the ids and types that a copy must have
- * @param conversions by Parquet column path; empty if a new footer is repair enough
+ * @param misread by field id, or {@link #WHOLE_FILE}. Such a file is served only from a copy
+ * @param readerErrors describes the columns on which some reader or filter fails with an error,
+ *     while the others get them right. Such a file is copied if copies are allowed, and else served
+ * @param repair how to make the copy
  * @param unmapped the paths of columns, or spellings of them, that the name mapping lacks
  * @param highestStrayId of the ids that the file gives to other columns than the table does, or 0
  * @param found the ids of the table's columns, of any type, that the file holds
  * @param leaves the primitive ones among them that are served from the file, by field id
+ * @param partitionLeaves the partition columns among them, which PyIceberg reads from the file
  */
 public record FileVerdict(
     FileLayout layout,
     Map<Integer, Misreading> misread,
-    MessageType repaired,
-    Map<List<String>, UnaryOperator<Object>> conversions,
+    Set<String> readerErrors,
+    Set<VectorizationFault> vectorizationFaults,
+    Repair repair,
     List<List<String>> unmapped,
     int highestStrayId,
     boolean lacksSomeId,
-    boolean hasInt96,
     Set<Integer> found,
-    Map<Integer, Leaf> leaves) {
+    Map<Integer, Leaf> leaves,
+    Map<Integer, Leaf> partitionLeaves) {
+
+  /** Stands for a field id where the fault lies in a column that the table does not serve. */
+  public static final int WHOLE_FILE = 0;
 
   /**
    * @param column its place in {@link FileLayout#columns}

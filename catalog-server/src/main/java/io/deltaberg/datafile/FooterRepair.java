@@ -2,12 +2,14 @@ package io.deltaberg.datafile;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.deltaberg.parquet.ParquetFiles;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.Storage;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.SequenceInputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Iterator;
@@ -18,7 +20,7 @@ import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
 
 /** A Parquet file with other field ids. Its data is passed through untouched. */
-public final class FooterRepair {
+final class FooterRepair {
   private static final byte[] MAGIC = "PAR1".getBytes(UTF_8);
   private static final int TRAILER = Integer.BYTES + 4;
 
@@ -27,23 +29,28 @@ public final class FooterRepair {
   /**
    * @param repaired the file's own schema, but for the ids
    */
-  public static Content of(Storage storage, String location, long size, MessageType repaired)
-      throws IOException {
+  static Content of(Storage storage, String location, long size, MessageType repaired) {
     int footerLength =
         ByteBuffer.wrap(storage.read(location, size - TRAILER, Integer.BYTES))
             .order(ByteOrder.LITTLE_ENDIAN)
             .getInt();
     long dataLength = size - TRAILER - footerLength;
     FileMetaData footer =
-        Util.readFileMetaData(
-            new ByteArrayInputStream(storage.read(location, dataLength, footerLength)));
+        ParquetFiles.decode(
+            () ->
+                Util.readFileMetaData(
+                    new ByteArrayInputStream(storage.read(location, dataLength, footerLength))));
     setIds(repaired, footer.getSchemaIterator());
     if (footer.isSetKey_value_metadata()) {
       footer.getKey_value_metadata().removeIf(entry -> isOtherSchema(entry.getKey()));
     }
     ByteArrayOutputStream tail = new ByteArrayOutputStream();
-    Util.writeFileMetaData(footer, tail);
-    tail.write(
+    try {
+      Util.writeFileMetaData(footer, tail);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    tail.writeBytes(
         ByteBuffer.allocate(TRAILER)
             .order(ByteOrder.LITTLE_ENDIAN)
             .putInt(tail.size())

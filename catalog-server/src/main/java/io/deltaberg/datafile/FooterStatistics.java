@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.deltaberg.parquet.ColumnFacts;
 import io.deltaberg.parquet.FileFacts;
+import io.deltaberg.table.Digests;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.HashSet;
@@ -12,8 +13,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.ToLongFunction;
 import org.apache.iceberg.Metrics;
+import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DateLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
+import org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,7 +53,53 @@ record FooterStatistics(FileFacts facts, Metrics logged, ValueScans scans) {
     // No bound is ever taken from the log for a date early enough to differ.
     return orEmpty(logged.lowerBounds()).containsKey(id)
         ? Long.MAX_VALUE
-        : scans.least(leaf.column(), "time", time);
+        : scans.least(leaf.column(), "time", time, Long.MAX_VALUE);
+  }
+
+  /**
+   * Whether every row of a top-level column has one given value. The column is read only if the
+   * footer cannot tell.
+   *
+   * @param expected in Iceberg's internal form; null for NULL
+   */
+  boolean holdsOnly(FileVerdict.Leaf leaf, String deltaType, @Nullable Object expected) {
+    ColumnFacts column = facts.columns().get(leaf.column());
+    if (facts.rows() == 0 || (expected == null && column.nulls() >= 0)) {
+      return facts.rows() == 0 || column.nulls() == facts.rows();
+    }
+    ValueRepair standard = requireNonNull(ValueRepair.of(leaf.stored(), deltaType, null));
+    Object wanted = expected == null ? null : ConstantColumn.stored(standard.type(), expected);
+    ToLongFunction<Object> matches =
+        value -> {
+          try {
+            return standard.convert().apply(value).equals(wanted) ? 1 : 0;
+          } catch (ArithmeticException tooLarge) {
+            return 0;
+          }
+        };
+    Object constant = column.nulls() == 0 ? constant(leaf.stored(), column.constant()) : null;
+    if (constant != null) {
+      return matches.applyAsLong(constant) == 1;
+    }
+    String measure =
+        "equals " + Digests.of(deltaType + ConstantColumn.row(standard.type(), expected));
+    return scans.least(leaf.column(), measure, matches, expected == null ? 1 : 0) > 0;
+  }
+
+  /** Null for floats, whose statistics leave NaN out. */
+  private static @Nullable Object constant(PrimitiveType stored, @Nullable ByteBuffer plain) {
+    if (plain == null) {
+      return null;
+    }
+    int length = plain.remaining();
+    return switch (stored.getPrimitiveTypeName()) {
+      case BOOLEAN -> length == 1 ? plain.get(plain.position()) != 0 : null;
+      case INT32 -> length == Integer.BYTES ? (int) integer(plain) : null;
+      case INT64 -> length == Long.BYTES ? integer(plain) : null;
+      case INT96 -> length == 12 ? Binary.fromConstantByteBuffer(plain.duplicate()) : null;
+      case BINARY, FIXED_LEN_BYTE_ARRAY -> Binary.fromConstantByteBuffer(plain.duplicate());
+      case FLOAT, DOUBLE -> null;
+    };
   }
 
   /** Footers give exact null counts, and exact extremes for whole numbers, dates and times. */
@@ -60,6 +109,10 @@ record FooterStatistics(FileFacts facts, Metrics logged, ValueScans scans) {
       return false;
     }
     for (Map.Entry<Integer, Long> logs : logged.nullValueCounts().entrySet()) {
+      if (!verdict.found().contains(logs.getKey()) && !verdict.repair().defaults().isEmpty()) {
+        // The writer may have counted as NULL a column that reads as its default.
+        return true;
+      }
       FileVerdict.Leaf leaf = verdict.leaves().get(logs.getKey());
       long nulls =
           leaf != null

@@ -21,7 +21,7 @@ import org.apache.parquet.schema.PrimitiveType;
  * @param dates whether the file's dates and INT64 timestamps are in that calendar
  * @param int96 whether its INT96 timestamps are
  */
-record LegacyCalendar(boolean dates, boolean int96, ZoneId zone) {
+record LegacyCalendar(boolean dates, boolean int96, TimeZone zone) {
   static final long GREGORIAN_DAY = LocalDate.of(1582, 10, 15).toEpochDay();
 
   /** Before this, Java's two time libraries also disagree about zones' offsets. */
@@ -34,6 +34,8 @@ record LegacyCalendar(boolean dates, boolean int96, ZoneId zone) {
    */
   static LegacyCalendar of(Map<String, String> footer, ZoneId fallback) {
     String spark = footer.get("org.apache.spark.version");
+    // Spark shifts by the zone that this older class makes of the session's name for it, when it
+    // writes and when it reads. That class takes "GMT+8:00", and reads "+08:00" as GMT.
     String zone = footer.get("org.apache.spark.timeZone");
     return new LegacyCalendar(
         spark != null
@@ -41,7 +43,7 @@ record LegacyCalendar(boolean dates, boolean int96, ZoneId zone) {
                 || footer.containsKey("org.apache.spark.legacyDateTime")),
         spark != null
             && (spark.compareTo("3.1.0") < 0 || footer.containsKey("org.apache.spark.legacyINT96")),
-        zone == null ? fallback : ZoneId.of(zone, ZoneId.SHORT_IDS));
+        zone == null ? TimeZone.getTimeZone(fallback) : TimeZone.getTimeZone(zone));
   }
 
   /** The day or microsecond from which a column is the same in both calendars. */
@@ -61,29 +63,34 @@ record LegacyCalendar(boolean dates, boolean int96, ZoneId zone) {
 
   /** Timestamps from this one on are the same in both calendars. */
   long firstSafeMicros() {
-    boolean utc = zone.normalized().equals(ZoneOffset.UTC);
-    return (utc ? GREGORIAN_DAY : STANDARD_TIME_DAY) * ParquetValues.MICROS_PER_DAY;
+    return zone.toZoneId().getRules().isFixedOffset()
+        ? GREGORIAN_DAY * ParquetValues.MICROS_PER_DAY - zone.getRawOffset() * 1000L
+        : STANDARD_TIME_DAY * ParquetValues.MICROS_PER_DAY;
   }
 
   static int rebaseDay(int day) {
     return day >= GREGORIAN_DAY
         ? day
-        : (int) written(day * MILLIS_PER_DAY, ZoneOffset.UTC).toLocalDate().toEpochDay();
+        : (int)
+            written(day * MILLIS_PER_DAY, TimeZone.getTimeZone(ZoneOffset.UTC))
+                .toLocalDate()
+                .toEpochDay();
   }
 
   long rebaseMicros(long micros) {
-    if (micros >= firstSafeMicros()) {
+    if (micros >= STANDARD_TIME_DAY * ParquetValues.MICROS_PER_DAY) {
       return micros;
     }
-    long seconds = written(Math.floorDiv(micros, 1000), zone).atZone(zone).toEpochSecond();
+    long seconds =
+        written(Math.floorDiv(micros, 1000), zone).atZone(zone.toZoneId()).toEpochSecond();
     return seconds * 1_000_000 + Math.floorMod(micros, 1_000_000);
   }
 
   /**
    * What the hybrid calendar showed at an instant. February 29 of a Julian leap year rolls over.
    */
-  private static LocalDateTime written(long millis, ZoneId zone) {
-    GregorianCalendar hybrid = new GregorianCalendar(TimeZone.getTimeZone(zone), Locale.ROOT);
+  private static LocalDateTime written(long millis, TimeZone zone) {
+    GregorianCalendar hybrid = new GregorianCalendar(zone, Locale.ROOT);
     hybrid.setTimeInMillis(millis);
     int year = hybrid.get(Calendar.YEAR);
     return LocalDateTime.of(

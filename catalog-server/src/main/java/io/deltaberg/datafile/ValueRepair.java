@@ -1,6 +1,7 @@
 package io.deltaberg.datafile;
 
 import io.deltaberg.parquet.ParquetValues;
+import io.deltaberg.translate.schema.SchemaTranslator;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.function.Function;
@@ -16,83 +17,100 @@ import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DateLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.UnknownLogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How to store one Parquet column so that Iceberg readers get the values that Delta's reader does.
+ * How to store one Parquet column so that Iceberg readers get the values that Delta's Spark reader
+ * does. That reader mostly goes by the physical type: it takes any INT32 as an integer or a date,
+ * whatever the file says that it stands for.
  *
- * @param convert on Parquet's own forms: Integer, Long, Float, Double and Binary
+ * @param convert on Parquet's own forms: Boolean, Integer, Long, Float, Double and Binary. It
+ *     throws ArithmeticException for a value that the new type cannot hold
  */
-public record ValueRepair(PrimitiveType type, UnaryOperator<Object> convert) {
-
-  /** Whether Iceberg readers, and their filters, take the column as it is stored. */
-  static boolean isReadAsIs(PrimitiveType stored, Type wanted) {
-    PrimitiveTypeName physical = stored.getPrimitiveTypeName();
-    LogicalTypeAnnotation logical = stored.getLogicalTypeAnnotation();
-    return switch (wanted.typeId()) {
-      case BOOLEAN -> physical == PrimitiveTypeName.BOOLEAN;
-      case INTEGER ->
-          isInteger(stored) && physical == PrimitiveTypeName.INT32 && !isUnsigned(stored);
-      case LONG -> isInteger(stored) && !isUnsigned(stored);
-      case FLOAT -> physical == PrimitiveTypeName.FLOAT;
-      case DOUBLE -> physical == PrimitiveTypeName.FLOAT || physical == PrimitiveTypeName.DOUBLE;
-      case DECIMAL ->
-          logical instanceof DecimalLogicalTypeAnnotation decimal
-              && decimal.getScale() == ((Types.DecimalType) wanted).scale();
-      case DATE -> logical instanceof DateLogicalTypeAnnotation;
-      case TIMESTAMP ->
-          physical == PrimitiveTypeName.INT96
-              || (logical instanceof TimestampLogicalTypeAnnotation timestamp
-                  && timestamp.getUnit() == TimeUnit.MICROS);
-      case STRING -> physical == PrimitiveTypeName.BINARY && logical != null && isBytes(stored);
-      case BINARY -> logical == null && isBytes(stored);
-      default -> false;
-    };
-  }
+record ValueRepair(PrimitiveType type, UnaryOperator<Object> convert) {
 
   /**
-   * Null if the stored values are not of a type that Delta reads as the wanted one.
+   * Null if the stored values are not of a type that Delta reads as the column's.
    *
    * @param calendar null unless the values are to be rebased
    */
   static @Nullable ValueRepair of(
-      PrimitiveType stored, Type wanted, @Nullable LegacyCalendar calendar) {
+      PrimitiveType stored, String deltaType, @Nullable LegacyCalendar calendar) {
+    Type wanted = SchemaTranslator.primitive(deltaType).filter(Type::isPrimitiveType).orElse(null);
+    if (wanted == null) {
+      return null;
+    }
+    // A column of Parquet's null type has no values to convert.
     UnaryOperator<Object> convert =
-        stored.getLogicalTypeAnnotation()
-                instanceof LogicalTypeAnnotation.UnknownLogicalTypeAnnotation
+        stored.getLogicalTypeAnnotation() instanceof UnknownLogicalTypeAnnotation
             ? UnaryOperator.identity()
-            : conversion(stored, wanted, calendar);
-    return convert == null || !wanted.isPrimitiveType()
+            : conversion(stored, deltaType, wanted, calendar);
+    return convert == null
         ? null
-        : new ValueRepair(plainType(stored, wanted), convert);
+        : new ValueRepair(
+            StoredTypes.standard(wanted, stored.getRepetition(), stored.getName()), convert);
   }
 
   private static @Nullable UnaryOperator<Object> conversion(
-      PrimitiveType stored, Type wanted, @Nullable LegacyCalendar calendar) {
-    LogicalTypeAnnotation logical = stored.getLogicalTypeAnnotation();
-    boolean date = logical instanceof DateLogicalTypeAnnotation;
+      PrimitiveType stored, String deltaType, Type wanted, @Nullable LegacyCalendar calendar) {
+    PrimitiveTypeName physical = stored.getPrimitiveTypeName();
+    boolean int32 = physical == PrimitiveTypeName.INT32;
+    boolean whole = int32 || physical == PrimitiveTypeName.INT64;
+    boolean floating = physical == PrimitiveTypeName.FLOAT || physical == PrimitiveTypeName.DOUBLE;
     ToIntFunction<Object> day =
         value -> calendar == null ? (Integer) value : LegacyCalendar.rebaseDay((Integer) value);
-    Function<Object, BigDecimal> number = number(stored);
     return switch (wanted.typeId()) {
-      case LONG ->
-          isInteger(stored) && number != null ? v -> number.apply(v).longValueExact() : null;
-      case DOUBLE ->
-          isInteger(stored) && number != null ? v -> number.apply(v).doubleValue() : null;
-      case DECIMAL ->
-          number == null ? null : v -> fixed((Types.DecimalType) wanted, number.apply(v));
-      case DATE -> date ? day::applyAsInt : null;
-      case STRING, BINARY -> isBytes(stored) ? UnaryOperator.identity() : null;
+      case BOOLEAN -> physical == PrimitiveTypeName.BOOLEAN ? UnaryOperator.identity() : null;
+      case INTEGER -> int32 ? narrowing(deltaType) : null;
+      case LONG -> whole ? value -> toLong(stored, value) : null;
+      case FLOAT -> physical == PrimitiveTypeName.FLOAT ? UnaryOperator.identity() : null;
+      case DOUBLE -> {
+        Function<Object, BigDecimal> integer = integer(stored);
+        if (integer != null) {
+          yield value -> integer.apply(value).doubleValue();
+        }
+        yield int32 || floating ? value -> ((Number) value).doubleValue() : null;
+      }
+      case DECIMAL -> decimal(stored, (Types.DecimalType) wanted);
+      case DATE -> int32 ? day::applyAsInt : null;
+      case STRING, BINARY ->
+          physical == PrimitiveTypeName.BINARY || physical == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY
+              ? UnaryOperator.identity()
+              : null;
       case TIMESTAMP ->
-          date
+          stored.getLogicalTypeAnnotation() instanceof DateLogicalTypeAnnotation
               ? v -> Math.multiplyExact((long) day.applyAsInt(v), ParquetValues.MICROS_PER_DAY)
               : timestamp(stored, calendar);
       default -> null;
     };
+  }
+
+  /** Iceberg's int also stands for Delta's narrower types, of which Spark keeps the low bits. */
+  private static UnaryOperator<Object> narrowing(String deltaType) {
+    return switch (deltaType) {
+      case "byte" -> value -> (int) ((Integer) value).byteValue();
+      case "short" -> value -> (int) ((Integer) value).shortValue();
+      default -> UnaryOperator.identity();
+    };
+  }
+
+  private static long toLong(PrimitiveType stored, Object value) {
+    return value instanceof Integer narrow && isUnsigned(stored)
+        ? Integer.toUnsignedLong(narrow)
+        : ((Number) value).longValue();
+  }
+
+  private static @Nullable UnaryOperator<Object> decimal(
+      PrimitiveType stored, Types.DecimalType wanted) {
+    Function<Object, BigDecimal> number =
+        stored.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation decimal
+            ? value -> ParquetValues.decimal(value, decimal.getScale())
+            : integer(stored);
+    return number == null ? null : v -> fixed(wanted.precision(), wanted.scale(), number.apply(v));
   }
 
   private static @Nullable UnaryOperator<Object> timestamp(
@@ -116,76 +134,32 @@ public record ValueRepair(PrimitiveType type, UnaryOperator<Object> convert) {
         : null;
   }
 
-  private static @Nullable Function<Object, BigDecimal> number(PrimitiveType stored) {
-    if (stored.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation decimal) {
-      return value -> ParquetValues.decimal(value, decimal.getScale());
-    }
-    if (isUnsigned(stored)) {
-      return value ->
-          new BigDecimal(
-              value instanceof Integer narrow
-                  ? Integer.toUnsignedString(narrow)
-                  : Long.toUnsignedString((Long) value));
-    }
-    return isInteger(stored) ? value -> ParquetValues.decimal(value, 0) : null;
-  }
-
-  private static Binary fixed(Types.DecimalType type, BigDecimal value) {
-    byte[] bytes = new byte[TypeUtil.decimalRequiredBytes(type.precision())];
-    return Binary.fromConstantByteArray(
-        DecimalUtil.toReusedFixLengthBytes(
-            type.precision(),
-            type.scale(),
-            value.setScale(type.scale(), RoundingMode.HALF_UP),
-            bytes));
-  }
-
-  private static PrimitiveType plainType(PrimitiveType stored, Type wanted) {
-    Function<PrimitiveTypeName, org.apache.parquet.schema.Types.PrimitiveBuilder<PrimitiveType>>
-        of =
-            physical -> org.apache.parquet.schema.Types.primitive(physical, stored.getRepetition());
-    var builder =
-        switch (wanted.typeId()) {
-          case BOOLEAN -> of.apply(PrimitiveTypeName.BOOLEAN);
-          case INTEGER -> of.apply(PrimitiveTypeName.INT32);
-          case LONG -> of.apply(PrimitiveTypeName.INT64);
-          case FLOAT -> of.apply(PrimitiveTypeName.FLOAT);
-          case DOUBLE -> of.apply(PrimitiveTypeName.DOUBLE);
-          case DATE -> of.apply(PrimitiveTypeName.INT32).as(LogicalTypeAnnotation.dateType());
-          case STRING -> of.apply(PrimitiveTypeName.BINARY).as(LogicalTypeAnnotation.stringType());
-          case TIMESTAMP ->
-              of.apply(PrimitiveTypeName.INT64)
-                  .as(
-                      LogicalTypeAnnotation.timestampType(
-                          ((Types.TimestampType) wanted).shouldAdjustToUTC(), TimeUnit.MICROS));
-          case DECIMAL -> {
-            Types.DecimalType decimal = (Types.DecimalType) wanted;
-            yield of.apply(PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY)
-                .length(TypeUtil.decimalRequiredBytes(decimal.precision()))
-                .as(LogicalTypeAnnotation.decimalType(decimal.scale(), decimal.precision()));
-          }
-          default -> of.apply(PrimitiveTypeName.BINARY);
-        };
-    return builder.named(stored.getName());
-  }
-
-  private static boolean isInteger(PrimitiveType stored) {
+  /** Null unless the column holds integers that stand for nothing else. */
+  private static @Nullable Function<Object, BigDecimal> integer(PrimitiveType stored) {
     LogicalTypeAnnotation logical = stored.getLogicalTypeAnnotation();
-    return (logical == null || logical instanceof IntLogicalTypeAnnotation)
-        && (stored.getPrimitiveTypeName() == PrimitiveTypeName.INT32
-            || stored.getPrimitiveTypeName() == PrimitiveTypeName.INT64);
+    PrimitiveTypeName physical = stored.getPrimitiveTypeName();
+    if ((logical != null && !(logical instanceof IntLogicalTypeAnnotation))
+        || (physical != PrimitiveTypeName.INT32 && physical != PrimitiveTypeName.INT64)) {
+      return null;
+    }
+    return isUnsigned(stored)
+        ? value -> new BigDecimal(Long.toUnsignedString(toLong(stored, value)))
+        : value -> ParquetValues.decimal(value, 0);
   }
 
-  /** Narrower unsigned values fit in a signed INT32. */
   private static boolean isUnsigned(PrimitiveType stored) {
     return stored.getLogicalTypeAnnotation() instanceof IntLogicalTypeAnnotation integer
-        && !integer.isSigned()
-        && integer.getBitWidth() >= 32;
+        && !integer.isSigned();
   }
 
-  private static boolean isBytes(PrimitiveType stored) {
-    return !(stored.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation)
-        && (stored.getPrimitiveTypeName() == PrimitiveTypeName.BINARY
-            || stored.getPrimitiveTypeName() == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY);
+  /** A decimal in its standard form. */
+  static Binary fixed(int precision, int scale, BigDecimal value) {
+    BigDecimal rounded = value.setScale(scale, RoundingMode.HALF_UP);
+    if (rounded.precision() > precision) {
+      throw new ArithmeticException("more than %d digits".formatted(precision));
+    }
+    byte[] bytes = new byte[TypeUtil.decimalRequiredBytes(precision)];
+    return Binary.fromConstantByteArray(
+        DecimalUtil.toReusedFixLengthBytes(precision, scale, rounded, bytes));
   }
 }

@@ -63,19 +63,20 @@ public final class ValueScans {
    *
    * @param measure a stored name for the function, which must depend on the file alone
    * @param value takes an Integer, Long, Float, Double, Boolean or Binary
+   * @param ofNull what a NULL counts as
    * @throws MalformedParquetException if the column cannot be read
    */
-  long least(int column, String measure, ToLongFunction<Object> value) {
+  long least(int column, String measure, ToLongFunction<Object> value, long ofNull) {
     String key = measure + "/" + column;
     if (source != null) {
       Source file = source;
-      return results.computeIfAbsent(key, unknown -> scan(file, column, value));
+      return results.computeIfAbsent(key, unknown -> scan(file, column, value, ofNull));
     }
     incomplete |= !results.containsKey(key);
     return results.getOrDefault(key, Long.MAX_VALUE);
   }
 
-  private static long scan(Source file, int index, ToLongFunction<Object> value) {
+  private static long scan(Source file, int index, ToLongFunction<Object> value, long ofNull) {
     file.turns().acquireUninterruptibly();
     try (ParquetFileReader reader =
         ParquetFiles.open(file.storage(), file.location(), file.size())) {
@@ -96,9 +97,8 @@ public final class ValueScans {
                       reader.getFileMetaData().getCreatedBy())
                   .getColumnReader(column);
           for (long left = pages.getPageReader(column).getTotalValueCount(); left > 0; left--) {
-            if (values.getCurrentDefinitionLevel() == column.getMaxDefinitionLevel()) {
-              least = Math.min(least, value.applyAsLong(current(values)));
-            }
+            boolean present = values.getCurrentDefinitionLevel() == column.getMaxDefinitionLevel();
+            least = Math.min(least, present ? value.applyAsLong(current(values)) : ofNull);
             values.consume();
           }
         }

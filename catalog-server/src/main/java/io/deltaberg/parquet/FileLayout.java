@@ -46,7 +46,7 @@ public final class FileLayout {
    *
    * @param schema the footer's list of schema elements, in Thrift's compact protocol
    * @param codings two sets of bits for each leaf column, by Parquet's numbers: its encodings, and
-   *     its codecs. Bit 31 stands for every higher number
+   *     its codecs. Bit 31 stands for every number from 30 on, and bit 30 for a bloom filter
    */
   public record Key(
       ByteBuffer schema,
@@ -57,6 +57,9 @@ public final class FileLayout {
 
   /** Stands for an encoding or codec that is newer than Parquet's library. */
   public static final String UNKNOWN = "UNKNOWN";
+
+  /** Among the bits of a column's encodings. */
+  static final int BLOOM_FILTER = 1 << 30;
 
   /** Around a schema, these make the footer of a file with no rows. */
   private static final byte[] BEFORE_SCHEMA = {0x15, 0x02, 0x19};
@@ -125,9 +128,9 @@ public final class FileLayout {
   }
 
   /**
-   * Parquet's names for the encodings of a column's values and levels, in any row group. The plain
-   * and dictionary encodings are left out: every reader has them, and a writer picks among them
-   * anew for each file, so that few files would share a layout.
+   * Parquet's names for the encodings of a column's values, in any row group. The plain and
+   * dictionary encodings are left out: every reader has them, and a writer picks among them anew
+   * for each file, so that few files would share a layout.
    */
   public List<String> encodings(int column) {
     return names(2 * column, Encoding.values(), Encoding::getValue);
@@ -138,8 +141,17 @@ public final class FileLayout {
     return names(2 * column + 1, CompressionCodec.values(), CompressionCodec::getValue);
   }
 
+  /** Whether any row group has one for the column. */
+  public boolean hasBloomFilter(int column) {
+    return (codings(2 * column) & BLOOM_FILTER) != 0;
+  }
+
+  private int codings(int index) {
+    return key.codings().hasRemaining() ? key.codings().get(index) : 0;
+  }
+
   private <T extends Enum<T>> List<String> names(int index, T[] known, ToIntFunction<T> number) {
-    int bits = key.codings().hasRemaining() ? key.codings().get(index) : 0;
+    int bits = codings(index) & ~BLOOM_FILTER;
     return IntStream.range(0, Integer.SIZE)
         .filter(bit -> (bits >> bit & 1) != 0)
         .mapToObj(

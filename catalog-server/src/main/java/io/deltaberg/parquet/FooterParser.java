@@ -159,21 +159,57 @@ final class FooterParser {
     long type = -1;
     long values = -1;
     ColumnFacts facts = UNKNOWN;
+    int listed = 0;
+    int ofPages = 0;
     for (int id = thrift.field(0); id != 0; id = thrift.field(id)) {
       switch (id) {
         case 1 -> type = thrift.number();
         case 2 -> {
           for (int left = thrift.list(); left > 0; left--) {
-            codings[2 * column] |= bit(thrift.number()) & ~UNIVERSAL_ENCODINGS;
+            listed |= bit(thrift.number());
           }
         }
         case 4 -> codings[2 * column + 1] |= bit(thrift.number());
         case 5 -> values = thrift.number();
         case 12 -> facts = statistics(type, values);
+        case 13 -> {
+          for (int left = thrift.structs(); left > 0; left--) {
+            ofPages |= pageEncoding();
+          }
+        }
+        case 14 -> {
+          thrift.skip();
+          codings[2 * column] |= FileLayout.BLOOM_FILTER;
+        }
         default -> thrift.skip();
       }
     }
+    codings[2 * column] |= (ofPages != 0 ? ofPages : ofValues(listed, type)) & ~UNIVERSAL_ENCODINGS;
     return values == 0 ? ColumnFacts.EMPTY : facts;
+  }
+
+  private int pageEncoding() {
+    int encoding = 0;
+    for (int id = thrift.field(0); id != 0; id = thrift.field(id)) {
+      if (id == 2) {
+        encoding = bit(thrift.number());
+      } else {
+        thrift.skip();
+      }
+    }
+    return encoding;
+  }
+
+  /**
+   * A chunk's list of encodings includes those of its levels. Of all values only booleans can be in
+   * RLE, and they are if the list offers nothing else for them.
+   */
+  private static int ofValues(int listed, long type) {
+    boolean rleValues =
+        type == Type.BOOLEAN.getValue() && (listed & bit(Encoding.PLAIN.getValue())) == 0;
+    return listed
+        & ~bit(Encoding.BIT_PACKED.getValue())
+        & ~(rleValues ? 0 : bit(Encoding.RLE.getValue()));
   }
 
   private ColumnFacts statistics(long type, long values) {
@@ -215,7 +251,7 @@ final class FooterParser {
   }
 
   private static int bit(long number) {
-    return 1 << (number >= 0 && number < 31 ? (int) number : 31);
+    return 1 << (number >= 0 && number < 30 ? (int) number : 31);
   }
 
   private static String text(ByteBuffer bytes) {

@@ -64,9 +64,11 @@ public final class FooterReader {
 
   private static int footerLength(byte[] tail, int end, long size) {
     String magic = end < TRAILER ? "" : new String(tail, end - 4, 4, US_ASCII);
+    if (magic.equals("PARE")) {
+      throw MalformedParquetException.unsupported("it is encrypted");
+    }
     if (!magic.equals("PAR1")) {
-      throw new MalformedParquetException(
-          magic.equals("PARE") ? "it is encrypted" : "it does not end as a Parquet file does");
+      throw new MalformedParquetException("it does not end as a Parquet file does");
     }
     int length = ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN).getInt(end - TRAILER);
     if (length <= 0 || length > size - TRAILER - magic.length()) {

@@ -1,11 +1,13 @@
 package io.deltaberg.parquet;
 
 import io.airlift.compress.Decompressor;
+import io.airlift.compress.MalformedInputException;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import io.airlift.compress.lzo.LzoDecompressor;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.function.Supplier;
 import org.apache.parquet.bytes.BytesInput;
@@ -73,7 +75,7 @@ final class ParquetCodecs extends CodecFactory {
 
     @Override
     public BytesInput decompress(BytesInput page, int size) throws IOException {
-      return BytesInput.from(codec.decompress(page.toInputStream().readAllBytes(), size));
+      return BytesInput.from(decompress(page.toInputStream().readAllBytes(), size));
     }
 
     @Override
@@ -81,7 +83,15 @@ final class ParquetCodecs extends CodecFactory {
         throws IOException {
       byte[] page = new byte[length];
       input.get(page);
-      output.put(codec.decompress(page, size));
+      output.put(decompress(page, size));
+    }
+
+    private byte[] decompress(byte[] page, int size) throws IOException {
+      try {
+        return codec.decompress(page, size);
+      } catch (MalformedInputException | BufferUnderflowException | IllegalArgumentException e) {
+        throw new IOException("A compressed page is damaged", e);
+      }
     }
 
     @Override

@@ -84,6 +84,26 @@ public final class ParquetFiles {
     }
   }
 
+  /** A call into a library that does I/O. */
+  public interface Call<T> {
+    T call() throws IOException;
+  }
+
+  /**
+   * Makes a call to Parquet's library, which throws exceptions of any kind on damaged bytes. The
+   * call must run none of this server's own logic, or a bug there would pass for damage.
+   *
+   * @throws MalformedParquetException if the call fails, unless the store did
+   */
+  public static <T> T decode(Call<T> call) {
+    try {
+      return call.call();
+    } catch (IOException | RuntimeException e) {
+      rethrowStorageFault(e);
+      throw new MalformedParquetException("its values cannot be decoded", e);
+    }
+  }
+
   /** Parquet wraps what its input throws. A store's failure must not pass for a damaged file. */
   public static void rethrowStorageFault(Throwable failure) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {

@@ -1,6 +1,7 @@
 package io.deltaberg.publish;
 
 import io.deltaberg.concurrent.HeapReservation;
+import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.commits.LogListing;
 import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.delta.log.LogDiff;
@@ -12,18 +13,20 @@ import io.deltaberg.publish.format.PublicationStore;
 import io.deltaberg.publish.format.TranslationSettings;
 import io.deltaberg.publish.plan.Plan;
 import io.deltaberg.publish.plan.Planner;
-import io.deltaberg.publish.write.FileEntries;
+import io.deltaberg.table.Remedies;
 import io.deltaberg.table.TableRefusedException;
 import io.deltaberg.table.TableSource;
 import io.deltaberg.table.UnservableException;
 import io.deltaberg.translate.schema.SchemaWarnings;
-import io.deltaberg.translate.values.PartitionValues;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Plans a table's newest version without writing anything. */
 final class Inspector {
+  private static final int MAX_NAMED = 10;
+
   private Inspector() {}
 
   static Inspection inspect(TableSource given, HeapReservation heap) {
@@ -48,9 +51,8 @@ final class Inspector {
       state = whole;
       Plan plan =
           new Planner(table, previous, FactStore.Access.READ_ONLY).plan(List.of(whole), true);
-      PartitionValues partitions = new FileEntries(table, plan, Map.of()).partitions(whole);
-      whole.adds().forEach(file -> partitions.of(file.partitionValues()));
-      List<String> warnings = SchemaWarnings.of(table.name(), plan.history());
+      List<String> warnings = new ArrayList<>(SchemaWarnings.of(table.name(), plan.history()));
+      readerErrors(table, plan).ifPresent(warnings::add);
       return describe(whole, plan.formatVersion(), plan.copyBytes(), warnings, null);
     } catch (UnservableException e) {
       TableRefusedException refusal = Publisher.refusal(given, e);
@@ -58,6 +60,24 @@ final class Inspector {
           ? new Inspection(-1, -1, -1, List.of(), -1, 0, List.of(), refusal)
           : describe(state, -1, e.copyBytes(), List.of(), refusal);
     }
+  }
+
+  /** Where copies are allowed, they are made for such files too. */
+  private static Optional<String> readerErrors(TableSource table, Plan plan) {
+    List<String> columns =
+        plan.footers().verdicts().stream()
+            .flatMap(verdict -> verdict.readerErrors().stream())
+            .distinct()
+            .sorted()
+            .limit(MAX_NAMED)
+            .toList();
+    if (columns.isEmpty() || plan.shape().copy() != TableSettings.Copy.NEVER) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        "Some Iceberg readers fail on how data files store %s. Serve copies that all can read with %s"
+            .formatted(
+                String.join(", ", columns), Remedies.setting(table.name(), "copy: when-needed")));
   }
 
   private static Inspection describe(

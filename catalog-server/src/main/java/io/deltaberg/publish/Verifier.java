@@ -87,8 +87,9 @@ final class Verifier {
     if (!plan.history().ids().toJson().equals(publication.table().nameMapping())) {
       published("Some data files hold columns, or spellings of them, that the name mapping lacks");
     }
-    if (plan.int96() && !publication.table().source().int96()) {
-      published("Some data files hold INT96 timestamps, and vectorized reads were left on");
+    if (!plan.vectorizationFaults().isEmpty()
+        && publication.table().source().vectorizationFaults().isEmpty()) {
+      published("Some data files need Iceberg's row reader, and vectorized reads were left on");
     }
     Map<String, AddFile> expected = new HashMap<>();
     state.adds().forEach(file -> expected.put(file.path(), file));

@@ -112,8 +112,9 @@ public final class MetadataWriter {
     // Bounds are loose. In this mode Spark prunes by them, but does not answer MIN or MAX from
     // them.
     properties.put(TableProperties.DEFAULT_WRITE_METRICS_MODE, "counts");
-    // Iceberg's vectorized reader garbles INT96 before 1.12, and fails on a variant in a struct.
-    if (table.source().int96() || TypeUtil.find(table.schema(), Type::isVariantType) != null) {
+    // Iceberg's vectorized reader also fails on a variant in a struct.
+    if (!table.source().vectorizationFaults().isEmpty()
+        || TypeUtil.find(table.schema(), Type::isVariantType) != null) {
       properties.put(TableProperties.PARQUET_VECTORIZATION_ENABLED, "false");
     }
     properties.put(FORMAT_KEY, Integer.toString(table.source().format()));

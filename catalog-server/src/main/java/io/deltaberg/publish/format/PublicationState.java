@@ -5,6 +5,7 @@ import io.deltaberg.delta.protocol.TableDefinition;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.stream.Stream;
 
 /**
@@ -14,7 +15,7 @@ import java.util.stream.Stream;
  * @param format the stored format that it was written in
  * @param fingerprint of the log's file for the last version
  * @param partitionFieldIds by the source column's physical name
- * @param int96 whether some file holds INT96 timestamps
+ * @param vectorizationFaults what the files hold that Iceberg's vectorized reader gets wrong
  * @param highestStrayId the highest field id that a file gives to a column that the table lacks
  * @param missingFiles the log's paths of live data files that were absent, and that each load must
  *     look for, because they are published unchecked
@@ -29,7 +30,7 @@ public record PublicationState(
     long maxCopySize,
     long graceSeconds,
     SortedMap<String, Integer> partitionFieldIds,
-    boolean int96,
+    SortedSet<String> vectorizationFaults,
     int highestStrayId,
     List<String> missingFiles,
     List<PublicationEvent> events) {
@@ -55,7 +56,7 @@ public record PublicationState(
         maxCopySize,
         graceSeconds,
         partitionFieldIds,
-        int96,
+        vectorizationFaults,
         highestStrayId,
         missingFiles,
         Stream.concat(events.stream(), later.stream()).toList());

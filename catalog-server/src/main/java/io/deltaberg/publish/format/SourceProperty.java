@@ -16,6 +16,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +36,7 @@ record SourceProperty(
     long maxCopySize,
     long graceSeconds,
     SortedMap<String, Integer> partitionFieldIds,
-    boolean int96,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable SortedSet<String> vectorizationFaults,
     int highestStrayId,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable List<String> missingFiles,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable List<StoredEvent> events) {
@@ -56,7 +58,7 @@ record SourceProperty(
             state.maxCopySize(),
             state.graceSeconds(),
             state.partitionFieldIds(),
-            state.int96(),
+            state.vectorizationFaults(),
             state.highestStrayId(),
             state.missingFiles(),
             state.events().stream().map(StoredEvent::of).toList()));
@@ -74,7 +76,7 @@ record SourceProperty(
         stored.maxCopySize,
         stored.graceSeconds,
         requireNonNull(stored.partitionFieldIds),
-        stored.int96,
+        requireNonNullElse(stored.vectorizationFaults, new TreeSet<>()),
         stored.highestStrayId,
         requireNonNullElse(stored.missingFiles, List.of()),
         stored.events == null

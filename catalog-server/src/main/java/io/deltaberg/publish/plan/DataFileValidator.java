@@ -57,6 +57,8 @@ final class DataFileValidator {
   void run(long publishedFiles) {
     footers.run(new LogChecks(table, floor).run(changes), publishedFiles, this::reject);
     footers.withoutSummary().flatMap(List::stream).forEach(this::judgeMissing);
+    // First, because a partition value in an unknown zone may also seem to differ from the file's.
+    new PartitionChecks(table, history, footers).run(changes, floor);
     judgeMisread();
     Stream.concat(
             footers.verdicts().stream().map(FileVerdict::unmapped).flatMap(List::stream),
@@ -84,14 +86,28 @@ final class DataFileValidator {
   private void judgeMisread() {
     Map<String, FooterSummary> refused = new TreeMap<>();
     Map<String, Long> sizes = new HashMap<>();
+    Map<String, Map<String, String>> copiedPartitions = new HashMap<>();
     footers.forEachNeedingCopy(
         (addition, footer) -> {
           AddFile file = addition.file();
           if (isCopied(file, footer)) {
+            // The copy has the partition values of the newest addition, which comes first here.
+            if (!footer.verdict().repair().partitionColumns().isEmpty()
+                && !copiedPartitions
+                    .computeIfAbsent(file.path(), path -> file.partitionValues())
+                    .equals(file.partitionValues())) {
+              floor.raise(floor.fate(addition), "a copied data file moved to another partition");
+            }
             return;
           }
           if (footer.misread().isEmpty()) {
-            reject(addition, lacksIds(file));
+            if (shape.copy() == TableSettings.Copy.FOR_FIELD_IDS
+                && footer.verdict().lacksSomeId()) {
+              reject(addition, lacksIds(file));
+            }
+            return;
+          }
+          if (!isEverRead(addition, footer)) {
             return;
           }
           long until = Math.min(columnsGone(footer), floor.fate(addition));
@@ -120,13 +136,25 @@ final class DataFileValidator {
   private long columnsGone(FooterSummary footer) {
     long version = FileRemovals.NEVER;
     for (int i = changes.size() - 1; i >= 0; i--) {
-      Schema schema = history.layout(changes.get(i).definition()).schema();
-      if (footer.misread().keySet().stream().anyMatch(id -> schema.findField(id) != null)) {
+      if (hasMisreadColumn(changes.get(i), footer)) {
         break;
       }
       version = changes.get(i).version();
     }
     return version;
+  }
+
+  /** A file can be gone before the table gains the column that would be misread in it. */
+  private boolean isEverRead(AddedFile addition, FooterSummary footer) {
+    long gone = floor.fate(addition);
+    return gone == FileRemovals.NEVER
+        || changes.stream().anyMatch(c -> c.version() < gone && hasMisreadColumn(c, footer));
+  }
+
+  private boolean hasMisreadColumn(LogDiff change, FooterSummary footer) {
+    Schema schema = history.layout(change.definition()).schema();
+    return footer.misread().keySet().stream()
+        .anyMatch(id -> id == FileVerdict.WHOLE_FILE || schema.findField(id) != null);
   }
 
   private boolean isCopied(AddFile file, FooterSummary footer) {

@@ -36,6 +36,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,7 +66,8 @@ public final class FooterSurvey {
   private final FooterReader reader;
   private final FileJudge judge;
   private final Semaphore scanTurns = new Semaphore(Parallel.MIXED);
-  private final IdentityHashMap<LogDiff, Set<Integer>> partitionColumns = new IdentityHashMap<>();
+  private final IdentityHashMap<LogDiff, FileJudge.Partitioning> partitionings =
+      new IdentityHashMap<>();
 
   /** By the number of a path's last addition. */
   private final AtomicReferenceArray<@Nullable FooterSummary> summaries;
@@ -87,11 +89,10 @@ public final class FooterSurvey {
     this.tableId = history.latest().metadata().id();
     this.paths = new LogPaths(table.location());
     this.reader = new FooterReader(table.storage(), store.layouts());
-    this.judge = new FileJudge(history, shape.zone());
+    this.judge = new FileJudge(history, shape.partitionTimeZone() == null ? null : shape.zone());
     this.summaries = new AtomicReferenceArray<>(added.size());
     for (LogDiff change : changes) {
-      partitionColumns.put(
-          change, Set.copyOf(history.layout(change.definition()).partitionKeys().keySet()));
+      partitionings.put(change, judge.partitioning(change.definition()));
     }
   }
 
@@ -202,7 +203,7 @@ public final class FooterSurvey {
       UnservableException refusal =
           new UnservableException(
               "the data file %s is not readable Parquet (%s)".formatted(location, e.getMessage()),
-              "Restore the file from a backup, or remove it from the table",
+              e.remedy(),
               0,
               e);
       added.additions(number).forEach(addition -> onUnreadable.accept(addition, refusal));
@@ -217,7 +218,7 @@ public final class FooterSurvey {
     for (AddedFile addition : added.additions(number)) {
       AddFile file = addition.file();
       FileJudge.Judgement judgement =
-          judge.judge(file, requireNonNull(partitionColumns.get(addition.change())), facts, scans);
+          judge.judge(file, requireNonNull(partitionings.get(addition.change())), facts, scans);
       if (verdict == null || judgement.verdict().misread().size() > verdict.misread().size()) {
         verdict = judgement.verdict();
       }
@@ -232,13 +233,21 @@ public final class FooterSurvey {
 
   private FooterSummary ordinary(FileVerdict verdict) {
     boolean needsIds = shape.copy() == TableSettings.Copy.FOR_FIELD_IDS && verdict.lacksSomeId();
-    return new FooterSummary(-1, -1, true, verdict, needsIds || !verdict.misread().isEmpty());
+    boolean helps = shape.copy() != TableSettings.Copy.NEVER && !verdict.readerErrors().isEmpty();
+    return new FooterSummary(
+        -1, -1, true, verdict, needsIds || helps || !verdict.misread().isEmpty());
   }
 
   /** Null if the file is missing or unreadable, or no change adds it. */
   public @Nullable FooterSummary get(String path) {
     int number = added.find(path);
     return number < 0 ? null : summaries.get(number);
+  }
+
+  /** The partition values of a file that one of the changes adds. */
+  public StructLike partition(AddedFile addition) {
+    LogDiff change = addition.change();
+    return judge.partitioning(change.definition()).values().of(addition.file().partitionValues());
   }
 
   /** The distinct verdicts, each with its layout. */

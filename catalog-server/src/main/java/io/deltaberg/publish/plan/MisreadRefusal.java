@@ -1,5 +1,6 @@
 package io.deltaberg.publish.plan;
 
+import io.deltaberg.datafile.FileVerdict;
 import io.deltaberg.datafile.Misreading;
 import io.deltaberg.delta.protocol.LogPaths;
 import io.deltaberg.table.Remedies;
@@ -16,6 +17,7 @@ import java.util.stream.Collectors;
 /** The refusal of files that Iceberg readers would misread. */
 final class MisreadRefusal {
   private static final int MAX_DESCRIBED = 10;
+  private static final String UNSERVED = "a column that is not served";
 
   private MisreadRefusal() {}
 
@@ -31,7 +33,9 @@ final class MisreadRefusal {
           .misread()
           .forEach(
               (id, kind) -> {
-                if (history.schema().findField(id) != null) {
+                if (id == FileVerdict.WHOLE_FILE) {
+                  columnsByKind.computeIfAbsent(kind, key -> new TreeSet<>()).add(UNSERVED);
+                } else if (history.schema().findField(id) != null) {
                   columnsByKind
                       .computeIfAbsent(kind, key -> new TreeSet<>())
                       .add(history.outermostCollection(id));
@@ -55,16 +59,18 @@ final class MisreadRefusal {
     String reason =
         "Iceberg readers would misread %d of its data files, such as %s: %s"
             .formatted(files.size(), example, String.join("; ", causes));
-    String exclude = "serve the other columns with " + Remedies.excludeColumns(table, columns);
+    String orExclude =
+        columns.contains(UNSERVED)
+            ? ""
+            : ", or serve the other columns with " + Remedies.excludeColumns(table, columns);
     if (!columnsByKind.keySet().stream().allMatch(Misreading::isRepairable)
         || files.keySet().stream().anyMatch(LogPaths::isLocation)) {
-      return new UnservableException(
-          reason, "Rewrite the files with a Delta writer, or " + exclude);
+      return new UnservableException(reason, "Rewrite the files with a Delta writer" + orExclude);
     }
     return new UnservableException(
         reason,
-        "Serve repaired copies (%d bytes) with %s, or %s"
-            .formatted(bytes, Remedies.setting(table, "copy: when-needed"), exclude),
+        "Serve repaired copies (%d bytes) with %s%s"
+            .formatted(bytes, Remedies.setting(table, "copy: when-needed"), orExclude),
         bytes,
         null);
   }

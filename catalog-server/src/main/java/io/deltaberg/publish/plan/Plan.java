@@ -6,6 +6,7 @@ import io.deltaberg.publish.format.TranslationSettings;
 import io.deltaberg.translate.schema.SchemaHistory;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param missingFiles the paths of the missing files that loads must look for
  * @param toCopy by path
  * @param copyBytes the size of the newest version's files that are served from copies
+ * @param vectorizationFaults the names of those in any file, published or new
  */
 public record Plan(
     @Nullable Publication previous,
@@ -32,7 +34,7 @@ public record Plan(
     List<String> missingFiles,
     Map<String, AddedFile> toCopy,
     long copyBytes,
-    boolean int96,
+    SortedSet<String> vectorizationFaults,
     int highestStrayId) {
 
   public LogDiff last() {

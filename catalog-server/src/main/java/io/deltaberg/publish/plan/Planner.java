@@ -19,6 +19,8 @@ import io.deltaberg.translate.schema.SchemaHistory;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.mapping.NameMapping;
@@ -99,7 +101,6 @@ public record Planner(TableSource table, @Nullable Publication previous, FactSto
         new DataFileValidator(table, shape, history, changes, floor, footers);
     validator.run(
         carried == null ? 0 : carried.current().count(SnapshotSummary.TOTAL_DATA_FILES_PROP));
-    new PartitionChecks(table, history, footers).run(changes, floor);
     List<FileVerdict> verdicts = footers.verdicts();
     cut = cut.orLater(floor.cut());
     changes = VersionSelector.startingAt(cut.version(), changes);
@@ -134,8 +135,7 @@ public record Planner(TableSource table, @Nullable Publication previous, FactSto
         validator.missingToWatch(watched),
         toCopy,
         liveBytes,
-        verdicts.stream().anyMatch(FileVerdict::hasInt96)
-            || (carried != null && carried.source().int96()),
+        vectorizationFaults(verdicts, carried),
         verdicts.stream()
             .mapToInt(FileVerdict::highestStrayId)
             .reduce(carried == null ? 0 : carried.source().highestStrayId(), Math::max));
@@ -181,6 +181,14 @@ public record Planner(TableSource table, @Nullable Publication previous, FactSto
     return !returned
         && published.specs().values().stream()
             .allMatch(spec -> history.hasPartitionColumns(spec.schema(), spec.identitySourceIds()));
+  }
+
+  private static SortedSet<String> vectorizationFaults(
+      List<FileVerdict> verdicts, @Nullable PublishedMetadata carried) {
+    SortedSet<String> names =
+        carried == null ? new TreeSet<>() : new TreeSet<>(carried.source().vectorizationFaults());
+    verdicts.forEach(verdict -> verdict.vectorizationFaults().forEach(f -> names.add(f.name())));
+    return names;
   }
 
   private int formatVersion(

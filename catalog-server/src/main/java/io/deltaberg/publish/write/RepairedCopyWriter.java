@@ -4,13 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.concurrent.Parallel;
-import io.deltaberg.datafile.FileVerdict;
-import io.deltaberg.datafile.FooterRepair;
-import io.deltaberg.datafile.Misreading;
-import io.deltaberg.datafile.ValueRewrite;
+import io.deltaberg.datafile.Repair;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.LogPaths;
-import io.deltaberg.parquet.ParquetFiles;
+import io.deltaberg.parquet.FileLayouts;
+import io.deltaberg.parquet.FooterReader;
+import io.deltaberg.parquet.MalformedParquetException;
 import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.publish.plan.AddedFile;
 import io.deltaberg.publish.plan.FileRemovals;
@@ -20,13 +19,13 @@ import io.deltaberg.publish.plan.Replan;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.Storage;
+import io.deltaberg.storage.StorageException;
 import io.deltaberg.table.TableSource;
 import io.deltaberg.table.UnservableException;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.iceberg.StructLike;
 
 /** Makes the repaired copies that a plan needs, and keeps them within {@code max-copy-size}. */
 final class RepairedCopyWriter {
@@ -46,6 +45,7 @@ final class RepairedCopyWriter {
   private final FileRemovals fates;
   private final OutputPaths own;
   private final LogPaths paths;
+  private final FooterReader footers;
 
   /** Finding the copies that exist is no progress, and so no reason to let others go first. */
   private volatile boolean madeOne;
@@ -56,6 +56,7 @@ final class RepairedCopyWriter {
     this.plan = plan;
     this.own = new OutputPaths(table.folder());
     this.paths = new LogPaths(table.location());
+    this.footers = new FooterReader(table.storage(), new FileLayouts());
   }
 
   /** By the log's path. Copies that an earlier attempt or another replica made are reused. */
@@ -83,16 +84,15 @@ final class RepairedCopyWriter {
     String source = paths.location(file.path());
     FooterSummary footer = requireNonNull(plan.footers().get(file.path()));
     long size = footer.size(file);
-    FileVerdict verdict = footer.verdict();
-    String recipe =
-        "%d %d %s %s"
-            .formatted(
-                size,
-                file.modifiedMillis(),
-                verdict.repaired(),
-                verdict.misread().containsValue(Misreading.LEGACY_CALENDAR)
-                    ? plan.shape().zone().getId()
-                    : "");
+    Repair repair = footer.verdict().repair();
+    long fate = fates.ofPath(file.path(), sighting.change().version());
+    StructLike partition;
+    try {
+      partition = plan.footers().partition(sighting);
+    } catch (UnservableException e) {
+      throw Replan.unlessLive(fate, e);
+    }
+    String recipe = "%d %d %s".formatted(size, file.modifiedMillis(), repair.recipe(partition));
     String location = own.copy(file.path(), recipe);
     Storage storage = table.storage();
     FileInfo copy = storage.stat(location).orElse(null);
@@ -106,37 +106,29 @@ final class RepairedCopyWriter {
     }
 
     try {
-      if (verdict.conversions().isEmpty()) {
-        storage.create(location, FooterRepair.of(storage, source, size, verdict.repaired()));
-      } else {
-        ValueRewrite.run(
-            storage, source, size, verdict, content -> storage.create(location, content));
-      }
-    } catch (IOException | RuntimeException e) {
-      // Stored facts outlive a file that has been vacuumed.
-      if (storage.stat(source).isEmpty()) {
-        throw Replan.unlessLive(
-            fates.ofPath(file.path(), sighting.change().version()),
-            UnservableException.missingDataFile(source));
-      }
-      ParquetFiles.rethrowStorageFault(e);
+      repair.apply(storage, source, size, partition, content -> storage.create(location, content));
+    } catch (MalformedParquetException e) {
       throw Replan.unlessLive(
-          fates.ofPath(file.path(), sighting.change().version()),
+          fate,
           new UnservableException(
               "the data file %s cannot be repaired (%s)".formatted(source, e.getMessage()),
               "Rewrite it with a Delta writer",
               0,
               e));
+    } catch (StorageException e) {
+      // Stored facts outlive a file that has been vacuumed.
+      if (storage.stat(source).isEmpty()) {
+        throw Replan.unlessLive(fate, UnservableException.missingDataFile(source));
+      }
+      throw e;
     }
     return storage.stat(location).orElseThrow(() -> new MissingFileException(location));
   }
 
   private boolean isWhole(FileInfo copy, long rows) {
-    try (ParquetFileReader reader =
-        ParquetFiles.open(table.storage(), copy.location(), copy.size())) {
-      return reader.getRecordCount() == rows;
-    } catch (IOException | RuntimeException e) {
-      ParquetFiles.rethrowStorageFault(e);
+    try {
+      return footers.read(copy.location(), copy.size(), List.of()).rows() == rows;
+    } catch (MalformedParquetException damaged) {
       return false;
     }
   }

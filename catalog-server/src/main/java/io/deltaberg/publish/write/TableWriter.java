@@ -152,7 +152,7 @@ public final class TableWriter {
                     settings.maxCopySize(),
                     settings.gracePeriod().toSeconds(),
                     layouts.partitionFieldIds(),
-                    plan.int96(),
+                    plan.vectorizationFaults(),
                     plan.highestStrayId(),
                     plan.missingFiles(),
                     previous == null ? List.of() : previous.source().events()))

@@ -22,6 +22,7 @@ import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
 import org.apache.parquet.schema.Type;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Writes a Delta table file by file and action by action, with no Delta writer to tidy it. */
@@ -60,7 +61,7 @@ final class HandWriter {
   private static final long TIME = 1_700_000_000_000L;
 
   private final DeltaFolder folder;
-  private final StructType schema;
+  private StructType schema;
   private UnaryOperator<ExampleParquetWriter.Builder> options = UnaryOperator.identity();
   private String subfolder = "";
   private String[] partitionColumns = {};
@@ -90,6 +91,15 @@ final class HandWriter {
 
   HandWriter partitionedBy(String... columns) {
     partitionColumns = columns;
+    return this;
+  }
+
+  /** Gives a column the value, in SQL, that Delta reads where a file lacks it. */
+  HandWriter existenceDefault(String column, String sql) {
+    StructField[] fields = schema.fields().clone();
+    int index = schema.fieldIndex(column);
+    fields[index] = fields[index].withExistenceDefaultValue(sql);
+    schema = new StructType(fields);
     return this;
   }
 

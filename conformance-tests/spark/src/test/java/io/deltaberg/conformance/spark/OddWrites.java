@@ -20,7 +20,6 @@ final class OddWrites {
               .rows("VALUES (1), (2), (3)")
               .filter("id = 3"),
           odd("existence_default", "id INT, c INT")
-              .pending()
               .bySpark(
                   """
                   CREATE TABLE with_default (id INT) USING parquet LOCATION '$path';
@@ -41,7 +40,6 @@ final class OddWrites {
               .filter("d = '0001-01-01'")
               .mayNeedCopies(),
           odd("legacy_mode_short_zone", "d DATE")
-              .pending()
               .bySpark(
                   """
                   SET spark.sql.parquet.datetimeRebaseModeInWrite=LEGACY;
