@@ -992,6 +992,17 @@ components:
         columns: {type: array, items: {$ref: "#/components/schemas/Column"}}
         partitioned-by: {type: array, items: {type: string}}
         versions: {type: array, items: {$ref: "#/components/schemas/Version"}}
+        events: {type: array, items: {$ref: "#/components/schemas/TableEvent"}}
+    TableEvent:
+      type: object
+      description: One of the table's latest rebuilds, cuts in history and new UUIDs
+      required: [time, delta-version, kind, reason]
+      additionalProperties: false
+      properties:
+        time: {type: string, format: date-time}
+        delta-version: {type: integer}
+        kind: {enum: [rebuild, history cut, new table]}
+        reason: {type: string}
     Column:
       type: object
       required: [name, depth, type, comment, partition]

@@ -1,6 +1,7 @@
 package io.deltaberg.catalog;
 
 import io.deltaberg.concurrent.HeapReservation;
+import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.concurrent.Scheduler;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.config.WarehouseSettings;
@@ -38,6 +39,7 @@ final class ServedTables {
   private final Scheduler.Queue maintenance;
   private final WarehouseMeters meters;
   private final Clock clock;
+  private final Parallel parallel = new Parallel();
   private final Map<TableIdentifier, ServedTable> byName = new ConcurrentHashMap<>();
 
   ServedTables(
@@ -102,7 +104,8 @@ final class ServedTables {
         locations.ownFolder(table.location()),
         table.dataRoot(),
         table.storage(),
-        directory.commits(table, new LogFolder(table.storage(), table.location(), clock)),
+        parallel,
+        directory.commits(table, new LogFolder(table.storage(), parallel, table.location(), clock)),
         settings.settingsOf(name),
         /* reuseSettings= */ false,
         new CheckProgress());

@@ -1,6 +1,6 @@
 package io.deltaberg.catalog;
 
-import io.deltaberg.concurrent.Probes;
+import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.concurrent.Scheduler;
 import io.deltaberg.config.Settings;
 import io.deltaberg.config.WarehouseSettings;
@@ -20,7 +20,6 @@ import java.util.function.Function;
 /** A process's warehouses, and the cache and scheduler that they share. */
 public final class Warehouses implements AutoCloseable {
   private final Scheduler scheduler;
-  private final Probes probes = new Probes();
   private final List<Warehouse> warehouses;
 
   Warehouses(
@@ -38,8 +37,10 @@ public final class Warehouses implements AutoCloseable {
             .map(
                 warehouse -> {
                   Storage storage = storages.apply(warehouse);
+                  // Listings have helpers of their own, so that translations cannot slow them.
                   TableDirectory directory =
-                      TableDirectories.open(warehouse, storage, probes, clock);
+                      TableDirectories.open(
+                          warehouse, storage, new Parallel(Parallel.CALLS), clock);
                   WarehouseQueues queues =
                       WarehouseQueues.open(scheduler, limits.places(), warehouse.name(), meters);
                   ServedTables tables =
@@ -155,7 +156,6 @@ public final class Warehouses implements AutoCloseable {
   @Override
   public void close() {
     scheduler.close();
-    probes.close();
     warehouses.forEach(Warehouse::close);
   }
 }

@@ -11,6 +11,7 @@ import io.deltaberg.cli.report.Text;
 import io.deltaberg.directory.Discovery;
 import io.deltaberg.directory.Discovery.Skipped;
 import io.deltaberg.publish.Inspection;
+import io.deltaberg.table.TableEvent;
 import io.deltaberg.table.TableRefusedException;
 import java.io.PrintWriter;
 import java.util.List;
@@ -65,6 +66,7 @@ final class InspectCommand extends TablesCommand {
       @Nullable Long formatVersion,
       long copyBytes,
       List<String> warnings,
+      List<TableEvent> events,
       @JsonUnwrapped @Nullable Problem problem) {
 
     static Row of(Target target, Inspection found) {
@@ -80,6 +82,7 @@ final class InspectCommand extends TablesCommand {
           known(found.formatVersion()),
           Math.max(found.copyBytes(), refusal == null ? 0 : refusal.copyBytes()),
           found.warnings(),
+          found.events(),
           problem);
     }
 
@@ -93,6 +96,7 @@ final class InspectCommand extends TablesCommand {
           List.of(),
           null,
           0,
+          List.of(),
           List.of(),
           problem);
     }
@@ -125,6 +129,13 @@ final class InspectCommand extends TablesCommand {
             row.verdict(),
             String.join(", ", row.features()));
         row.warnings().forEach(warning -> grid.note("Warning: " + warning));
+        row.events()
+            .forEach(
+                event ->
+                    grid.note(
+                        "%s, version %d: %s, because %s"
+                            .formatted(
+                                event.time(), event.deltaVersion(), event.kind(), event.reason())));
         if (row.problem() != null) {
           row.problem().addTo(grid);
         }

@@ -33,6 +33,8 @@ final class PurgeCommand extends TablesCommand {
       description = "Keep each table's current snapshot, and delete only what older ones need.")
   private boolean history;
 
+  private final Parallel parallel = new Parallel();
+
   @Override
   Report run(TableBatch survey) {
     String activity = yes ? "Purging" : "Listing";
@@ -82,7 +84,7 @@ final class PurgeCommand extends TablesCommand {
   private List<FileInfo> purge(OutputFolder folder) {
     List<FileInfo> files = folder.files();
     if (yes) {
-      Parallel.forEach(files, Parallel.CALLS, file -> folder.storage().delete(file.location()));
+      parallel.forEach(files, Parallel.CALLS, file -> folder.storage().delete(file.location()));
     }
     return files;
   }

@@ -41,6 +41,7 @@ final class TableBatch {
           found.folder(),
           found.warehouseLocation(),
           found.storage(),
+          found.parallel(),
           found.commits(),
           found.settings(),
           reuseSettings,

@@ -13,6 +13,7 @@ import java.util.function.ToLongFunction;
 public final class AsyncBatchConsumer<T> implements Consumer<T>, AutoCloseable {
   private static final int BATCH_BYTES = 2 << 20;
 
+  private final Parallel parallel;
   private final Consumer<T> consumer;
   private final ToLongFunction<T> weigher;
   private long bytes;
@@ -22,7 +23,8 @@ public final class AsyncBatchConsumer<T> implements Consumer<T>, AutoCloseable {
   /**
    * @param weigher roughly the bytes of heap that an item takes
    */
-  public AsyncBatchConsumer(Consumer<T> consumer, ToLongFunction<T> weigher) {
+  public AsyncBatchConsumer(Parallel parallel, Consumer<T> consumer, ToLongFunction<T> weigher) {
+    this.parallel = parallel;
     this.weigher = weigher;
     this.consumer = consumer;
   }
@@ -33,7 +35,7 @@ public final class AsyncBatchConsumer<T> implements Consumer<T>, AutoCloseable {
     bytes += weigher.applyAsLong(item);
     if (bytes >= BATCH_BYTES) {
       List<T> full = take();
-      running = Parallel.start(() -> full.forEach(consumer));
+      running = parallel.start(() -> full.forEach(consumer));
     }
   }
 

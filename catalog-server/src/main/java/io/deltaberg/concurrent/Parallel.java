@@ -6,10 +6,11 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -18,7 +19,8 @@ import java.util.function.Supplier;
 
 /**
  * Overlaps independent calls. The caller always works too, and never waits for a helper, so a large
- * translation can slow a small one but not stop it.
+ * translation can slow a small one but not stop it. Each warehouse has helpers of its own, so that
+ * a silent store takes no other's.
  */
 public final class Parallel {
   /** For work that only computes. */
@@ -33,31 +35,39 @@ public final class Parallel {
   /** Leaves half of a bucket's connections to loads that translate nothing. */
   private static final int MAX_HELPERS = Math.max(256, 4 * CORES);
 
-  private static final Semaphore IDLE_HELPERS = new Semaphore(MAX_HELPERS);
+  private final Semaphore idleHelpers;
 
-  private static final ExecutorService THREADS =
-      Executors.newCachedThreadPool(
-          task -> {
-            Thread thread = new Thread(task, "deltaberg-worker");
-            thread.setDaemon(true);
-            return thread;
-          });
+  /** Threads start when needed and end when idle, so there is nothing to close. */
+  private final ExecutorService threads =
+      new ThreadPoolExecutor(
+          0,
+          Integer.MAX_VALUE,
+          10,
+          TimeUnit.SECONDS,
+          new SynchronousQueue<>(),
+          Scheduler.daemons("helper"));
 
-  private Parallel() {}
+  public Parallel() {
+    this(MAX_HELPERS);
+  }
+
+  public Parallel(int helpers) {
+    idleHelpers = new Semaphore(helpers);
+  }
 
   /** Results in the order of the items. */
-  public static <T, R> List<R> map(List<T> items, int width, Function<T, R> function) {
+  public <T, R> List<R> map(List<T> items, int width, Function<T, R> function) {
     List<R> results = new ArrayList<>(Collections.nCopies(items.size(), null));
     run(items.size(), width, index -> results.set(index, function.apply(items.get(index))));
     return results;
   }
 
-  public static <T> void forEach(List<T> items, int width, Consumer<T> action) {
+  public <T> void forEach(List<T> items, int width, Consumer<T> action) {
     run(items.size(), width, index -> action.accept(items.get(index)));
   }
 
   /** Runs two tasks side by side and returns the first's result. If both fail, its failure wins. */
-  public static <T> T alongside(Supplier<T> main, Runnable other) {
+  public <T> T alongside(Supplier<T> main, Runnable other) {
     CompletableFuture<Void> started = start(other);
     T result;
     try {
@@ -70,37 +80,30 @@ public final class Parallel {
   }
 
   /** When every helper is taken, the task is done on return. */
-  public static CompletableFuture<Void> start(Runnable task) {
+  public CompletableFuture<Void> start(Runnable task) {
     return onHelper(task).orElseGet(() -> CompletableFuture.runAsync(task, Runnable::run));
   }
 
-  private static Optional<CompletableFuture<Void>> onHelper(Runnable task) {
-    if (!IDLE_HELPERS.tryAcquire()) {
+  private Optional<CompletableFuture<Void>> onHelper(Runnable task) {
+    if (!idleHelpers.tryAcquire()) {
       return Optional.empty();
     }
     try {
       return Optional.of(
-          CompletableFuture.runAsync(task, THREADS)
-              .whenComplete((done, failure) -> IDLE_HELPERS.release()));
+          CompletableFuture.runAsync(task, threads)
+              .whenComplete((done, failure) -> idleHelpers.release()));
     } catch (OutOfMemoryError noThread) {
-      IDLE_HELPERS.release();
+      idleHelpers.release();
       throw noThread;
     }
   }
 
   /** Waits for every task, even after one has failed, and then throws a failure as it was. */
   public static void await(Collection<CompletableFuture<Void>> tasks) {
-    try {
-      CompletableFuture.allOf(tasks.toArray(new CompletableFuture<?>[0])).join();
-    } catch (CompletionException e) {
-      if (e.getCause() instanceof Error error) {
-        throw error;
-      }
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
-    }
+    Futures.join(CompletableFuture.allOf(tasks.toArray(new CompletableFuture<?>[0])));
   }
 
-  private static void run(int count, int width, IntConsumer action) {
+  private void run(int count, int width, IntConsumer action) {
     AtomicInteger next = new AtomicInteger();
     Runnable helper = () -> drain(next, count, action);
     List<CompletableFuture<Void>> workers = new ArrayList<>();

@@ -1,6 +1,6 @@
 package io.deltaberg.directory;
 
-import io.deltaberg.delta.log.DeltaLog;
+import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.FileInfo;
@@ -63,7 +63,7 @@ public final class DropSafeStorage implements Storage {
   }
 
   private boolean hasLog() {
-    return disk.isFolder(DeltaLog.folderOf(table));
+    return disk.isFolder(LogFolder.of(table));
   }
 
   @Override

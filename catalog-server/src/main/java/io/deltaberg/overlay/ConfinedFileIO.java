@@ -1,5 +1,6 @@
 package io.deltaberg.overlay;
 
+import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.MissingFileException;
@@ -17,8 +18,6 @@ import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
-import org.apache.iceberg.util.Tasks;
-import org.apache.iceberg.util.ThreadPools;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -138,10 +137,7 @@ final class ConfinedFileIO implements FileIO {
       return;
     }
     try {
-      Tasks.foreach(deletions)
-          .executeWith(ThreadPools.getDeleteWorkerPool())
-          .stopOnFailure()
-          .run(overlay.storage()::delete);
+      new Parallel().forEach(List.copyOf(deletions), Parallel.CALLS, overlay.storage()::delete);
     } catch (StorageException e) {
       LOG.warn("Files that nothing refers to remain in {}: {}", folders, e.getMessage());
     }

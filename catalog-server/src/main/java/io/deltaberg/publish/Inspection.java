@@ -1,5 +1,6 @@
 package io.deltaberg.publish;
 
+import io.deltaberg.table.TableEvent;
 import io.deltaberg.table.TableRefusedException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param features the table features that Delta's protocol names or implies
  * @param copyBytes the size of the live files that need repaired copies
  * @param warnings about columns or files that are served, but that some readers stumble on
+ * @param events those of the stored publication
  * @param refusal null if the table is served under its settings
  */
 public record Inspection(
@@ -20,4 +22,5 @@ public record Inspection(
     int formatVersion,
     long copyBytes,
     List<String> warnings,
+    List<TableEvent> events,
     @Nullable TableRefusedException refusal) {}

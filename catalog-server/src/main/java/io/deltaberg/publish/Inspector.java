@@ -14,6 +14,7 @@ import io.deltaberg.publish.format.TranslationSettings;
 import io.deltaberg.publish.plan.Plan;
 import io.deltaberg.publish.plan.Planner;
 import io.deltaberg.table.Remedies;
+import io.deltaberg.table.TableEvent;
 import io.deltaberg.table.TableRefusedException;
 import io.deltaberg.table.TableSource;
 import io.deltaberg.table.UnservableException;
@@ -21,6 +22,7 @@ import io.deltaberg.translate.schema.SchemaWarnings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Plans a table's newest version without writing anything. */
@@ -31,9 +33,10 @@ final class Inspector {
 
   static Inspection inspect(TableSource given, HeapReservation heap) {
     LogDiff state = null;
+    PublicationStore.Stored stored = new PublicationStore(given).load(null);
+    Publication previous = stored.latest();
+    List<TableEvent> events = previous == null ? List.of() : previous.events();
     try (DeltaLog log = new DeltaLog(given, heap)) {
-      PublicationStore.Stored stored = new PublicationStore(given).load(null);
-      Publication previous = stored.latest();
       TableSource table = Publisher.inForce(given, previous);
       if (previous != null
           && Decision.of(
@@ -53,12 +56,12 @@ final class Inspector {
           new Planner(table, previous, FactStore.Access.READ_ONLY).plan(List.of(whole), true);
       List<String> warnings = new ArrayList<>(SchemaWarnings.of(table.name(), plan.history()));
       readerErrors(table, plan).ifPresent(warnings::add);
-      return describe(whole, plan.formatVersion(), plan.copyBytes(), warnings, null);
+      return describe(whole, plan.formatVersion(), plan.copyBytes(), warnings, events, null);
     } catch (UnservableException e) {
       TableRefusedException refusal = Publisher.refusal(given, e);
       return state == null
-          ? new Inspection(-1, -1, -1, List.of(), -1, 0, List.of(), refusal)
-          : describe(state, -1, e.copyBytes(), List.of(), refusal);
+          ? new Inspection(-1, -1, -1, List.of(), -1, 0, List.of(), events, refusal)
+          : describe(state, -1, e.copyBytes(), List.of(), events, refusal);
     }
   }
 
@@ -85,6 +88,7 @@ final class Inspector {
       int formatVersion,
       long copyBytes,
       List<String> warnings,
+      List<TableEvent> events,
       @Nullable TableRefusedException refusal) {
     return new Inspection(
         state.version(),
@@ -94,6 +98,7 @@ final class Inspector {
         formatVersion,
         copyBytes,
         warnings,
+        events,
         refusal);
   }
 }

@@ -113,7 +113,9 @@ final class PublishAttempt {
       return Optional.empty();
     }
     LogPaths paths = new LogPaths(table.location());
-    return Parallel.map(
+    return table
+        .parallel()
+        .map(
             missing,
             Parallel.CALLS,
             path -> table.storage().stat(paths.location(path)).map(found -> path))
@@ -165,9 +167,11 @@ final class PublishAttempt {
     // Every input has been read by now, so the check need not wait for the writes.
     AtomicBoolean unchanged = new AtomicBoolean();
     TableWriter.Draft draft =
-        Parallel.alongside(
-            () -> new TableWriter(table, plan, heap).write(uuid(plan), clock.millis()),
-            () -> unchanged.set(log.isUnchanged()));
+        table
+            .parallel()
+            .alongside(
+                () -> new TableWriter(table, plan, heap).write(uuid(plan), clock.millis()),
+                () -> unchanged.set(log.isUnchanged()));
     if (!unchanged.get()) {
       return Optional.empty();
     }

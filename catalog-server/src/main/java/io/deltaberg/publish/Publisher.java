@@ -162,7 +162,9 @@ public final class Publisher {
             try {
               advance(table, current, true, "verify found a fault in it");
             } catch (UnservableException alreadyAmongTheFaults) {
-              return verification;
+              // Servers take the loss for damage at their next recheck, and then refuse the table
+              // too.
+              table.storage().delete(current.table().current().manifestList());
             }
           }
           return verification;

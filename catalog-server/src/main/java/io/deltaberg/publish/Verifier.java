@@ -96,26 +96,28 @@ final class Verifier {
     PartitionValues partitions = new FileEntries(table, plan, Map.of()).partitions(state);
     Set<String> seen = ConcurrentHashMap.newKeySet();
     Map<String, String> vectors = new ConcurrentHashMap<>();
-    Parallel.forEach(
-        manifests.current(publication),
-        Parallel.MIXED,
-        manifest -> {
-          for (ContentFile<?> entry : manifests.read(manifest)) {
-            String path = manifests.path(entry);
-            AddFile file = expected.get(path);
-            if (manifest.content() == ManifestContent.DELETES) {
-              vectors.put(path, OutputPaths.vectorId((DeleteFile) entry));
-            } else if (file == null || !seen.add(path)) {
-              published("The manifests list %s once too often".formatted(path));
-            } else if (Comparators.forType(manifests.spec(manifest).partitionType())
-                    .compare(entry.partition(), partitions.of(file.partitionValues()))
-                != 0) {
-              published("The manifests have the wrong partition for " + path);
-            } else {
-              compare(entry, file, plan);
-            }
-          }
-        });
+    table
+        .parallel()
+        .forEach(
+            manifests.current(publication),
+            Parallel.MIXED,
+            manifest -> {
+              for (ContentFile<?> entry : manifests.read(manifest)) {
+                String path = manifests.path(entry);
+                AddFile file = expected.get(path);
+                if (manifest.content() == ManifestContent.DELETES) {
+                  vectors.put(path, OutputPaths.vectorId((DeleteFile) entry));
+                } else if (file == null || !seen.add(path)) {
+                  published("The manifests list %s once too often".formatted(path));
+                } else if (Comparators.forType(manifests.spec(manifest).partitionType())
+                        .compare(entry.partition(), partitions.of(file.partitionValues()))
+                    != 0) {
+                  published("The manifests have the wrong partition for " + path);
+                } else {
+                  compare(entry, file, plan);
+                }
+              }
+            });
     List<AddFile> withVector = new ArrayList<>();
     for (AddFile file : state.adds()) {
       if (!seen.contains(file.path())) {
@@ -127,7 +129,10 @@ final class Verifier {
       }
     }
     DeletionVectorBatch.readAll(
-        table.storage(), withVector, (file, positions) -> requireNonNull(positions.get()));
+        table.storage(),
+        table.parallel(),
+        withVector,
+        (file, positions) -> requireNonNull(positions.get()));
   }
 
   private void compare(ContentFile<?> entry, AddFile file, Plan plan) {

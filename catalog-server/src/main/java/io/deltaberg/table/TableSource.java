@@ -1,5 +1,6 @@
 package io.deltaberg.table;
 
+import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.commits.CommitSource;
 import io.deltaberg.delta.commits.LogFolder;
@@ -12,6 +13,7 @@ import java.time.InstantSource;
  * @param name as users write it, such as {@code sales.orders}
  * @param folder where our files go: {@code <location>/_deltaberg}, or one under the metadata root
  * @param warehouseLocation the only place besides the table where its data files may lie
+ * @param parallel the warehouse's helpers, for overlapping calls to its store
  * @param reuseSettings whether the settings that shaped the stored publication, if there is one,
  *     win over {@code settings}; for commands that were given no settings file
  * @param progress where a translation reports how far it is
@@ -22,6 +24,7 @@ public record TableSource(
     String folder,
     String warehouseLocation,
     Storage storage,
+    Parallel parallel,
     CommitSource commits,
     TableSettings settings,
     boolean reuseSettings,
@@ -42,7 +45,8 @@ public record TableSource(
         folder,
         warehouseLocation,
         storage,
-        new LogFolder(storage, location, InstantSource.system()),
+        new Parallel(),
+        new LogFolder(storage, new Parallel(), location, InstantSource.system()),
         settings,
         reuseSettings,
         new CheckProgress());
@@ -50,6 +54,15 @@ public record TableSource(
 
   public TableSource withSettings(TableSettings other, boolean reuse) {
     return new TableSource(
-        name, location, folder, warehouseLocation, storage, commits, other, reuse, progress);
+        name,
+        location,
+        folder,
+        warehouseLocation,
+        storage,
+        parallel,
+        commits,
+        other,
+        reuse,
+        progress);
   }
 }

@@ -11,6 +11,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class ParallelTest {
+  private final Parallel parallel = new Parallel(4);
+
   @Test
   void theMainTasksFailureWins() {
     Runnable other =
@@ -18,8 +20,8 @@ class ParallelTest {
           throw new IllegalStateException("other");
         };
 
-    assertThatThrownBy(() -> Parallel.alongside(() -> "fine", other)).hasMessage("other");
-    assertThatThrownBy(() -> Parallel.alongside(() -> Integer.valueOf("main"), other))
+    assertThatThrownBy(() -> parallel.alongside(() -> "fine", other)).hasMessage("other");
+    assertThatThrownBy(() -> parallel.alongside(() -> Integer.valueOf("main"), other))
         .isInstanceOf(NumberFormatException.class);
   }
 
@@ -32,7 +34,7 @@ class ParallelTest {
     try {
       while (!taken.get()) {
         busy.add(
-            Parallel.start(
+            parallel.start(
                 () -> {
                   if (Thread.currentThread().equals(caller)) {
                     taken.set(true);
@@ -42,7 +44,7 @@ class ParallelTest {
                 }));
       }
 
-      assertThat(Parallel.map(List.of(1, 2, 3), Parallel.CALLS, n -> n * n))
+      assertThat(parallel.map(List.of(1, 2, 3), Parallel.CALLS, n -> n * n))
           .containsExactly(1, 4, 9);
 
       // The first item frees the helpers, and the second can end only if one of them does the
@@ -56,7 +58,7 @@ class ParallelTest {
               },
               () -> third.orTimeout(1, TimeUnit.MINUTES).join(),
               () -> third.complete(null));
-      Parallel.forEach(items, Parallel.CALLS, Runnable::run);
+      parallel.forEach(items, Parallel.CALLS, Runnable::run);
     } finally {
       release.complete(null);
       Parallel.await(busy);

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.publish.format.Publication;
@@ -54,6 +55,7 @@ class ChangingLogTest {
   private static final int SEEDS = Integer.getInteger("changing-log.seeds", 200);
   private static final String TABLE = "s3://bucket/t";
   private static final String LOG = TABLE + "/_delta_log/";
+  private static final Parallel PARALLEL = new Parallel();
   private static final int DATA_FILES = 30;
   private static final MemoryStorage DATA = new MemoryStorage();
   private static final Map<Integer, String> ADDS = new HashMap<>();
@@ -147,7 +149,8 @@ class ChangingLogTest {
         TABLE + "/_deltaberg",
         TABLE,
         store,
-        new LogFolder(store, TABLE, () -> Instant.ofEpochMilli(now.get())),
+        PARALLEL,
+        new LogFolder(store, PARALLEL, TABLE, () -> Instant.ofEpochMilli(now.get())),
         TableSettings.DEFAULTS,
         false,
         new CheckProgress());

@@ -12,6 +12,7 @@ import io.deltaberg.publish.format.Publication;
 import io.deltaberg.publish.format.SnapshotRecord;
 import io.deltaberg.storage.StorageException;
 import io.deltaberg.storage.local.LocalStorage;
+import io.deltaberg.table.TableEvent;
 import io.deltaberg.table.TableRefusedException;
 import io.deltaberg.table.TableSource;
 import java.io.IOException;
@@ -265,6 +266,31 @@ class PublisherTest {
     assertThat(rows(current)).containsExactly(4L);
     // The metadata file, its hint, a manifest list, and a manifest each for the add and the remove.
     assertThat(table.ownFiles()).hasSize(5);
+  }
+
+  @Test
+  void aFileThatVerifyFindsUnservableIsRefusedByServersToo() throws IOException {
+    Publication served = publisher.publish(table.source(), null);
+    Files.writeString(table.folder.resolve("a"), "overwritten in place");
+
+    assertThat(publisher.verify(table.source()).faults()).isNotEmpty();
+
+    assertThatThrownBy(() -> publisher.recheck(table.source(), served))
+        .isInstanceOf(TableRefusedException.class);
+  }
+
+  @Test
+  void aCutInHistoryKeepsItsReason() throws IOException {
+    Publication before = publisher.publish(table.source(), null);
+    table.commit(TestTable.metadata("first", "string"), remove("a"));
+
+    Publication after = publisher.publish(table.source(), before);
+
+    assertThat(versions(after)).containsExactly(1L);
+    assertThat(publisher.inspect(table.source()).events())
+        .extracting(TableEvent::reason)
+        .contains(
+            "no version before 1 could be served: the schema or partitioning changed in a way that Iceberg cannot follow");
   }
 
   @Test

@@ -1,6 +1,7 @@
 package io.deltaberg.api.admin;
 
 import io.deltaberg.publish.format.Publication;
+import io.deltaberg.table.TableEvent;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -25,7 +26,8 @@ record PublishedTable(
     int formatVersion,
     List<Column> columns,
     List<String> partitionedBy,
-    List<Version> versions) {
+    List<Version> versions,
+    List<TableEvent> events) {
 
   record Column(String name, int depth, String type, @Nullable String comment, boolean partition) {}
 
@@ -52,7 +54,8 @@ record PublishedTable(
         metadata.snapshots().stream()
             .sorted(Comparator.comparingLong(Snapshot::sequenceNumber))
             .map(PublishedTable::version)
-            .toList());
+            .toList(),
+        publication.events());
   }
 
   private static void addColumns(

@@ -29,12 +29,14 @@ public final class LogFolder implements CommitSource {
   private record End(long version, long millis, String nextCommit) {}
 
   private final Storage storage;
+  private final Parallel parallel;
   private final String table;
   private final InstantSource clock;
   private volatile End end = new End(Long.MAX_VALUE, 0, "");
 
-  public LogFolder(Storage storage, String table, InstantSource clock) {
+  public LogFolder(Storage storage, Parallel parallel, String table, InstantSource clock) {
     this.storage = storage;
+    this.parallel = parallel;
     this.table = table;
     this.clock = clock;
   }
@@ -99,7 +101,7 @@ public final class LogFolder implements CommitSource {
       return listFrom(version);
     }
     List<Optional<FileInfo>> later =
-        Parallel.map(
+        parallel.map(
             LongStream.rangeClosed(version + 1, version + PROBES).boxed().toList(),
             Parallel.CALLS,
             each -> storage.stat(commit(table, each)));

@@ -52,8 +52,6 @@ import org.slf4j.LoggerFactory;
  * interface offers none of that. Tests compare the two replays.
  */
 public final class DeltaLog implements AutoCloseable {
-  public static final String FOLDER_NAME = LogFolder.NAME;
-
   private static final int FINGERPRINT_BYTES = 16 << 10;
 
   /** Writers put commitInfo first or last, and its place in a huge commit is not worth finding. */
@@ -67,6 +65,7 @@ public final class DeltaLog implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(DeltaLog.class);
 
   private final Storage storage;
+  private final Parallel parallel;
   private final String folder;
   private final LogPaths paths;
   private final CommitSource commits;
@@ -75,30 +74,33 @@ public final class DeltaLog implements AutoCloseable {
   private final ActionReader actions;
 
   /** The log in a table's folder, with no limit on the heap. */
-  public DeltaLog(Storage storage, String table) {
+  public DeltaLog(Storage storage, Parallel parallel, String table) {
     this(
         storage,
+        parallel,
         table,
-        new LogFolder(storage, table, InstantSource.system()),
+        new LogFolder(storage, parallel, table, InstantSource.system()),
         HeapReservation.UNLIMITED);
   }
 
   public DeltaLog(TableSource table, HeapReservation heap) {
-    this(table.storage(), table.location(), table.commits(), heap);
+    this(table.storage(), table.parallel(), table.location(), table.commits(), heap);
   }
 
-  private DeltaLog(Storage storage, String table, CommitSource commits, HeapReservation heap) {
+  private DeltaLog(
+      Storage storage,
+      Parallel parallel,
+      String table,
+      CommitSource commits,
+      HeapReservation heap) {
+    this.parallel = parallel;
     this.storage = storage;
     this.folder = LogFolder.of(table);
     this.paths = new LogPaths(table);
     this.commits = commits;
     this.spool = new StatsSpool(heap);
-    this.reads = new LogReads(storage, heap);
+    this.reads = new LogReads(storage, parallel, heap);
     this.actions = new ActionReader(paths, spool);
-  }
-
-  public static String folderOf(String table) {
-    return LogFolder.of(table);
   }
 
   /** Whether all that was read is still there as it was, and so belongs to one state of the log. */
@@ -193,7 +195,7 @@ public final class DeltaLog implements AutoCloseable {
           SortedMap<Long, FileInfo> later = listing.commits(base, listing.latest());
           List<LogDiff> changes = new ArrayList<>();
           LogDiff table =
-              Parallel.alongside(
+              parallel.alongside(
                   () -> replay(listing, base),
                   () -> readCommits(later, collector(wanted, changes)));
           changes.add(0, table);
@@ -229,7 +231,7 @@ public final class DeltaLog implements AutoCloseable {
     AtomicReference<VersionChecksum> checksum = new AtomicReference<>();
     List<LogDiff> changes;
     try {
-      changes = Parallel.alongside(reading, () -> checksum(version).ifPresent(checksum::set));
+      changes = parallel.alongside(reading, () -> checksum(version).ifPresent(checksum::set));
     } catch (UnservableException broken) {
       // A feature that we do not know can make a healthy log look broken.
       newestProtocol(listing).ifPresent(Features::checkKnown);
@@ -255,7 +257,7 @@ public final class DeltaLog implements AutoCloseable {
 
   private Optional<DeltaProtocol> newestProtocol(LogListing listing) {
     return batches(listing.newestFirst(), Parallel.CALLS)
-        .flatMap(files -> Parallel.map(files, Parallel.MIXED, this::protocolIn).stream())
+        .flatMap(files -> parallel.map(files, Parallel.MIXED, this::protocolIn).stream())
         .flatMap(Optional::stream)
         .findFirst();
   }
@@ -265,7 +267,11 @@ public final class DeltaLog implements AutoCloseable {
     AtomicReference<DeltaProtocol> found = new AtomicReference<>();
     try {
       LogFiles.forEachAction(
-          storage, file, reads::use, action -> ActionReader.protocol(action).ifPresent(found::set));
+          storage,
+          parallel,
+          file,
+          reads::use,
+          action -> ActionReader.protocol(action).ifPresent(found::set));
     } catch (UnservableException damaged) {
       LOG.debug("Looking for the protocol of {}", paths.table(), damaged);
     }
@@ -300,7 +306,7 @@ public final class DeltaLog implements AutoCloseable {
     batches(List.copyOf(files.entrySet()), COMMIT_BATCH)
         .map(
             batch ->
-                Parallel.map(
+                parallel.map(
                     batch,
                     Parallel.CALLS,
                     commit -> readCommit(commit.getKey(), commit.getValue())))
@@ -415,7 +421,7 @@ public final class DeltaLog implements AutoCloseable {
     parts.addAll(
         readParts(
             checkpoint,
-            Parallel.map(sidecars.stream().sorted().toList(), Parallel.CALLS, this::sidecar),
+            parallel.map(sidecars.stream().sorted().toList(), Parallel.CALLS, this::sidecar),
             nested -> {}));
     LogDiff table = parts.get(0);
     parts.subList(1, parts.size()).forEach(table::absorb);
@@ -426,7 +432,7 @@ public final class DeltaLog implements AutoCloseable {
   private List<LogDiff> readParts(
       LogListing.Checkpoint checkpoint, List<FileInfo> files, Consumer<String> sidecars) {
     reads.expect(files);
-    return Parallel.map(files, Parallel.CORES, file -> readPart(checkpoint, file, sidecars));
+    return parallel.map(files, Parallel.CORES, file -> readPart(checkpoint, file, sidecars));
   }
 
   private FileInfo sidecar(String encoded) {
@@ -446,6 +452,7 @@ public final class DeltaLog implements AutoCloseable {
     LogDiff part = LogDiff.wholeTable(checkpoint.version());
     LogFiles.forEachAction(
         storage,
+        parallel,
         file,
         reads::use,
         action -> {

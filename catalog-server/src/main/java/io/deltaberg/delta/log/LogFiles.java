@@ -3,6 +3,7 @@ package io.deltaberg.delta.log;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.deltaberg.concurrent.AsyncBatchConsumer;
+import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.parquet.ParquetFiles;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.Storage;
@@ -42,7 +43,11 @@ final class LogFiles {
    * @throws UnservableException if the file is damaged
    */
   static void forEachAction(
-      Storage storage, FileInfo file, LongConsumer heap, Consumer<JsonNode> visitor) {
+      Storage storage,
+      Parallel parallel,
+      FileInfo file,
+      LongConsumer heap,
+      Consumer<JsonNode> visitor) {
     try {
       if (file.name().endsWith(".json")) {
         try (InputStream in = storage.open(file.location(), 0, Storage.TO_END)) {
@@ -56,7 +61,7 @@ final class LogFiles {
         }
       } else {
         try (AsyncBatchConsumer<JsonNode> rows =
-            new AsyncBatchConsumer<>(visitor, CheckpointRows::weight)) {
+            new AsyncBatchConsumer<>(parallel, visitor, CheckpointRows::weight)) {
           readParquet(storage, file, rows);
         }
       }

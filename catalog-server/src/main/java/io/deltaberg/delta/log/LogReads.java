@@ -33,13 +33,15 @@ final class LogReads {
   private static final int MAX_STATS = 8;
 
   private final Storage storage;
+  private final Parallel parallel;
   private final HeapReservation heap;
   private final Set<FileInfo> files = ConcurrentHashMap.newKeySet();
   private final AtomicLong expected = new AtomicLong();
   private final AtomicLong used = new AtomicLong();
 
-  LogReads(Storage storage, HeapReservation heap) {
+  LogReads(Storage storage, Parallel parallel, HeapReservation heap) {
     this.storage = storage;
+    this.parallel = parallel;
     this.heap = heap;
   }
 
@@ -61,7 +63,8 @@ final class LogReads {
     long actions =
         next.stream().filter(file -> file.size() <= SMALL_FILE).mapToLong(FileInfo::size).sum()
                 / SHORTEST_LINE
-            + Parallel.map(large, Parallel.MIXED, file -> LogFiles.estimateActions(storage, file))
+            + parallel
+                .map(large, Parallel.MIXED, file -> LogFiles.estimateActions(storage, file))
                 .stream()
                 .mapToLong(Long::longValue)
                 .sum();
@@ -100,7 +103,8 @@ final class LogReads {
               .orElse(0);
       commits.listFrom(first).commits(-1, Long.MAX_VALUE).values().forEach(doubtful::remove);
     }
-    return !Parallel.map(
+    return !parallel
+        .map(
             List.copyOf(doubtful),
             Parallel.CALLS,
             file -> storage.stat(file.location()).filter(file::isSameFile).isPresent())

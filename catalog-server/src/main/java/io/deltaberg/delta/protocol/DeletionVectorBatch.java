@@ -35,8 +35,11 @@ public final class DeletionVectorBatch {
    * positions in ascending order.
    */
   public static void readAll(
-      Storage storage, List<AddFile> files, BiConsumer<AddFile, Supplier<long[]>> visitor) {
-    Parallel.forEach(of(files), Parallel.CALLS, batch -> batch.forEach(storage, visitor));
+      Storage storage,
+      Parallel parallel,
+      List<AddFile> files,
+      BiConsumer<AddFile, Supplier<long[]>> visitor) {
+    parallel.forEach(of(files), Parallel.CALLS, batch -> batch.forEach(storage, visitor));
   }
 
   static List<DeletionVectorBatch> of(List<AddFile> files) {

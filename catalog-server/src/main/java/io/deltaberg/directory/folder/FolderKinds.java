@@ -2,7 +2,7 @@ package io.deltaberg.directory.folder;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import io.deltaberg.concurrent.Probes;
+import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.directory.FolderNames;
@@ -47,7 +47,7 @@ final class FolderKinds {
   private record Seen(String folder, Kind kind, long millis) {}
 
   private final Storage storage;
-  private final Probes probes;
+  private final Parallel probes;
   private final Clock clock;
   private final WarehouseDisks disks;
 
@@ -55,7 +55,7 @@ final class FolderKinds {
   private final Cache<String, Seen> seen =
       Caffeine.newBuilder().maximumSize(MAX_REMEMBERED).build();
 
-  FolderKinds(Storage storage, Probes probes, Clock clock, WarehouseDisks disks) {
+  FolderKinds(Storage storage, Parallel probes, Clock clock, WarehouseDisks disks) {
     this.storage = storage;
     this.probes = probes;
     this.clock = clock;
@@ -98,7 +98,9 @@ final class FolderKinds {
         .sorted(Comparator.comparingLong(Seen::millis))
         .limit(TABLE_REPROBES)
         .forEach(earlier -> doubtful.add(earlier.folder()));
-    probes.map(doubtful, this::probe).forEach(now -> kinds.put(now.folder(), now.kind()));
+    probes
+        .map(doubtful, Parallel.CALLS, this::probe)
+        .forEach(now -> kinds.put(now.folder(), now.kind()));
     return kinds;
   }
 
@@ -132,8 +134,10 @@ final class FolderKinds {
   List<String> nearestTablesBelow(String folder) {
     List<String> level = List.of(folder);
     for (int depth = 0; depth < FolderNames.MAX_DEPTH && !level.isEmpty(); depth++) {
-      level = probes.map(level, this::children).stream().flatMap(List::stream).toList();
-      List<Boolean> isTable = probes.map(level, child -> hasLog(child) && hasCommit(child));
+      level =
+          probes.map(level, Parallel.CALLS, this::children).stream().flatMap(List::stream).toList();
+      List<Boolean> isTable =
+          probes.map(level, Parallel.CALLS, child -> hasLog(child) && hasCommit(child));
       List<String> tables =
           IntStream.range(0, level.size()).filter(isTable::get).mapToObj(level::get).toList();
       if (!tables.isEmpty()) {
@@ -151,7 +155,7 @@ final class FolderKinds {
   }
 
   private boolean hasLog(String folder) {
-    return storage.isFolder(DeltaLog.folderOf(folder));
+    return storage.isFolder(LogFolder.of(folder));
   }
 
   private boolean hasFirstCommit(String folder) {
@@ -164,7 +168,7 @@ final class FolderKinds {
 
   /** A log that may not be read counts as a table's, whose load then names the permission. */
   private boolean hasCommit(String folder) {
-    try (DeltaLog log = new DeltaLog(storage, folder)) {
+    try (DeltaLog log = new DeltaLog(storage, probes, folder)) {
       if (hasFirstCommit(folder)) {
         return true;
       }

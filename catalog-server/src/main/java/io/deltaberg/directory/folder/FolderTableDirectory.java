@@ -3,10 +3,10 @@ package io.deltaberg.directory.folder;
 import static io.deltaberg.directory.FolderNames.DEFAULT_NAMESPACE;
 import static java.util.Objects.requireNonNull;
 
-import io.deltaberg.concurrent.Probes;
+import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.config.Exclusion;
 import io.deltaberg.config.WarehouseSettings;
-import io.deltaberg.delta.log.DeltaLog;
+import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.directory.Discovery;
 import io.deltaberg.directory.Discovery.Skipped;
 import io.deltaberg.directory.DropSafeStorage;
@@ -59,14 +59,14 @@ public final class FolderTableDirectory implements TableDirectory {
   private final Storage storage;
   private final SkippedFolders skips;
   private final FolderKinds folders;
-  private final Probes probes;
+  private final Parallel probes;
   private final WarehouseDisks disks;
 
   /** The names that were found, until a load finds no log or the name is resolved again. */
   private final Map<TableIdentifier, ResolvedTable> resolved = new ConcurrentHashMap<>();
 
   public FolderTableDirectory(
-      WarehouseSettings settings, Storage storage, Probes probes, Clock clock) {
+      WarehouseSettings settings, Storage storage, Parallel probes, Clock clock) {
     this.layout = new WarehouseLocations(settings);
     this.exclusions = new Exclusions(settings);
     this.skips = new SkippedFolders(layout, exclusions);
@@ -248,7 +248,7 @@ public final class FolderTableDirectory implements TableDirectory {
         skipped.addAll(children.skipped());
         below.addAll(children.namespaces());
       }
-      level = probes.map(below, this::list);
+      level = probes.map(below, Parallel.CALLS, this::list);
     }
     present(placedBelow(TOP))
         .forEach(table -> tables.put(table, requireNonNull(layout.explicit().get(table))));
@@ -320,7 +320,7 @@ public final class FolderTableDirectory implements TableDirectory {
     // Also before the listing, in case the disk comes back during it.
     disks.requirePresent(location);
     List<String> names = storage.list(location, null).folders();
-    if (names.contains(DeltaLog.FOLDER_NAME) && !folders.isNoTable(location)) {
+    if (names.contains(LogFolder.NAME) && !folders.isNoTable(location)) {
       // It has become a table since it was last probed.
       return children;
     }
@@ -328,7 +328,7 @@ public final class FolderTableDirectory implements TableDirectory {
     for (String name : names) {
       List<String> path = FolderNames.child(parent, name);
       Optional<String> reason =
-          name.equals(DeltaLog.FOLDER_NAME)
+          name.equals(LogFolder.NAME)
               ? Optional.of("it holds no commit, so the folder above it is a namespace")
               : skips.whySkipped(path);
       reason.ifPresentOrElse(
@@ -364,14 +364,17 @@ public final class FolderTableDirectory implements TableDirectory {
   private boolean isPlainFolder(List<String> path) {
     return skips.isReachable(path)
         && !exclusions.hideNamespace(path)
-        && !probes.map(way(path), folders::isNoTable).contains(false);
+        && !probes.map(way(path), Parallel.CALLS, folders::isNoTable).contains(false);
   }
 
   /** Whether a path ends in a table and leads through none. */
   private boolean isOutermostTable(List<String> path) {
     String end = layout.locationOf(path);
     return !probes
-        .map(way(path), each -> each.equals(end) ? folders.isTable(each) : folders.isNoTable(each))
+        .map(
+            way(path),
+            Parallel.CALLS,
+            each -> each.equals(end) ? folders.isTable(each) : folders.isNoTable(each))
         .contains(false);
   }
 

@@ -1,6 +1,6 @@
 package io.deltaberg.directory.wiring;
 
-import io.deltaberg.concurrent.Probes;
+import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.config.WarehouseSettings;
 import io.deltaberg.directory.TableDirectory;
 import io.deltaberg.directory.folder.FolderTableDirectory;
@@ -13,7 +13,7 @@ public final class TableDirectories {
 
   /** Makes no call to an object store or a catalog. */
   public static TableDirectory open(
-      WarehouseSettings settings, Storage storage, Probes probes, Clock clock) {
+      WarehouseSettings settings, Storage storage, Parallel probes, Clock clock) {
     return new FolderTableDirectory(settings, storage, probes, clock);
   }
 }

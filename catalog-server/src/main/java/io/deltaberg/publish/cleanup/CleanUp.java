@@ -185,22 +185,24 @@ public final class CleanUp {
 
   private void deleteOrphanedCopies(Map<String, FileInfo> stored, Set<String> live) {
     LogPaths paths = new LogPaths(table.location());
-    Parallel.forEach(
-        stored.values().stream()
-            .filter(file -> Locations.isInside(file.location(), own.copyFolder()))
-            .filter(file -> !live.contains(file.location()))
-            .toList(),
-        Parallel.CALLS,
-        file -> {
-          boolean orphaned =
-              own.copiedPath(file.location())
-                  .map(path -> storage.stat(paths.location(path)).isEmpty())
-                  // Anything else there is the remains of an interrupted write.
-                  .orElse(file.modifiedMillis() < nowMillis - LONGEST_TRANSLATION.toMillis());
-          if (orphaned) {
-            storage.delete(file.location());
-          }
-        });
+    table
+        .parallel()
+        .forEach(
+            stored.values().stream()
+                .filter(file -> Locations.isInside(file.location(), own.copyFolder()))
+                .filter(file -> !live.contains(file.location()))
+                .toList(),
+            Parallel.CALLS,
+            file -> {
+              boolean orphaned =
+                  own.copiedPath(file.location())
+                      .map(path -> storage.stat(paths.location(path)).isEmpty())
+                      // Anything else there is the remains of an interrupted write.
+                      .orElse(file.modifiedMillis() < nowMillis - LONGEST_TRANSLATION.toMillis());
+              if (orphaned) {
+                storage.delete(file.location());
+              }
+            });
   }
 
   /** Snapshots that were superseded a grace period ago, and whose version has left Delta's log. */
@@ -228,6 +230,8 @@ public final class CleanUp {
   }
 
   private void delete(Collection<FileInfo> files) {
-    Parallel.forEach(List.copyOf(files), Parallel.CALLS, file -> storage.delete(file.location()));
+    table
+        .parallel()
+        .forEach(List.copyOf(files), Parallel.CALLS, file -> storage.delete(file.location()));
   }
 }

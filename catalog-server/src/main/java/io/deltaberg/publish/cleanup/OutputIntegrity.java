@@ -98,13 +98,15 @@ public final class OutputIntegrity {
         each ->
             sizes.put(each.manifestList(), OutputPaths.manifestListLength(each.manifestList())));
     manifests.forEach(manifest -> sizes.put(manifest.path(), manifest.length()));
-    Parallel.forEach(
-        manifests.stream().filter(each -> each.content() == ManifestContent.DELETES).toList(),
-        Parallel.MIXED,
-        manifest ->
-            reader
-                .readWithoutStatistics(manifest)
-                .forEach(file -> sizes.put(file.location(), file.fileSizeInBytes())));
+    reader
+        .parallel()
+        .forEach(
+            manifests.stream().filter(each -> each.content() == ManifestContent.DELETES).toList(),
+            Parallel.MIXED,
+            manifest ->
+                reader
+                    .readWithoutStatistics(manifest)
+                    .forEach(file -> sizes.put(file.location(), file.fileSizeInBytes())));
     return sizes;
   }
 }

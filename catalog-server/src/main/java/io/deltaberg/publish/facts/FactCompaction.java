@@ -97,7 +97,9 @@ public final class FactCompaction {
         .filter(ManifestFile::hasAddedFiles)
         .forEach(sources::add);
     sources.removeIf(manifest -> manifest.content() != ManifestContent.DATA);
-    return Parallel.map(
+    return table
+        .parallel()
+        .map(
             List.copyOf(sources),
             Parallel.MIXED,
             manifest ->
@@ -113,7 +115,7 @@ public final class FactCompaction {
   /** The old segments go only after the new ones are stored. */
   private void rewrite(List<FileInfo> segments, LongPredicate keep) {
     for (List<FileInfo> batch : Lists.partition(segments, MAX_SMALL_SEGMENTS)) {
-      for (byte[] segment : Parallel.map(batch, batch.size(), store::fetch)) {
+      for (byte[] segment : table.parallel().map(batch, batch.size(), store::fetch)) {
         FactSegment.read(
             segment,
             store.layouts(),

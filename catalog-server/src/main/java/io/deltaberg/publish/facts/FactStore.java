@@ -49,6 +49,7 @@ public final class FactStore {
   }
 
   private final Storage storage;
+  private final Parallel parallel;
   private final OutputPaths own;
   private final Access access;
   private final FileLayouts layouts = new FileLayouts();
@@ -58,6 +59,7 @@ public final class FactStore {
 
   public FactStore(TableSource table, Access access) {
     this.storage = table.storage();
+    this.parallel = table.parallel();
     this.own = new OutputPaths(table.folder());
     this.access = access;
   }
@@ -86,7 +88,7 @@ public final class FactStore {
           left -= segment.size();
         }
       }
-      Parallel.forEach(
+      parallel.forEach(
           chosen,
           SEGMENTS_AT_ONCE,
           segment -> {
@@ -165,6 +167,6 @@ public final class FactStore {
   }
 
   void delete(List<FileInfo> segments) {
-    Parallel.forEach(segments, Parallel.CALLS, segment -> storage.delete(segment.location()));
+    parallel.forEach(segments, Parallel.CALLS, segment -> storage.delete(segment.location()));
   }
 }

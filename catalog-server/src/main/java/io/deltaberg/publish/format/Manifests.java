@@ -81,6 +81,7 @@ public final class Manifests {
 
   private final OutputPaths own;
   private final LogPaths paths;
+  private final Parallel parallel;
   private final Uploads uploads;
   private final int formatVersion;
   private final Map<Integer, PartitionSpec> specs;
@@ -89,6 +90,7 @@ public final class Manifests {
       TableSource table, Uploads uploads, int formatVersion, Map<Integer, PartitionSpec> specs) {
     this.own = new OutputPaths(table.folder());
     this.paths = new LogPaths(table.location());
+    this.parallel = table.parallel();
     this.uploads = uploads;
     this.formatVersion = formatVersion;
     this.specs = specs;
@@ -97,7 +99,14 @@ public final class Manifests {
   /** For reading what is published. */
   public static Manifests of(TableSource table, PublishedMetadata published) {
     return new Manifests(
-        table, new Uploads(table.storage()), published.formatVersion(), published.specs());
+        table,
+        new Uploads(table.storage(), table.parallel()),
+        published.formatVersion(),
+        published.specs());
+  }
+
+  public Parallel parallel() {
+    return parallel;
   }
 
   public static int liveFiles(ManifestFile manifest) {
@@ -275,7 +284,7 @@ public final class Manifests {
   /** Each manifest of these snapshots, once. */
   public Set<ManifestFile> readLists(List<SnapshotRecord> snapshots) {
     Set<ManifestFile> all = ConcurrentHashMap.newKeySet();
-    Parallel.forEach(snapshots, Parallel.CALLS, snapshot -> all.addAll(readList(snapshot)));
+    parallel.forEach(snapshots, Parallel.CALLS, snapshot -> all.addAll(readList(snapshot)));
     return all;
   }
 
@@ -309,7 +318,7 @@ public final class Manifests {
   /** The live entries that are repaired copies. */
   public List<ContentFile<?>> copies(List<ManifestFile> manifests) {
     List<ContentFile<?>> copies = Collections.synchronizedList(new ArrayList<>());
-    Parallel.forEach(
+    parallel.forEach(
         manifests.stream().filter(each -> each.content() == ManifestContent.DATA).toList(),
         Parallel.MIXED,
         manifest ->

@@ -2,6 +2,8 @@ package io.deltaberg.publish.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.deltaberg.table.TableEvent;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.iceberg.ManifestFile;
@@ -32,6 +34,19 @@ public record Publication(
 
   public long deltaVersion() {
     return table.current().version();
+  }
+
+  /** The latest few, oldest first. */
+  public List<TableEvent> events() {
+    return table.source().events().stream()
+        .map(
+            event ->
+                new TableEvent(
+                    Instant.ofEpochSecond(event.timeMillis() / 1000).toString(),
+                    event.deltaVersion(),
+                    event.kind().text(),
+                    event.reason()))
+        .toList();
   }
 
   /** The file with only the snapshots that a branch or tag names. Built on each call. */

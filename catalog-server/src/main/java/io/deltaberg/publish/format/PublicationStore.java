@@ -65,7 +65,7 @@ public final class PublicationStore {
     return isLatest(
         publication,
         numbered(
-            Parallel.map(pair, Parallel.CALLS, storage::stat).stream()
+            table.parallel().map(pair, Parallel.CALLS, storage::stat).stream()
                 .flatMap(Optional::stream)
                 .toList()));
   }
@@ -199,6 +199,6 @@ public final class PublicationStore {
     superseded.values().forEach(file -> lastOfPeriod.put(file.modifiedMillis() / period, file));
     List<FileInfo> spare = new ArrayList<>(superseded.values());
     spare.removeAll(new HashSet<>(lastOfPeriod.values()));
-    Parallel.forEach(spare, Parallel.CALLS, file -> storage.delete(file.location()));
+    table.parallel().forEach(spare, Parallel.CALLS, file -> storage.delete(file.location()));
   }
 }

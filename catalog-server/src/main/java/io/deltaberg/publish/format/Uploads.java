@@ -25,14 +25,16 @@ public final class Uploads {
   private static final int KEEP_BYTES = 16 << 20;
 
   private final Storage storage;
+  private final Parallel parallel;
   private final Semaphore slots = new Semaphore(Parallel.CALLS);
   private final Map<String, CompletableFuture<Void>> started = new ConcurrentHashMap<>();
   private final Map<String, byte[]> kept = new ConcurrentHashMap<>();
   private final AtomicLong keptBytes = new AtomicLong();
   private volatile boolean failed;
 
-  public Uploads(Storage storage) {
+  public Uploads(Storage storage, Parallel parallel) {
     this.storage = storage;
+    this.parallel = parallel;
   }
 
   public void put(String location, byte[] bytes) {
@@ -40,7 +42,7 @@ public final class Uploads {
       finish();
     }
     slots.acquireUninterruptibly();
-    CompletableFuture<Void> upload = Parallel.start(() -> storage.put(location, Content.of(bytes)));
+    CompletableFuture<Void> upload = parallel.start(() -> storage.put(location, Content.of(bytes)));
     started.put(
         location,
         upload.whenComplete(
@@ -90,7 +92,7 @@ public final class Uploads {
    */
   public void discard() {
     try {
-      Parallel.forEach(
+      parallel.forEach(
           List.copyOf(started.entrySet()),
           Parallel.CALLS,
           upload -> {

@@ -141,20 +141,24 @@ public final class FooterSurvey {
     int timed = Locations.isLocal(table.location()) ? Math.min(numbers.size(), TIMED_READS) : 0;
     long quickest = Long.MAX_VALUE;
     for (long nanos :
-        Parallel.map(
-            numbers.subList(0, timed),
-            Parallel.MIXED,
-            number -> {
-              long start = System.nanoTime();
-              read.accept(number);
-              return System.nanoTime() - start;
-            })) {
+        table
+            .parallel()
+            .map(
+                numbers.subList(0, timed),
+                Parallel.MIXED,
+                number -> {
+                  long start = System.nanoTime();
+                  read.accept(number);
+                  return System.nanoTime() - start;
+                })) {
       quickest = Math.min(quickest, nanos);
     }
-    Parallel.forEach(
-        numbers.subList(timed, numbers.size()),
-        quickest < DISK_READ_NANOS ? Parallel.MIXED : FOOTERS_AT_ONCE,
-        read);
+    table
+        .parallel()
+        .forEach(
+            numbers.subList(timed, numbers.size()),
+            quickest < DISK_READ_NANOS ? Parallel.MIXED : FOOTERS_AT_ONCE,
+            read);
   }
 
   /**

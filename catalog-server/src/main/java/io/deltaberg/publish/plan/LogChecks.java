@@ -81,7 +81,9 @@ final class LogChecks {
     }
     List<String> locations = List.copyOf(byFile.keySet());
     List<Boolean> present =
-        Parallel.map(locations, Parallel.CALLS, file -> table.storage().stat(file).isPresent());
+        table
+            .parallel()
+            .map(locations, Parallel.CALLS, file -> table.storage().stat(file).isPresent());
     for (int i = 0; i < locations.size(); i++) {
       for (AddedFile sighting :
           present.get(i) ? List.<AddedFile>of() : requireNonNull(byFile.get(locations.get(i)))) {

@@ -22,11 +22,14 @@ record ManifestSearch(Manifests files, PathIndex index) {
     if (manifests.isEmpty() || change.files().isEmpty()) {
       return List.of();
     }
-    Parallel.forEach(
-        manifests.stream().filter(manifest -> !index.knows(manifest)).toList(),
-        Parallel.MIXED,
-        manifest ->
-            index.put(manifest, files.readWithoutStatistics(manifest).stream().map(files::path)));
+    files
+        .parallel()
+        .forEach(
+            manifests.stream().filter(manifest -> !index.knows(manifest)).toList(),
+            Parallel.MIXED,
+            manifest ->
+                index.put(
+                    manifest, files.readWithoutStatistics(manifest).stream().map(files::path)));
     long[] wanted = PathIndex.hashes(change.files().values().stream().map(FileAction::path));
     return manifests.stream().filter(manifest -> index.mayHoldAny(manifest, wanted)).toList();
   }

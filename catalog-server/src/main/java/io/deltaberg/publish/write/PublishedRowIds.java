@@ -59,20 +59,22 @@ final class PublishedRowIds {
   }
 
   private void read(Manifests files, List<SnapshotRecord> published) {
-    Parallel.forEach(
-        files.readLists(published).stream()
-            .filter(each -> each.content() == ManifestContent.DATA)
-            .toList(),
-        Parallel.MIXED,
-        manifest -> {
-          for (ContentFile<?> entry : files.readWithoutStatistics(manifest)) {
-            if (entry.firstRowId() != null) {
-              firstRowIds
-                  .computeIfAbsent(files.path(entry), path -> new ConcurrentSkipListMap<>())
-                  .put(entry.dataSequenceNumber() - 1, entry.firstRowId());
-            }
-          }
-        });
+    files
+        .parallel()
+        .forEach(
+            files.readLists(published).stream()
+                .filter(each -> each.content() == ManifestContent.DATA)
+                .toList(),
+            Parallel.MIXED,
+            manifest -> {
+              for (ContentFile<?> entry : files.readWithoutStatistics(manifest)) {
+                if (entry.firstRowId() != null) {
+                  firstRowIds
+                      .computeIfAbsent(files.path(entry), path -> new ConcurrentSkipListMap<>())
+                      .put(entry.dataSequenceNumber() - 1, entry.firstRowId());
+                }
+              }
+            });
   }
 
   private @Nullable Long find(AddFile file, LogDiff change) {

@@ -70,10 +70,12 @@ final class RepairedCopyWriter {
         if (madeOne) {
           heap.yieldIfOverdue();
         }
-        Parallel.forEach(
-            all.subList(start, Math.min(all.size(), start + BATCH)),
-            AT_ONCE,
-            sighting -> copies.put(sighting.file().path(), make(sighting)));
+        table
+            .parallel()
+            .forEach(
+                all.subList(start, Math.min(all.size(), start + BATCH)),
+                AT_ONCE,
+                sighting -> copies.put(sighting.file().path(), make(sighting)));
       }
     }
     return copies;

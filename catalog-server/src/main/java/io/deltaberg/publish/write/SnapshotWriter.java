@@ -86,7 +86,9 @@ final class SnapshotWriter {
       carried.removeAll(new HashSet<>(touched));
       // Delete manifests go first, because they tell which logical file each data file is.
       for (ManifestContent content : List.of(ManifestContent.DELETES, ManifestContent.DATA)) {
-        Parallel.map(
+        files
+            .parallel()
+            .map(
                 touched.stream().filter(manifest -> manifest.content() == content).toList(),
                 Parallel.MIXED,
                 this::rewrite)
@@ -251,6 +253,7 @@ final class SnapshotWriter {
     Map<String, DeleteFile> written = new ConcurrentHashMap<>();
     DeletionVectorBatch.readAll(
         tools.storage(),
+        files.parallel(),
         withNewVector,
         (file, positions) -> written.put(file.path(), writeDeletes(file, positions)));
     return add(
@@ -286,26 +289,28 @@ final class SnapshotWriter {
       ManifestContent content,
       List<List<AddFile>> parts,
       Supplier<Function<AddFile, ContentFile<?>>> translator) {
-    return Parallel.map(
-        parts,
-        Parallel.CORES,
-        part -> {
-          Function<AddFile, ContentFile<?>> translate = translator.get();
-          ManifestFile manifest =
-              files.write(
-                  content,
-                  spec,
-                  change.version(),
-                  out -> {
-                    for (AddFile file : part) {
-                      ContentFile<?> entry = translate.apply(file);
-                      summary.added(entry, content);
-                      out.add(entry);
-                    }
-                  });
-          tools.index().put(manifest, part.stream().map(AddFile::path));
-          return manifest;
-        });
+    return files
+        .parallel()
+        .map(
+            parts,
+            Parallel.CORES,
+            part -> {
+              Function<AddFile, ContentFile<?>> translate = translator.get();
+              ManifestFile manifest =
+                  files.write(
+                      content,
+                      spec,
+                      change.version(),
+                      out -> {
+                        for (AddFile file : part) {
+                          ContentFile<?> entry = translate.apply(file);
+                          summary.added(entry, content);
+                          out.add(entry);
+                        }
+                      });
+              tools.index().put(manifest, part.stream().map(AddFile::path));
+              return manifest;
+            });
   }
 
   private List<ManifestFile> merge(List<ManifestFile> carried, ManifestContent content) {
@@ -316,7 +321,7 @@ final class SnapshotWriter {
             manifests, change.version(), tools.manifestSize(), tools.index(), tools.fates());
     if (!small.isEmpty()) {
       List<ContentFile<?>> entries = new ArrayList<>();
-      Parallel.map(small, Parallel.MIXED, files::read).forEach(entries::addAll);
+      files.parallel().map(small, Parallel.MIXED, files::read).forEach(entries::addAll);
       manifests.removeAll(small);
       manifests.addAll(
           writeExisting(small.get(0), entries, tools.manifestSize(), Map.of(), List.of()));

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.concurrent.HeapReservation;
-import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.log.LogDiff;
 import io.deltaberg.publish.format.Manifests;
@@ -45,15 +44,16 @@ public final class TableWriter {
     this.heap = heap;
     this.source = source;
     this.plan = plan;
-    this.uploads = new Uploads(source.storage());
+    this.uploads = new Uploads(source.storage(), source.parallel());
     this.layouts = new SchemaAndSpecIds(plan);
     this.files = new Manifests(source, uploads, plan.formatVersion(), layouts.specs());
     this.previous = plan.previous() == null ? null : plan.previous().table();
   }
 
   public Draft write(String uuid, long nowMillis) {
-    return Parallel.alongside(
-        () -> writeSnapshots(uuid, nowMillis), plan.footers()::storeRemainingFacts);
+    return source
+        .parallel()
+        .alongside(() -> writeSnapshots(uuid, nowMillis), plan.footers()::storeRemainingFacts);
   }
 
   private Draft writeSnapshots(String uuid, long nowMillis) {

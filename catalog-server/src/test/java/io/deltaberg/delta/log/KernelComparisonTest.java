@@ -16,6 +16,7 @@ import io.delta.kernel.internal.actions.Metadata;
 import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.utils.CloseableIterator;
 import io.deltaberg.SharedFiles;
+import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.delta.commits.LogListing;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.DeletionVector;
@@ -102,7 +103,7 @@ class KernelComparisonTest {
 
   private void compare(Path table) throws IOException {
     LogPaths paths = new LogPaths(Locations.canonical(table.toString()));
-    try (DeltaLog log = new DeltaLog(new LocalStorage(), paths.table())) {
+    try (DeltaLog log = new DeltaLog(new LocalStorage(), new Parallel(), paths.table())) {
       LogListing listing = log.listFrom(0);
       for (long version = listing.earliestReadable().orElse(listing.latest());
           version <= listing.latest();

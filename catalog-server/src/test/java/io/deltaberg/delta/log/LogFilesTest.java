@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.delta.commits.LogListing;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.LogJson;
@@ -43,7 +44,7 @@ class LogFilesTest {
   @BeforeEach
   void open() throws IOException {
     Files.createDirectory(table.resolve("_delta_log"));
-    log = new DeltaLog(storage, Locations.canonical(table.toString()));
+    log = new DeltaLog(storage, new Parallel(), Locations.canonical(table.toString()));
   }
 
   @AfterEach
@@ -200,6 +201,7 @@ class LogFilesTest {
             () ->
                 LogFiles.forEachAction(
                     storage,
+                    new Parallel(),
                     file,
                     bytes -> {},
                     action -> {

@@ -3,6 +3,8 @@ package io.deltaberg.delta.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.deltaberg.concurrent.Parallel;
+import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.delta.commits.LogListing;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.storage.FileInfo;
@@ -37,7 +39,7 @@ class ReplayPropertyTest {
   @BeforeTry
   void open() throws IOException {
     table = Files.createTempDirectory("replay");
-    log = new DeltaLog(storage, Locations.canonical(table.toString()));
+    log = new DeltaLog(storage, new Parallel(), Locations.canonical(table.toString()));
   }
 
   @AfterTry
@@ -118,7 +120,7 @@ class ReplayPropertyTest {
   }
 
   private LogListing listing(Predicate<FileInfo> kept) {
-    String folder = DeltaLog.folderOf(Locations.canonical(table.toString()));
+    String folder = LogFolder.of(Locations.canonical(table.toString()));
     return new LogListing(storage.list(folder, null).files().stream().filter(kept).toList());
   }
 

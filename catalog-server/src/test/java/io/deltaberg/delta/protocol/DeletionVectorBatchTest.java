@@ -3,6 +3,7 @@ package io.deltaberg.delta.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.local.LocalStorage;
@@ -44,7 +45,8 @@ class DeletionVectorBatchTest {
     files = files.subList(0, 200);
     Map<String, long[]> read = new ConcurrentHashMap<>();
 
-    DeletionVectorBatch.readAll(storage, files, (file, rows) -> read.put(file.path(), rows.get()));
+    DeletionVectorBatch.readAll(
+        storage, new Parallel(), files, (file, rows) -> read.put(file.path(), rows.get()));
 
     assertThat(read)
         .hasSize(200)
@@ -63,6 +65,7 @@ class DeletionVectorBatchTest {
     assertThat(runs).hasSize(1);
     DeletionVectorBatch.readAll(
         storage,
+        new Parallel(),
         files,
         (file, rows) -> {
           if (files.indexOf(file) < 2) {

@@ -1,7 +1,7 @@
 package io.deltaberg.directory.folder;
 
 import io.deltaberg.catalog.WatchedStorage;
-import io.deltaberg.concurrent.Probes;
+import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.config.Overrides;
 import io.deltaberg.config.SettingsFile;
 import io.deltaberg.config.WarehouseSettings;
@@ -29,7 +29,7 @@ class FolderFixture {
   Path lake;
   WatchedStorage storage;
 
-  private final Probes probes = new Probes();
+  private final Parallel probes = new Parallel(Parallel.CALLS);
   private volatile Instant now = Instant.EPOCH;
 
   @BeforeEach
@@ -38,9 +38,7 @@ class FolderFixture {
   }
 
   @AfterEach
-  void stopThreads() {
-    probes.close();
-  }
+  void stopThreads() {}
 
   /** Opens the lake as a new process would. {@code ${HOME}} is the folder above it. */
   TableDirectory open(String keys) throws IOException {
