@@ -22,7 +22,6 @@ import io.deltaberg.translate.schema.SchemaWarnings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Plans a table's newest version without writing anything. */

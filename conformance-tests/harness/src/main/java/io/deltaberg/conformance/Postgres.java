@@ -10,8 +10,11 @@ public final class Postgres implements AutoCloseable {
   public static final String USER = "deltaberg";
   public static final String PASSWORD = "postgres-test-password";
 
-  /** PostgreSQL does not run as root, so a root test hands it to an unprivileged user. */
-  private static final boolean AS_NOBODY = System.getProperty("user.name").equals("root");
+  /**
+   * PostgreSQL does not run as root, and no other user can see into root's home, where it is
+   * installed. In a user namespace it has another user's id and still reads root's files.
+   */
+  private static final boolean IS_ROOT = System.getProperty("user.name").equals("root");
 
   private final Path folder;
   private final Path bin;
@@ -22,12 +25,6 @@ public final class Postgres implements AutoCloseable {
     folder = Files.createTempDirectory("postgres");
     port = Daemon.freePort();
     Path password = Files.writeString(folder.resolve("password"), PASSWORD);
-    if (AS_NOBODY) {
-      // That user cannot see into root's home, where the programs are.
-      Command.output(new ProcessBuilder("cp", "-a", installed.toString(), folder + "/programs"));
-      Command.output(new ProcessBuilder("chown", "-R", "nobody", folder.toString()));
-      installed = folder.resolve("programs");
-    }
     bin = installed.resolve("bin");
     run("initdb", "--no-sync", "-EUTF8", "-Ascram-sha-256", "-U" + USER, "--pwfile=" + password);
     start();
@@ -48,8 +45,8 @@ public final class Postgres implements AutoCloseable {
 
   private void run(String program, String... arguments) throws IOException, InterruptedException {
     ProcessBuilder builder = new ProcessBuilder().directory(folder.toFile());
-    if (AS_NOBODY) {
-      builder.command().addAll(List.of("runuser", "-u", "nobody", "--"));
+    if (IS_ROOT) {
+      builder.command().addAll(List.of("unshare", "--map-user=65534"));
     }
     builder.command().add(bin.resolve(program).toString());
     builder.command().addAll(List.of(arguments));
