@@ -1,11 +1,13 @@
 package io.deltaberg.catalog;
 
 import io.deltaberg.delta.commits.LogFolder;
+import io.deltaberg.delta.commits.RatifiedCommits;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.table.TableRefusedException;
 import io.deltaberg.table.TableSource;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,15 +29,21 @@ record RefusalMemo(TableRefusedException refusal, LogTail log, long madeAt, Dura
         refusal, log, now, life.compareTo(LONGEST_LIFE) < 0 ? life : LONGEST_LIFE);
   }
 
-  /** Makes at most one storage call. */
+  /** Makes at most one storage call, and one to a catalog that manages the table. */
   boolean holds(TableSource table, long now) {
     return now >= madeAt
         && now - madeAt < life.toMillis()
+        && log.ratified().equals(table.commits().ratified())
         && log.files().equals(LogTail.list(table, log.startAfter()));
   }
 
-  /** The last files of a Delta log, which a new or rewritten commit changes. */
-  record LogTail(@Nullable String startAfter, List<FileInfo> files) {
+  /**
+   * The last files of a Delta log, which a new or rewritten commit changes.
+   *
+   * @param ratified the commits that only a catalog may know of
+   */
+  record LogTail(
+      @Nullable String startAfter, List<FileInfo> files, Optional<RatifiedCommits> ratified) {
     private static final int LENGTH = 32;
 
     static LogTail read(TableSource table) {
@@ -45,7 +53,8 @@ record RefusalMemo(TableRefusedException refusal, LogTail log, long madeAt, Dura
       int start = (int) Math.max(0, upToLastVersion - LENGTH);
       return new LogTail(
           start == 0 ? null : files.get(start - 1).name(),
-          List.copyOf(files.subList(start, files.size())));
+          List.copyOf(files.subList(start, files.size())),
+          table.commits().ratified());
     }
 
     private static List<FileInfo> list(TableSource table, @Nullable String startAfter) {

@@ -7,8 +7,10 @@ import io.deltaberg.delta.log.LogDiff;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.publish.format.PublicationState;
 import io.deltaberg.storage.FileInfo;
+import io.deltaberg.storage.StorageException;
 import io.deltaberg.table.TableSource;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Where a table's log stands in relation to a publication.
@@ -39,9 +41,23 @@ record LogPosition(Relation relation, LogListing listing) {
       table.storage().stat(LogFolder.commit(table.location(), version));
       listing = table.commits().listFrom(version);
     }
+    if (listing.latest() < version && isOfSameManagedTable(table, publication)) {
+      // A catalog never takes a ratified commit back, but one of its own replicas may lag.
+      throw new StorageException(
+          ("The catalog's latest version of %s is below %d, which it had ratified. If the catalog"
+                  + " was restored from a backup, purge the table's Iceberg metadata")
+              .formatted(table.name(), version),
+          null);
+    }
     return new LogPosition(
         listing.latest() < version ? Relation.ENDS_EARLIER : relate(log, listing, publication),
         listing);
+  }
+
+  private static boolean isOfSameManagedTable(TableSource table, Publication publication) {
+    Optional<String> id = table.commits().catalogTableId();
+    return id.isPresent()
+        && id.equals(publication.table().source().definition().metadata().catalogTableId());
   }
 
   private static Relation relate(DeltaLog log, LogListing listing, Publication publication) {

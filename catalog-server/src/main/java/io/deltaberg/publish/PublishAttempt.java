@@ -7,6 +7,8 @@ import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.delta.commits.LogListing;
 import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.delta.log.LogDiff;
+import io.deltaberg.delta.protocol.CatalogManagedException;
+import io.deltaberg.delta.protocol.Features;
 import io.deltaberg.delta.protocol.LogPaths;
 import io.deltaberg.publish.Decision.Course;
 import io.deltaberg.publish.format.DamagedFileException;
@@ -63,7 +65,8 @@ final class PublishAttempt {
   }
 
   /**
-   * Empty if another replica published first, or the log was replaced while it was read.
+   * Empty if another replica published first, if the log was replaced while it was read, or if a
+   * catalog has taken over the table.
    *
    * @param owed the newest version that an earlier attempt saw. It is enough to adopt that, and
    *     chasing a busy writer could lose every race
@@ -83,6 +86,9 @@ final class PublishAttempt {
         return translate(decision, null, listHistory(table, log, null));
       }
       if (decision.course() == Course.UP_TO_DATE) {
+        // Another warehouse, which reaches the table's catalog, may share our folder.
+        Features.checkCatalog(
+            latest.table().source().definition(), table.commits().catalogTableId());
         FileInfo commit = position.listing().fileOf(latest.deltaVersion()).orElse(null);
         return Optional.of(latest.with(latest.seen().withCommit(commit)));
       }
@@ -93,6 +99,9 @@ final class PublishAttempt {
               ? position.listing()
               : listHistory(table, log, latest));
     } catch (UnservableException refusal) {
+      if (refusal instanceof CatalogManagedException && table.commits().hasBecomeManaged()) {
+        return Optional.empty();
+      }
       // A mixture of two logs may look broken when neither is.
       if (log.isUnchanged()) {
         throw refusal;

@@ -21,7 +21,11 @@ import java.util.stream.Stream;
  */
 public record StorageEvents(List<String> commits, Optional<String> validationCode) {
   private static final ObjectMapper JSON = new ObjectMapper();
-  private static final Pattern COMMIT = Pattern.compile("/_delta_log/\\d{20}\\.json\\z");
+
+  /** A catalog-managed table's commit is staged first, and may be published much later. */
+  private static final Pattern COMMIT =
+      Pattern.compile("/_delta_log/(\\d{20}|_staged_commits/\\d{20}\\.[\\w-]+)\\.json\\z");
+
   private static final Pattern BLOB_SUBJECT =
       Pattern.compile("/blobServices/default/containers/([^/]+)/blobs/(.+)", Pattern.DOTALL);
   private static final Pattern BLOB_HOST =

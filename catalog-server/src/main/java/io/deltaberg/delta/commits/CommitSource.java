@@ -1,6 +1,7 @@
 package io.deltaberg.delta.commits;
 
 import io.deltaberg.storage.FileInfo;
+import java.util.Optional;
 
 /**
  * The authority on which commits one table has. For most tables that is their {@link LogFolder}.
@@ -20,5 +21,23 @@ public interface CommitSource {
   /** Like {@link #listFrom}, but it may leave out checkpoints if no commit is missing. */
   default LogListing commitsFrom(long version) {
     return listFrom(version);
+  }
+
+  /** Whether the commit of a version that once existed can still be read. */
+  boolean hasCommit(long version);
+
+  /** The table's id in the catalog that manages its commits, if one is known to. Makes no call. */
+  default Optional<String> catalogTableId() {
+    return Optional.empty();
+  }
+
+  /** Asks the catalog that manages the table, if one is known to. */
+  default Optional<RatifiedCommits> ratified() {
+    return Optional.empty();
+  }
+
+  /** Asks whether a catalog has taken over the table. If so, later answers are the catalog's. */
+  default boolean hasBecomeManaged() {
+    return false;
   }
 }

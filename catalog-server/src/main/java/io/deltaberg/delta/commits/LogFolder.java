@@ -20,6 +20,9 @@ import java.util.stream.Stream;
 public final class LogFolder implements CommitSource {
   public static final String NAME = "_delta_log";
 
+  /** It also holds commits that lost their race or were never finished, so it is never listed. */
+  private static final String STAGED = "/_staged_commits/";
+
   private static final long TRUST_MILLIS = Duration.ofMinutes(1).toMillis();
 
   /** New commits that are looked for by name before the folder is listed. */
@@ -58,7 +61,27 @@ public final class LogFolder implements CommitSource {
     return of(table) + "/" + padded(version) + ".crc";
   }
 
-  private static String padded(long version) {
+  String stagedCommit(String fileName) {
+    return of(table) + STAGED + fileName;
+  }
+
+  static boolean isStaged(FileInfo file) {
+    return file.location().endsWith(STAGED + file.name());
+  }
+
+  String table() {
+    return table;
+  }
+
+  Storage storage() {
+    return storage;
+  }
+
+  Parallel parallel() {
+    return parallel;
+  }
+
+  static String padded(long version) {
     String digits = Long.toString(version);
     return "0".repeat(20 - digits.length()) + digits;
   }
@@ -83,6 +106,11 @@ public final class LogFolder implements CommitSource {
       end = new End(version, now, seen.nextCommit());
     }
     return true;
+  }
+
+  @Override
+  public boolean hasCommit(long version) {
+    return storage.stat(commit(table, version)).isPresent();
   }
 
   @Override

@@ -55,6 +55,15 @@ public final class LogListing {
     }
   }
 
+  /** Without any file above a version, and with a catalog's commits in place of published ones. */
+  LogListing upTo(long latest, Map<Long, FileInfo> staged) {
+    LogListing merged = new LogListing(List.of());
+    merged.commits.putAll(commits.headMap(latest, true));
+    merged.commits.putAll(staged);
+    checkpoints.stream().filter(each -> each.version() <= latest).forEach(merged.checkpoints::add);
+    return merged;
+  }
+
   private static boolean isVersion(String digits) {
     return digits.startsWith("00");
   }

@@ -69,6 +69,7 @@ public final class DeltaLog implements AutoCloseable {
   private final String folder;
   private final LogPaths paths;
   private final CommitSource commits;
+  private final Optional<String> catalogTableId;
   private final StatsSpool spool;
   private final LogReads reads;
   private final ActionReader actions;
@@ -98,6 +99,7 @@ public final class DeltaLog implements AutoCloseable {
     this.folder = LogFolder.of(table);
     this.paths = new LogPaths(table);
     this.commits = commits;
+    this.catalogTableId = commits.catalogTableId();
     this.spool = new StatsSpool(heap);
     this.reads = new LogReads(storage, parallel, heap);
     this.actions = new ActionReader(paths, spool);
@@ -105,7 +107,8 @@ public final class DeltaLog implements AutoCloseable {
 
   /** Whether all that was read is still there as it was, and so belongs to one state of the log. */
   public boolean isUnchanged() {
-    return reads.areUnchanged(commits);
+    // Once a catalog has taken over the table, what its folder said before does not count.
+    return catalogTableId.equals(commits.catalogTableId()) && reads.areUnchanged(commits);
   }
 
   public boolean exists() {

@@ -4,13 +4,16 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
  * A {@code metaData} action.
  *
- * @param properties only those named {@code delta.*}: clients feed others to their file I/O
+ * @param properties only those named {@code delta.*} and a catalog's id for the table: clients feed
+ *     others to their file I/O
  */
 public record DeltaMetadata(
     String id,
@@ -19,11 +22,19 @@ public record DeltaMetadata(
     List<String> partitionColumns,
     Map<String, String> properties) {
 
+  /** Where Unity Catalog's writers put its id for a table, and where their preview did. */
+  private static final List<String> CATALOG_ID_KEYS =
+      List.of("io.unitycatalog.tableId", "ucTableId");
+
   public DeltaMetadata {
     partitionColumns = List.copyOf(partitionColumns);
     SortedMap<String, String> own = new TreeMap<>(properties);
-    own.keySet().removeIf(key -> !key.startsWith("delta."));
+    own.keySet().removeIf(key -> !key.startsWith("delta.") && !CATALOG_ID_KEYS.contains(key));
     properties = Collections.unmodifiableSortedMap(own);
+  }
+
+  public Optional<String> catalogTableId() {
+    return CATALOG_ID_KEYS.stream().map(properties::get).filter(Objects::nonNull).findFirst();
   }
 
   public boolean usesInCommitTimestamps() {

@@ -2,6 +2,7 @@ package io.deltaberg.delta.protocol;
 
 import io.deltaberg.table.UnservableException;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -26,7 +27,9 @@ public final class Features {
           "variantShredding-preview");
 
   private static final Set<String> CATALOG_MANAGED =
-      Set.of("catalogManaged", "catalogOwned-preview", "coordinatedCommits-preview");
+      Set.of("catalogManaged", "catalogOwned-preview");
+
+  private static final String COORDINATED = "coordinatedCommits-preview";
 
   private static final String UPGRADE = "Upgrade deltaberg, or read this table with a Delta client";
 
@@ -41,7 +44,9 @@ public final class Features {
           UPGRADE);
     }
     for (String feature : protocol.readerFeatures()) {
-      if (!KNOWN.contains(feature) && !CATALOG_MANAGED.contains(feature)) {
+      if (!KNOWN.contains(feature)
+          && !CATALOG_MANAGED.contains(feature)
+          && !feature.equals(COORDINATED)) {
         throw new UnservableException(
             "it needs Delta reader feature '%s', which deltaberg does not know".formatted(feature),
             UPGRADE);
@@ -58,16 +63,40 @@ public final class Features {
             .metadata()
             .properties()
             .containsKey("delta.coordinatedCommits.commitCoordinator-preview");
-    if (coordinated || protocol.readerFeatures().stream().anyMatch(CATALOG_MANAGED::contains)) {
+    if (coordinated || protocol.readerFeatures().contains(COORDINATED)) {
       throw new UnservableException(
-          "it is catalog-managed, so only its own catalog knows its latest commit",
-          "Read it through that catalog, or drop the catalogManaged feature");
+          "it uses coordinated commits, so only its coordinator knows its latest commit",
+          "Drop the coordinatedCommits-preview feature, or read this table with a Delta client");
     }
     String mode = definition.metadata().columnMappingMode();
     if (!Set.of("none", "name", "id").contains(mode)) {
       throw new UnservableException(
           "it has the column mapping mode '%s', which deltaberg does not know".formatted(mode),
           UPGRADE);
+    }
+  }
+
+  /**
+   * Refuses a catalog-managed table unless its commits came from the catalog that manages it.
+   *
+   * @param latest the definition of the version that is to be served as the current one
+   * @param catalogTableId the table's id in the catalog that gave the commits, if one did
+   */
+  public static void checkCatalog(TableDefinition latest, Optional<String> catalogTableId) {
+    if (latest.protocol().readerFeatures().stream().noneMatch(CATALOG_MANAGED::contains)) {
+      return;
+    }
+    if (catalogTableId.isEmpty()) {
+      throw new CatalogManagedException();
+    }
+    if (!latest.metadata().catalogTableId().equals(catalogTableId)) {
+      throw new UnservableException(
+          "its log does not name the catalog's table %s in io.unitycatalog.tableId"
+              .formatted(catalogTableId.get()),
+          "Serve it through the catalog that manages it");
+    }
+    if (!latest.metadata().usesInCommitTimestamps()) {
+      throw UnservableException.brokenLog("it is catalog-managed without in-commit timestamps");
     }
   }
 

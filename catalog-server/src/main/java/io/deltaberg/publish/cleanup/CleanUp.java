@@ -3,7 +3,6 @@ package io.deltaberg.publish.cleanup;
 import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.concurrent.Parallel;
-import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.delta.protocol.LogPaths;
 import io.deltaberg.publish.facts.FactCompaction;
 import io.deltaberg.publish.format.DamagedFileException;
@@ -222,11 +221,7 @@ public final class CleanUp {
   public static boolean mayExpire(TableSource table, Publication publication) {
     List<SnapshotRecord> snapshots = publication.table().snapshots();
     return snapshots.size() > table.settings().history().keep()
-        || (snapshots.size() > 1
-            && table
-                .storage()
-                .stat(LogFolder.commit(table.location(), snapshots.get(0).version()))
-                .isEmpty());
+        || (snapshots.size() > 1 && !table.commits().hasCommit(snapshots.get(0).version()));
   }
 
   private void delete(Collection<FileInfo> files) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.deltaberg.datafile.FileVerdict;
 import io.deltaberg.delta.log.LogDiff;
+import io.deltaberg.delta.protocol.Features;
 import io.deltaberg.publish.facts.FactStore;
 import io.deltaberg.publish.format.Manifests;
 import io.deltaberg.publish.format.Publication;
@@ -58,6 +59,7 @@ public record Planner(TableSource table, @Nullable Publication previous, FactSto
   private Plan plan(List<LogDiff> all, boolean fresh, FactStore store) {
     PublishedMetadata published = previous == null ? null : previous.table();
     PublishedMetadata carried = fresh ? null : published;
+    Features.checkCatalog(all.get(all.size() - 1).definition(), table.commits().catalogTableId());
     TranslationSettings shape = TranslationSettings.of(table.settings());
     SchemaHistory history =
         new SchemaHistory(
