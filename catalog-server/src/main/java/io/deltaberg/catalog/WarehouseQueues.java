@@ -19,9 +19,8 @@ record WarehouseQueues(
     Queue firstLoads, Queue catchUps, Queue background, Queue maintenance, Queue timers) {
   static WarehouseQueues open(
       Scheduler scheduler, int places, String warehouse, MeterRegistry meters) {
-    BiFunction<String, Integer, Queue> metered =
-        (name, size) -> {
-          Queue queue = scheduler.queue(size);
+    BiFunction<String, Queue, Queue> metered =
+        (name, queue) -> {
           Tags tags = Tags.of("warehouse", warehouse, "queue", name);
           Gauge.builder("deltaberg.jobs.waiting", queue::waiting)
               .description("Jobs that wait for a place, for their table or for heap")
@@ -34,10 +33,10 @@ record WarehouseQueues(
           return queue;
         };
     return new WarehouseQueues(
-        metered.apply("first_load", places),
-        metered.apply("catch_up", places),
-        metered.apply("background", Math.max(1, places / 2)),
-        metered.apply("maintenance", Math.max(1, places / 4)),
+        metered.apply("first_load", scheduler.queue(places)),
+        metered.apply("catch_up", scheduler.urgentQueue(places)),
+        metered.apply("background", scheduler.queue(Math.max(1, places / 2))),
+        metered.apply("maintenance", scheduler.queue(Math.max(1, places / 4))),
         scheduler.queue(2));
   }
 

@@ -74,8 +74,16 @@ public final class Scheduler implements AutoCloseable {
   }
 
   /** A new queue, of which this many jobs may run at a time. */
-  public synchronized Queue queue(int places) {
-    Queue queue = new Queue(places);
+  public Queue queue(int places) {
+    return add(new Queue(places, false));
+  }
+
+  /** Like {@link #queue}, but its large jobs go before those of other queues. */
+  public Queue urgentQueue(int places) {
+    return add(new Queue(places, true));
+  }
+
+  private synchronized Queue add(Queue queue) {
     queues.add(queue);
     return queue;
   }
@@ -149,13 +157,15 @@ public final class Scheduler implements AutoCloseable {
   /** Jobs of one kind. Each warehouse has its own, so that a silent store fills no other's. */
   public final class Queue implements AutoCloseable {
     private final int places;
+    private final boolean urgent;
     private final Set<Job<?>> waitingSmall = new LinkedHashSet<>();
     private final Map<Object, Job<?>> waitingById = new HashMap<>();
     private int running;
     private volatile boolean open = true;
 
-    private Queue(int places) {
+    private Queue(int places, boolean urgent) {
       this.places = places;
+      this.urgent = urgent;
     }
 
     /**
@@ -267,7 +277,16 @@ public final class Scheduler implements AutoCloseable {
 
     void enqueue() {
       queue.waitingById.putIfAbsent(id, this);
-      (budget.isLarge(wanted) ? waitingLarge : queue.waitingSmall).add(this);
+      if (budget.isLarge(wanted)) {
+        waitingLarge.add(ahead().size(), this);
+      } else {
+        queue.waitingSmall.add(this);
+      }
+    }
+
+    /** The large jobs that wait, and that this one must not pass. */
+    private List<Job<?>> ahead() {
+      return waitingLarge.stream().takeWhile(job -> job.queue.urgent || !queue.urgent).toList();
     }
 
     boolean mayStart() {
@@ -365,7 +384,7 @@ public final class Scheduler implements AutoCloseable {
     }
 
     private boolean isKeepingOneWaiting() {
-      return waitingLarge.stream().anyMatch(Job::mayStart);
+      return ahead().stream().anyMatch(Job::mayStart);
     }
 
     @Override

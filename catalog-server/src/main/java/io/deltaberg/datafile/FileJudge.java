@@ -62,7 +62,7 @@ public final class FileJudge {
    */
   public FileJudge(SchemaHistory history, @Nullable ZoneId zone) {
     this.history = history;
-    this.statistics = new Statistics(history);
+    this.statistics = Statistics.ofWholeNumbers(history);
     this.zone = zone;
   }
 

@@ -75,12 +75,12 @@ public final class Publisher {
    * @param cached the last result for this table, or null to resume from storage
    */
   public Publication publish(TableSource table, @Nullable Publication cached) {
-    return refusing(table, () -> advance(table, cached, false, null));
+    return refusing(table, () -> advance(table, cached, Check.LEAST, null));
   }
 
   /** Like publish, but first adopts other replicas' work and checks our own files for damage. */
   public Publication recheck(TableSource table, @Nullable Publication cached) {
-    return refusing(table, () -> watchExpiry(table, advance(table, cached, true, null)));
+    return refusing(table, () -> watchExpiry(table, advance(table, cached, Check.FILES, null)));
   }
 
   /**
@@ -104,7 +104,8 @@ public final class Publisher {
   public Publication cleanUp(TableSource table, @Nullable Publication cached) {
     Publication current;
     try {
-      current = recheck(table, cached);
+      current =
+          refusing(table, () -> watchExpiry(table, advance(table, cached, Check.METADATA, null)));
     } catch (TableRefusedException | NoDeltaTableException e) {
       new CleanUp(table, clock.millis()).deleteOrphanedCopies();
       throw e;
@@ -116,10 +117,10 @@ public final class Publisher {
             CleanUp.Result cleaned =
                 new CleanUp(inForce(table, current), clock.millis()).run(current);
             return cleaned.expired() > 0 && (cached == null || areReplicasWatching(table, current))
-                ? expire(table, current, cleaned.expired()).orElse(current)
+                ? expire(table, cleaned.publication(), cleaned.expired()).orElse(current)
                 : cleaned.publication();
           } catch (DamagedFileException e) {
-            return advance(table, current, true, DAMAGED);
+            return advance(table, current, Check.FILES, DAMAGED);
           }
         });
   }
@@ -130,7 +131,7 @@ public final class Publisher {
         table,
         () -> {
           for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-            Publication current = advance(table, null, true, null);
+            Publication current = advance(table, null, Check.FILES, null);
             Publication alone =
                 expire(table, current, current.table().snapshots().size() - 1).orElse(null);
             if (alone != null) {
@@ -152,7 +153,7 @@ public final class Publisher {
     return refusing(
         table,
         () -> {
-          Publication current = advance(table, null, true, null);
+          Publication current = advance(table, null, Check.FILES, null);
           Verifier verifier = new Verifier(inForce(table, current), current);
           Verification verification;
           try (DeltaLog log = new DeltaLog(table, heap)) {
@@ -160,7 +161,7 @@ public final class Publisher {
           }
           if (verifier.rebuildHelps()) {
             try {
-              advance(table, current, true, "verify found a fault in it");
+              advance(table, current, Check.FILES, "verify found a fault in it");
             } catch (UnservableException alreadyAmongTheFaults) {
               // Servers take the loss for damage at their next recheck, and then refuse the table
               // too.
@@ -171,21 +172,26 @@ public final class Publisher {
         });
   }
 
+  /** How closely our own stored files are looked at. */
+  private enum Check {
+    /** No more than is needed to go on from them. */
+    LEAST,
+    /** The newest metadata file. The caller checks the files that it names. */
+    METADATA,
+    FILES
+  }
+
   /**
-   * @param checkFiles whether to look for damage to our own files even if all seems well
    * @param knownDamage why {@code cached} must be rebuilt, unless another replica has replaced it
    */
   private Publication advance(
-      TableSource table,
-      @Nullable Publication cached,
-      boolean checkFiles,
-      @Nullable String knownDamage) {
+      TableSource table, @Nullable Publication cached, Check check, @Nullable String knownDamage) {
     StorageException passing = null;
     long owed = Long.MAX_VALUE;
     boolean wasUnpublished = false;
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       try (DeltaLog log = new DeltaLog(table, heap)) {
-        Stored stored = stored(table, cached, checkFiles, attempt > 0);
+        Stored stored = stored(table, cached, check, attempt > 0);
         Publication latest = stored.latest();
         wasUnpublished |= stored.highest() == 0;
         if (cached != null && latest != null) {
@@ -199,7 +205,7 @@ public final class Publisher {
         Publication published = next.run(owed).orElse(null);
         if (published != null) {
           // A replica that starts late must learn of a coming expiry at once.
-          return cached == null && !checkFiles && stored.highest() > 0
+          return cached == null && check == Check.LEAST && stored.highest() > 0
               ? watchExpiry(table, published)
               : published;
         }
@@ -232,9 +238,9 @@ public final class Publisher {
   }
 
   private static Stored stored(
-      TableSource table, @Nullable Publication cached, boolean checkFiles, boolean isRetry) {
+      TableSource table, @Nullable Publication cached, Check check, boolean isRetry) {
     PublicationStore store = new PublicationStore(table);
-    if (cached != null && !checkFiles && !isRetry && store.isLatest(cached)) {
+    if (cached != null && check == Check.LEAST && !isRetry && store.isLatest(cached)) {
       return new Stored(cached.number(), cached, null);
     }
     Stored stored = store.load(cached);
@@ -247,7 +253,8 @@ public final class Publisher {
       latest = latest.with(latest.seen().withIndex(cached.seen().index()));
     }
     // What a running replica has just published is whole, and listing our folder is not cheap.
-    boolean trusted = !checkFiles && (cached != null || isRetry);
+    boolean trusted =
+        check == Check.METADATA || (check == Check.LEAST && (cached != null || isRetry));
     return (trusted ? Optional.of(latest) : OutputIntegrity.ifIntact(table, latest))
         .map(intact -> new Stored(stored.highest(), intact, null))
         .orElseGet(() -> stored.damaged(DAMAGED));

@@ -131,6 +131,28 @@ class SchedulerTest {
   }
 
   @Test
+  void anUrgentLargeJobGoesBeforeThoseThatWait() {
+    Held first = new Held("first", 400 * MB).running();
+    Held second = new Held("second", 400 * MB);
+    awaitWaitingForHeap(1);
+    scheduler
+        .urgentQueue(1)
+        .submit(
+            "urgent",
+            "urgent",
+            heap -> {
+              heap.expect(400 * MB);
+              return runs.add("urgent");
+            });
+    awaitWaitingForHeap(2);
+
+    first.finish();
+    second.finish();
+
+    assertThat(runs).containsExactly("first", "urgent", "second");
+  }
+
+  @Test
   void aJobLargerThanTheBudgetRunsAloneOnceTheCacheHasMadeRoom() {
     scheduler.toMakeRoom(() -> runs.add("room"));
     Held other = new Held("other", 50 * MB).running();

@@ -3,6 +3,8 @@ package io.deltaberg.delta.log;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.deltaberg.concurrent.AsyncBatchConsumer;
+import io.deltaberg.concurrent.JobDeferredException;
+import io.deltaberg.concurrent.NotEnoughHeapException;
 import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.parquet.ParquetFiles;
 import io.deltaberg.storage.FileInfo;
@@ -14,6 +16,7 @@ import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 
 /** Visits the actions in one file of a log, be it JSON or Parquet. */
 final class LogFiles {
@@ -21,20 +24,45 @@ final class LogFiles {
 
   private LogFiles() {}
 
+  /**
+   * @param bufferBytes heap that is held only while the file is read
+   */
+  record Estimate(long actions, long bufferBytes) {}
+
   /** From a Parquet file's footer, or from the lines at the start of a JSON file. */
-  static long estimateActions(Storage storage, FileInfo file) {
+  static Estimate estimate(Storage storage, FileInfo file) {
     if (file.name().endsWith(".json")) {
       byte[] head = storage.read(file.location(), 0, SAMPLE_BYTES);
       long lines = IntStream.range(0, head.length).filter(i -> head[i] == '\n').count();
-      return 1 + lines * file.size() / Math.max(1, head.length);
+      return new Estimate(1 + lines * file.size() / Math.max(1, head.length), 0);
     }
     try (ParquetFileReader reader = ParquetFiles.open(storage, file.location(), file.size())) {
-      return reader.getRecordCount();
+      return new Estimate(reader.getRecordCount(), bufferBytes(reader));
     } catch (IOException | RuntimeException damaged) {
       // Reading the file will report the damage.
       ParquetFiles.rethrowStorageFault(damaged);
-      return 0;
+      return new Estimate(0, 0);
     }
+  }
+
+  /**
+   * Parquet's reader holds a row group at a time. Typed statistics are seldom among what it reads.
+   */
+  private static long bufferBytes(ParquetFileReader reader) {
+    return reader.getRowGroups().stream()
+        .mapToLong(
+            rowGroup ->
+                rowGroup.getColumns().stream()
+                    .filter(
+                        column ->
+                            !column
+                                .getPath()
+                                .toDotString()
+                                .matches("remove\\..*|add\\.stats_parsed\\..*"))
+                    .mapToLong(ColumnChunkMetaData::getTotalSize)
+                    .sum())
+        .max()
+        .orElse(0);
   }
 
   /**
@@ -62,7 +90,7 @@ final class LogFiles {
       } else {
         try (AsyncBatchConsumer<JsonNode> rows =
             new AsyncBatchConsumer<>(parallel, visitor, CheckpointRows::weight)) {
-          readParquet(storage, file, rows);
+          readParquet(storage, file, heap, rows);
         }
       }
     } catch (IOException e) {
@@ -71,9 +99,12 @@ final class LogFiles {
   }
 
   /** Parquet's library reports damage with unchecked exceptions of many types. */
-  private static void readParquet(Storage storage, FileInfo file, Consumer<JsonNode> visitor)
+  private static void readParquet(
+      Storage storage, FileInfo file, LongConsumer heap, Consumer<JsonNode> visitor)
       throws IOException {
     try (ParquetFileReader reader = ParquetFiles.open(storage, file.location(), file.size())) {
+      long buffer = bufferBytes(reader);
+      heap.accept(buffer);
       CheckpointRows.read(
           reader,
           row -> {
@@ -83,6 +114,9 @@ final class LogFiles {
               throw new VisitorFailure(e);
             }
           });
+      heap.accept(-buffer);
+    } catch (JobDeferredException | NotEnoughHeapException shortage) {
+      throw shortage;
     } catch (VisitorFailure failure) {
       throw failure.thrown;
     } catch (RuntimeException e) {

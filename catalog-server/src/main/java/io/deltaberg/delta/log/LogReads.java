@@ -8,6 +8,7 @@ import io.deltaberg.delta.commits.LogListing;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.Storage;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -20,7 +21,7 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 final class LogReads {
   /** Heap for one file action through a whole translation, apart from its path and statistics. */
-  private static final int ACTION_BYTES = 330;
+  private static final int ACTION_BYTES = 250;
 
   private static final int USUAL_PATH_LENGTH = 90;
 
@@ -60,15 +61,19 @@ final class LogReads {
   void expect(Collection<FileInfo> next) {
     files.addAll(next);
     List<FileInfo> large = next.stream().filter(file -> file.size() > SMALL_FILE).toList();
+    List<LogFiles.Estimate> estimates =
+        parallel.map(large, Parallel.MIXED, file -> LogFiles.estimate(storage, file));
     long actions =
         next.stream().filter(file -> file.size() <= SMALL_FILE).mapToLong(FileInfo::size).sum()
                 / SHORTEST_LINE
-            + parallel
-                .map(large, Parallel.MIXED, file -> LogFiles.estimateActions(storage, file))
-                .stream()
-                .mapToLong(Long::longValue)
-                .sum();
-    heap.expect(expected.addAndGet(actions * (ACTION_BYTES + USUAL_PATH_LENGTH)));
+            + estimates.stream().mapToLong(LogFiles.Estimate::actions).sum();
+    long buffers =
+        estimates.stream()
+            .map(LogFiles.Estimate::bufferBytes)
+            .sorted(Comparator.reverseOrder())
+            .limit(Parallel.CORES)
+            .reduce(0L, Long::sum);
+    heap.expect(expected.addAndGet(actions * (ACTION_BYTES + USUAL_PATH_LENGTH)) + buffers);
   }
 
   /** Counts the heap that an action will take, if it is about a file. */

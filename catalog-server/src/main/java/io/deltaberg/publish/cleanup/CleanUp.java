@@ -63,15 +63,19 @@ public final class CleanUp {
   public record Result(Publication publication, int expired) {}
 
   /**
-   * @throws DamagedFileException if a file of an older snapshot is
+   * @throws DamagedFileException if a file of any snapshot is missing or damaged
    */
-  public Result run(Publication current) {
+  public Result run(Publication unchecked) {
     Duration grace = table.settings().gracePeriod();
     NavigableMap<Long, FileInfo> metadata = store.list();
-    if (!PublicationStore.isLatest(current, metadata)) {
+    if (!PublicationStore.isLatest(unchecked, metadata)) {
       // A replica with other settings is ahead, and cleans up by its own publication.
-      return new Result(current, 0);
+      return new Result(unchecked, 0);
     }
+    Map<String, FileInfo> stored = OutputIntegrity.list(table);
+    Publication current =
+        OutputIntegrity.ifIntact(table, unchecked, stored)
+            .orElseThrow(() -> new DamagedFileException(unchecked.metadataLocation(), null));
     FileInfo witnessFile = newestBefore(metadata, grace);
     FileInfo settled =
         newestBefore(metadata, grace.compareTo(METADATA_LIFE) < 0 ? grace : METADATA_LIFE);
@@ -80,7 +84,6 @@ public final class CleanUp {
       store.thin(metadata.subMap(witnessNumber, false, OutputPaths.number(settled), false));
     }
     store.mendHint(current.number());
-    Map<String, FileInfo> stored = OutputIntegrity.list(table);
     deleteOrphanedCopies(stored, liveCopies(current, stored));
     Publication witness = null;
     if (witnessFile != null) {

@@ -52,7 +52,11 @@ public final class OutputIntegrity {
    * only the manifest lists are checked here, since clean-up reads them all.
    */
   public static Optional<Publication> ifIntact(TableSource table, Publication publication) {
-    Map<String, FileInfo> stored = list(table);
+    return ifIntact(table, publication, list(table));
+  }
+
+  static Optional<Publication> ifIntact(
+      TableSource table, Publication publication, Map<String, FileInfo> stored) {
     String digest = digest(stored);
     if (digest.equals(publication.seen().intactDigest())) {
       return Optional.of(publication);

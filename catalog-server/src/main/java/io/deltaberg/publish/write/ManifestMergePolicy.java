@@ -15,9 +15,6 @@ final class ManifestMergePolicy {
   /** Merged at a time. Taking only the smallest keeps an entry from being rewritten often. */
   private static final int BATCH = 12;
 
-  /** Read for one merge, whose entries take about thirty times that in the heap. */
-  private static final long MAX_BYTES = 4 << 20;
-
   private ManifestMergePolicy() {}
 
   /**
@@ -37,7 +34,7 @@ final class ManifestMergePolicy {
     List<ManifestFile> small =
         manifests.stream()
             .filter(manifest -> Manifests.liveFiles(manifest) < targetSize / 2)
-            .filter(manifest -> manifest.length() < MAX_BYTES / 4)
+            .filter(manifest -> manifest.length() < ManifestPacker.MAX_BYTES / 4)
             .filter(manifest -> manifest.sequenceNumber() <= version)
             .filter(manifest -> !index.mayHoldAny(manifest, leaving))
             .sorted(Comparator.comparingInt(Manifests::liveFiles))
@@ -48,7 +45,7 @@ final class ManifestMergePolicy {
     int count = 0;
     for (long bytes = 0; count < Math.max(BATCH, small.size() - ALLOWED); count++) {
       bytes += small.get(count).length();
-      if (bytes > MAX_BYTES) {
+      if (bytes > ManifestPacker.MAX_BYTES) {
         break;
       }
     }

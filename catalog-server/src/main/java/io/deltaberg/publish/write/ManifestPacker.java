@@ -27,10 +27,11 @@ final class ManifestPacker {
   /** Below this, rewriting a manifest costs less than having another. */
   private static final int SMALLEST_SPLIT = 64;
 
-  /**
-   * Of statistics in a manifest, as the log spells them. Rewriting one takes ten times that heap.
-   */
-  private static final int MAX_STATISTICS_BYTES = 8 << 20;
+  /** Stored bytes of the manifests that one rewrite or merge reads. */
+  static final int MAX_BYTES = 3 << 20;
+
+  /** The heap that entries take once they are read, for each stored byte. */
+  static final long HEAP_PER_BYTE = 30;
 
   private static final int MIN_SIZE = 8;
   private static final int SAMPLE = 64;
@@ -49,25 +50,29 @@ final class ManifestPacker {
         published.stream().mapToLong(Manifests::liveFiles).sum()
             + changes.stream().mapToLong(change -> change.files().size()).sum();
     long byCount = Math.max(1000, Math.min(4000, files / 256));
-    long byBytes = MAX_STATISTICS_BYTES / Math.max(1, statisticsBytes(published, changes));
+    long byBytes = MAX_BYTES / Math.max(1, entryBytes(published, changes));
     return (int) Math.max(MIN_SIZE, Math.min(byCount, byBytes));
   }
 
-  /** For one file, going by those that are added, or else by the fullest manifest. */
-  private static long statisticsBytes(List<ManifestFile> published, List<LogDiff> changes) {
-    List<AddFile> adds = changes.stream().flatMap(change -> change.adds().stream()).toList();
+  /** Of one stored entry, going by the largest addition, or else by the fullest manifest. */
+  private static long entryBytes(List<ManifestFile> published, List<LogDiff> changes) {
+    List<AddFile> adds =
+        changes.stream()
+            .map(LogDiff::adds)
+            .max(Comparator.comparingInt(List::size))
+            .orElse(List.of());
     if (adds.isEmpty()) {
       return published.stream()
           .max(Comparator.comparingInt(Manifests::liveFiles))
-          .map(
-              fullest -> COMPRESSION * fullest.length() / Math.max(1, Manifests.liveFiles(fullest)))
+          .map(fullest -> fullest.length() / Math.max(1, Manifests.liveFiles(fullest)))
           .orElse(0L);
     }
     int sample = Math.min(SAMPLE, adds.size());
     return LongStream.range(0, sample)
             .map(i -> adds.get((int) (i * adds.size() / sample)).stats().get().length)
             .sum()
-        / sample;
+        / sample
+        / COMPRESSION;
   }
 
   static <T> List<List<T>> pack(

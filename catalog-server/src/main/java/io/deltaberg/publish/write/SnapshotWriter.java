@@ -3,6 +3,7 @@ package io.deltaberg.publish.write;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.delta.log.LogDiff;
 import io.deltaberg.delta.protocol.AddFile;
@@ -43,6 +44,7 @@ final class SnapshotWriter {
   /** What every step of a translation shares. */
   record Tools(
       Storage storage,
+      HeapReservation heap,
       Manifests files,
       PathIndex index,
       FileEntries entries,
@@ -84,13 +86,14 @@ final class SnapshotWriter {
     if (!touched.isEmpty()) {
       adds.forEach(file -> addsByPath.put(file.path(), file));
       carried.removeAll(new HashSet<>(touched));
+      int width = reserveToRewrite(touched);
       // Delete manifests go first, because they tell which logical file each data file is.
       for (ManifestContent content : List.of(ManifestContent.DELETES, ManifestContent.DATA)) {
         files
             .parallel()
             .map(
                 touched.stream().filter(manifest -> manifest.content() == content).toList(),
-                Parallel.MIXED,
+                width,
                 this::rewrite)
             .forEach(carried::addAll);
       }
@@ -104,6 +107,16 @@ final class SnapshotWriter {
     after.addAll(merge(carried, ManifestContent.DATA));
     after.addAll(merge(carried, ManifestContent.DELETES));
     return after;
+  }
+
+  /** Reserves heap for the entries of one manifest, and returns how many may be read at a time. */
+  private int reserveToRewrite(List<ManifestFile> manifests) {
+    long one =
+        ManifestPacker.HEAP_PER_BYTE
+            * manifests.stream().mapToLong(ManifestFile::length).max().orElse(0);
+    tools.heap().expect(one);
+    int width = Math.min(Parallel.MIXED, manifests.size());
+    return tools.heap().tryUseSpare(one * (width - 1)) ? width : 1;
   }
 
   private List<ManifestFile> rewrite(ManifestFile manifest) {
@@ -320,6 +333,10 @@ final class SnapshotWriter {
         ManifestMergePolicy.choose(
             manifests, change.version(), tools.manifestSize(), tools.index(), tools.fates());
     if (!small.isEmpty()) {
+      tools
+          .heap()
+          .expect(
+              ManifestPacker.HEAP_PER_BYTE * small.stream().mapToLong(ManifestFile::length).sum());
       List<ContentFile<?>> entries = new ArrayList<>();
       files.parallel().map(small, Parallel.MIXED, files::read).forEach(entries::addAll);
       manifests.removeAll(small);

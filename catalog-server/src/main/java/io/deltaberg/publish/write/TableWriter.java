@@ -68,6 +68,7 @@ public final class TableWriter {
       SnapshotWriter.Tools tools =
           new SnapshotWriter.Tools(
               source.storage(),
+              heap,
               files,
               index,
               new FileEntries(source, plan, new RepairedCopyWriter(source, plan, fates).make(heap)),

@@ -37,6 +37,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +60,10 @@ public final class LocalStorage implements Storage {
   /** Resolving links costs a system call per folder, so a stat does it once for each file. */
   private final Cache<String, Identity> knownInside =
       Caffeine.newBuilder().maximumSize(100_000).executor(Runnable::run).build();
+
+  /** The same for the folders of files that are opened, each of which holds many. */
+  private final Cache<Path, Object> foldersInside =
+      Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
 
   /** Reaches the whole disk. */
   public LocalStorage() {
@@ -101,12 +106,17 @@ public final class LocalStorage implements Storage {
 
   private Optional<InputStream> open(String location, Path path, long offset, long length)
       throws IOException {
-    Path real = path.toRealPath();
-    BasicFileAttributes file = attributes(real);
+    BasicFileAttributes file = attributes(path, NOFOLLOW_LINKS);
+    Path real = path;
+    boolean isLink = file.isSymbolicLink();
+    if (isLink) {
+      real = path.toRealPath();
+      file = attributes(real);
+    }
     if (!file.isRegularFile()) {
       return Optional.empty();
     }
-    if (!roots.contain(real)) {
+    if (isLink ? !roots.contain(real) : !isInside(parent(path))) {
       if (roots.contain(parent(path).toRealPath())) {
         throw leadsOutside("read", location);
       }
@@ -119,6 +129,18 @@ public final class LocalStorage implements Storage {
     return Optional.of(
         new Download(
             new BufferedInputStream(in, bufferSize), limit, in, e -> failure("read", location, e)));
+  }
+
+  private boolean isInside(Path folder) throws IOException {
+    Object inode = attributes(folder).fileKey();
+    if (inode != null && inode.equals(foldersInside.getIfPresent(folder))) {
+      return true;
+    }
+    boolean inside = roots.contain(folder.toRealPath());
+    if (inside && inode != null) {
+      foldersInside.put(folder, inode);
+    }
+    return inside;
   }
 
   @Override
@@ -352,9 +374,13 @@ public final class LocalStorage implements Storage {
   }
 
   private static FileInfo describe(String location, BasicFileAttributes file) {
+    // Two files of one size can be written within one tick of the disk's clock.
     long nanos = file.lastModifiedTime().to(NANOSECONDS);
     return new FileInfo(
-        location, file.size(), file.lastModifiedTime().toMillis(), file.size() + "-" + nanos);
+        location,
+        file.size(),
+        file.lastModifiedTime().toMillis(),
+        file.size() + "-" + nanos + "-" + Objects.hashCode(file.fileKey()));
   }
 
   private static BasicFileAttributes attributes(Path path, LinkOption... options)

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ManifestMergePolicyTest {
   @ParameterizedTest
-  @CsvSource({"10000, 88", "500000, 8", "2000000, 0"})
+  @CsvSource({"10000, 88", "500000, 6", "2000000, 0"})
   void mergesNoMoreBytesThanTheHeapTakes(long length, int merged) {
     List<ManifestFile> manifests = Collections.nCopies(120, manifestOf(length));
 
