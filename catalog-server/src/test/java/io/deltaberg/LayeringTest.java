@@ -30,6 +30,7 @@ class LayeringTest {
           "catalog",
           "directory.wiring",
           "directory.folder",
+          "directory.metastore",
           "directory",
           "publish",
           "publish.cleanup",

@@ -10,6 +10,7 @@ import io.deltaberg.concurrent.Futures;
 import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.concurrent.JobDeferredException;
 import io.deltaberg.concurrent.Scheduler;
+import io.deltaberg.directory.ResolvedTable;
 import io.deltaberg.publish.Publisher;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.publish.format.PublicationStore;
@@ -37,6 +38,7 @@ import org.slf4j.LoggerFactory;
 final class ServedTable {
   private static final Logger LOG = LoggerFactory.getLogger(ServedTable.class);
 
+  private final ResolvedTable resolved;
   private final TableSource source;
   private final TableCache cache;
   private final WarehouseMeters meters;
@@ -58,11 +60,13 @@ final class ServedTable {
    * @param published whether the store already holds a publication to resume from
    */
   ServedTable(
+      ResolvedTable resolved,
       TableSource source,
       boolean published,
       TableCache cache,
       WarehouseMeters meters,
       Clock clock) {
+    this.resolved = resolved;
     this.source = source;
     this.published = published;
     this.cache = cache;
@@ -73,6 +77,10 @@ final class ServedTable {
 
   MaintenanceSchedule maintenance() {
     return maintenance;
+  }
+
+  ResolvedTable resolved() {
+    return resolved;
   }
 
   TableSource source() {

@@ -15,6 +15,7 @@ import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.StorageException;
 import io.deltaberg.table.CheckProgress;
 import io.deltaberg.table.NoDeltaTableException;
+import io.deltaberg.table.TableRefusedException;
 import io.deltaberg.table.TableSource;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
@@ -80,7 +81,7 @@ final class ServedTables {
     ResolvedTable resolved = resolve(name);
     ServedTable known = byName.get(resolved.name());
     if (known != null) {
-      if (known.source().location().equals(resolved.location())) {
+      if (known.resolved().isSameTable(resolved)) {
         return known;
       }
       retire(known);
@@ -89,11 +90,18 @@ final class ServedTables {
     boolean published =
         source.storage().stat(new OutputPaths(source.folder()).versionHint()).isPresent();
     return byName.computeIfAbsent(
-        resolved.name(), same -> new ServedTable(source, published, cache, meters, clock));
+        resolved.name(),
+        same -> new ServedTable(resolved, source, published, cache, meters, clock));
   }
 
+  /** What is kept for a name that has gone, or is now refused, is dropped. */
   ResolvedTable resolve(TableIdentifier name) {
-    return directory.resolve(name).orElseThrow(() -> noSuchTable(name));
+    try {
+      return directory.resolve(name).orElseThrow(() -> noSuchTable(name));
+    } catch (NoSuchTableException | TableRefusedException e) {
+      known(name).ifPresent(this::retire);
+      throw e;
+    }
   }
 
   TableSource source(ResolvedTable table) {
@@ -133,11 +141,7 @@ final class ServedTables {
   private TableJob maintain(
       TableIdentifier name, ServedTable table, TableJob job, HeapReservation heap) {
     // Not at each recheck: probes are listings, which object stores charge most for.
-    if (job == TableJob.CLEAN_UP
-        && !directory
-            .resolveAgain(name)
-            .map(ResolvedTable::location)
-            .equals(Optional.of(table.source().location()))) {
+    if (job == TableJob.CLEAN_UP && !isStillNamed(name, table)) {
       retire(table);
       return job;
     }
@@ -147,6 +151,14 @@ final class ServedTables {
       retireDropped(name, table);
     }
     return job;
+  }
+
+  private boolean isStillNamed(TableIdentifier name, ServedTable table) {
+    try {
+      return directory.resolveAgain(name).filter(table.resolved()::isSameTable).isPresent();
+    } catch (TableRefusedException refused) {
+      return false;
+    }
   }
 
   /**
@@ -173,7 +185,12 @@ final class ServedTables {
 
   /** Forgets a table whose log is gone, unless the log may only be out of reach. */
   void retireDropped(TableIdentifier name, ServedTable table) {
-    directory.noteNoLog(name, table.source().location());
+    try {
+      directory.noteNoLog(name, table.source().location());
+    } catch (TableRefusedException stillNamed) {
+      retire(table);
+      throw stillNamed;
+    }
     retire(table);
   }
 

@@ -40,7 +40,7 @@ public final class Warehouses implements AutoCloseable {
                   // Listings have helpers of their own, so that translations cannot slow them.
                   TableDirectory directory =
                       TableDirectories.open(
-                          warehouse, storage, new Parallel(Parallel.CALLS), clock);
+                          warehouse, storage, new Parallel(Parallel.CALLS), meters, clock);
                   WarehouseQueues queues =
                       WarehouseQueues.open(scheduler, limits.places(), warehouse.name(), meters);
                   ServedTables tables =
@@ -144,7 +144,9 @@ public final class Warehouses implements AutoCloseable {
     if (!one.defaults().equals(other.defaults())) {
       return false;
     }
-    return (one.location().equals(other.location()) && one.tables().equals(other.tables()))
+    return (Objects.equals(one.location(), other.location())
+            && Objects.equals(one.catalog(), other.catalog())
+            && one.tables().equals(other.tables()))
         || (usesOnlyDefaults(one) && usesOnlyDefaults(other));
   }
 

@@ -58,7 +58,7 @@ record OutputFolder(Storage storage, String location) {
           .filter(folder -> folder.endsWith(SUFFIX))
           .forEach(folder -> formerTables.add(folder.substring(0, folder.lastIndexOf('/'))));
     } else {
-      formerTables.addAll(mirrored(layout, storage));
+      layout.lakes().forEach(lake -> formerTables.addAll(mirrored(layout, lake, storage)));
     }
     List<OutputFolder> orphans = new ArrayList<>();
     for (String table : formerTables) {
@@ -88,16 +88,16 @@ record OutputFolder(Storage storage, String location) {
     return false;
   }
 
-  /** The locations in the warehouse that have a folder of ours under the metadata root. */
-  private static Set<String> mirrored(WarehouseLocations layout, Storage storage) {
-    String mirror = layout.mirror(layout.location());
+  /** The locations in a lake that have a folder of ours under the metadata root. */
+  private static Set<String> mirrored(WarehouseLocations layout, String lake, Storage storage) {
+    String mirror = layout.mirror(lake);
     Set<String> tables = new HashSet<>();
     storage.walk(
         mirror,
         file -> {
           int end = file.location().indexOf(SUFFIX + "/", mirror.length());
           if (end >= 0) {
-            tables.add(layout.location() + file.location().substring(mirror.length(), end));
+            tables.add(lake + file.location().substring(mirror.length(), end));
           }
         });
     return tables;

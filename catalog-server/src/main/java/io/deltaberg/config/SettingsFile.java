@@ -41,6 +41,8 @@ public final class SettingsFile {
 
   record Warehouse(
       @Nullable String location,
+      @Nullable CatalogSettings catalog,
+      @Nullable List<String> allowedLocations,
       @Nullable String metadataRoot,
       @Nullable List<Exclusion> exclude,
       @Nullable StorageSettings storage,
@@ -99,9 +101,6 @@ public final class SettingsFile {
 
   private static WarehouseSettings warehouse(
       String name, Warehouse entry, Overrides flags, Binder binder) {
-    if (entry.location() == null) {
-      throw new IllegalArgumentException("warehouse '%s' needs a location".formatted(name));
-    }
     TableSettings defaults =
         entry
             .defaults()
@@ -130,6 +129,8 @@ public final class SettingsFile {
     return new WarehouseSettings(
         name,
         entry.location(),
+        entry.catalog(),
+        requireNonNullElse(entry.allowedLocations(), List.of()),
         flags.metadataRoot() != null ? flags.metadataRoot() : entry.metadataRoot(),
         exclude,
         requireNonNullElse(entry.storage(), StorageSettings.DEFAULTS),

@@ -42,6 +42,24 @@ public record TableSettings(
     return columnExclusions.stream().map(Exclusion::text).toList();
   }
 
+  /** Whether the two differ at most in which lines of the settings file they came from. */
+  public boolean translatesLike(TableSettings other) {
+    return excludeColumns().equals(other.excludeColumns())
+        && withoutExclusions().equals(other.withoutExclusions());
+  }
+
+  private TableSettings withoutExclusions() {
+    return new TableSettings(
+        List.of(),
+        formatVersion,
+        copy,
+        maxCopySize,
+        partitionTimeZone,
+        maxStaleness,
+        history,
+        gracePeriod);
+  }
+
   /** These settings, with another zone if one is given. */
   public TableSettings withPartitionTimeZone(@Nullable ZoneId zone) {
     return zone == null

@@ -13,13 +13,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * One lake. Locations are spelled as the user wrote them.
  *
+ * @param location the folder of tables; null if a catalog names them
+ * @param allowedLocations where a catalog's tables may lie; empty without a catalog
  * @param exclude patterns over dotted names, in which {@code *} and {@code ?} are wildcards
  * @param defaults in force for the tables that {@code tables} does not name
  * @param tables by dotted name, which always includes the namespace
  */
 public record WarehouseSettings(
     String name,
-    String location,
+    @Nullable String location,
+    @Nullable CatalogSettings catalog,
+    List<String> allowedLocations,
     @Nullable String metadataRoot,
     List<Exclusion> exclude,
     StorageSettings storage,
@@ -48,7 +52,29 @@ public record WarehouseSettings(
       throw new IllegalArgumentException(
           "a warehouse cannot be named '%s', which is a word in the REST paths".formatted(name));
     }
-    require(!location.isBlank(), "location", "a location must not be empty");
+    if (catalog == null) {
+      if (location == null) {
+        throw new IllegalArgumentException(
+            "warehouse '%s' needs a location or a catalog".formatted(name));
+      }
+      require(!location.isBlank(), "location", "a location must not be empty");
+      require(allowedLocations.isEmpty(), "allowed-locations", "allowed-locations needs a catalog");
+    } else {
+      require(location == null, "location", "give location or catalog, not both");
+      require(
+          !allowedLocations.isEmpty() && allowedLocations.stream().noneMatch(String::isBlank),
+          "allowed-locations",
+          "a catalog needs allowed-locations: the folders in which its tables may lie");
+      require(
+          catalog.type() != CatalogSettings.Type.UNITY || metadataRoot != null,
+          "metadata-root",
+          "a unity catalog needs metadata-root, because Unity's credentials only read");
+      require(
+          tables.values().stream().allMatch(table -> table.location() == null),
+          "tables",
+          "with a catalog, a table takes no location: register it in the catalog");
+    }
+    allowedLocations = List.copyOf(allowedLocations);
     require(
         metadataRoot == null || !metadataRoot.isBlank(),
         "metadata-root",
@@ -67,6 +93,8 @@ public record WarehouseSettings(
     return new WarehouseSettings(
         name,
         location,
+        null,
+        List.of(),
         metadataRoot,
         List.of(),
         StorageSettings.DEFAULTS,

@@ -7,7 +7,8 @@ import org.apache.iceberg.catalog.TableIdentifier;
 /**
  * The outcome of walking a whole warehouse.
  *
- * @param locations of the tables, in name order
+ * @param locations of the tables, in name order. They are for reports: only a resolved table's
+ *     location may be read
  */
 public record Discovery(SortedMap<TableIdentifier, String> locations, List<Skipped> skipped) {
 
@@ -15,6 +16,9 @@ public record Discovery(SortedMap<TableIdentifier, String> locations, List<Skipp
     return List.copyOf(locations.keySet());
   }
 
-  /** A folder that was not looked into. The reason completes "skipped because". */
+  /**
+   * A folder that was not looked into, or a catalog's name that is not listed. The reason completes
+   * "skipped because".
+   */
   public record Skipped(String location, String reason) {}
 }

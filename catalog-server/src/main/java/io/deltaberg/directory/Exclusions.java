@@ -99,9 +99,17 @@ public final class Exclusions {
     return !matching.isEmpty();
   }
 
-  /** The patterns that have matched no name so far. */
-  public List<Exclusion> unused() {
-    return settings.exclude().stream().filter(entry -> !used.contains(entry)).toList();
+  /** A report of the patterns that have matched no name so far. */
+  public List<Discovery.Skipped> unused(String warehouse) {
+    return settings.exclude().stream()
+        .filter(entry -> !used.contains(entry))
+        .map(
+            entry ->
+                new Discovery.Skipped(
+                    warehouse,
+                    "exclude on %s has '%s', which matched no name"
+                        .formatted(entry.line(), entry.text())))
+        .toList();
   }
 
   /**
@@ -113,7 +121,8 @@ public final class Exclusions {
   public void requireNoNearMiss(TableIdentifier table, Predicate<TableIdentifier> exists) {
     String name = table.toString();
     WarehouseSettings.Table own = settings.tables().get(name);
-    if (!rules.isEmpty() && (own == null || own.location() == null)) {
+    if (!rules.isEmpty()
+        && (own == null || (own.location() == null && settings.catalog() == null))) {
       requireNoNearPattern(table);
     }
     if (keyedColumns.isEmpty()) {
@@ -147,7 +156,9 @@ public final class Exclusions {
             "exclude on %s has '%s', which resembles its name but does not match it"
                 .formatted(rule.entry().line(), rule.entry().text()),
             "Write each name exactly, in a list such as [a.*, b.c]. To serve the table in spite of"
-                + " the pattern, give it a location under `tables`");
+                + " the pattern, "
+                + (settings.catalog() == null ? "give it a location" : "list it")
+                + " under `tables`");
       }
     }
   }

@@ -47,6 +47,7 @@ public interface TableDirectory extends AutoCloseable {
    * it knew of the table. If this returns, the table may be reported missing.
    *
    * @throws io.deltaberg.storage.StorageException if the log may only be out of reach
+   * @throws TableRefusedException if the table has a name even without a log
    */
   void noteNoLog(TableIdentifier name, String location);
 
@@ -54,6 +55,11 @@ public interface TableDirectory extends AutoCloseable {
   Optional<TableIdentifier> tableAt(String location);
 
   boolean namespaceExists(Namespace namespace);
+
+  /** What a catalog says about a namespace that exists. */
+  default Optional<String> comment(Namespace namespace) {
+    return Optional.empty();
+  }
 
   /**
    * The namespaces directly below one, or below the empty namespace, in name order.

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a warehouse's settings put things. Locations are canonical. */
 public final class WarehouseLocations {
+  private final List<String> lakes;
   private final String location;
   private final @Nullable String metadataRoot;
   private final Map<TableIdentifier, String> explicit = new LinkedHashMap<>();
@@ -27,9 +28,16 @@ public final class WarehouseLocations {
    * @throws IllegalArgumentException if a location is malformed, or two tables overlap
    */
   public WarehouseLocations(WarehouseSettings settings) {
-    location = Locations.canonical(settings.location());
+    lakes =
+        (settings.location() == null ? settings.allowedLocations() : List.of(settings.location()))
+            .stream().map(Locations::canonical).distinct().toList();
+    location = lakes.get(0);
     String root = settings.metadataRoot();
     metadataRoot = root == null ? null : Locations.canonical(root);
+    if (settings.catalog() != null) {
+      requireLakesOutsideMetadataRoot();
+      return;
+    }
     settings
         .tables()
         .forEach(
@@ -45,6 +53,17 @@ public final class WarehouseLocations {
     settings.tables().forEach(this::requireExclusionsApply);
   }
 
+  /** A catalog's table is never served from the metadata root, so such a lake would be empty. */
+  private void requireLakesOutsideMetadataRoot() {
+    for (String lake : lakes) {
+      if (metadataRoot != null && Locations.isAtOrInside(lake, metadataRoot)) {
+        throw new IllegalArgumentException(
+            "metadata-root holds the allowed location %s; give it a folder of its own"
+                .formatted(lake));
+      }
+    }
+  }
+
   /** A folder that is served under another name does not get the settings of its own name. */
   private void requireExclusionsApply(String name, WarehouseSettings.Table table) {
     if (table.location() != null
@@ -52,10 +71,10 @@ public final class WarehouseLocations {
       return;
     }
     explicit.forEach(
-        (other, folder) -> {
-          if (Locations.isInside(folder, location)
+        (other, placed) -> {
+          if (Locations.isInside(placed, location)
               && name.equals(
-                  FolderNames.table(List.of(folder.substring(location.length() + 1).split("/")))
+                  FolderNames.table(List.of(placed.substring(location.length() + 1).split("/")))
                       .toString())) {
             throw new IllegalArgumentException(
                 "%s excludes columns of %s, whose folder is served as %s; move the key there"
@@ -88,17 +107,23 @@ public final class WarehouseLocations {
     explicit.put(FolderNames.table(path), tableLocation);
   }
 
+  /** The folder of tables or, with a catalog, the first allowed location. */
   public String location() {
     return location;
+  }
+
+  /** The folder of tables, or all of a catalog's allowed locations. */
+  public List<String> lakes() {
+    return lakes;
   }
 
   public @Nullable String metadataRoot() {
     return metadataRoot;
   }
 
-  /** The warehouse's location, and those of its tables that have their own. */
+  /** The lakes, and the locations of the tables that have their own. */
   public List<String> tableRoots() {
-    List<String> roots = new ArrayList<>(List.of(location));
+    List<String> roots = new ArrayList<>(lakes);
     roots.addAll(explicit.values());
     return roots;
   }

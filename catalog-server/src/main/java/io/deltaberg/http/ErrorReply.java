@@ -3,6 +3,7 @@ package io.deltaberg.http;
 import io.deltaberg.auth.AuthenticationException;
 import io.deltaberg.auth.vending.VendingException;
 import io.deltaberg.catalog.TableBusyException;
+import io.deltaberg.directory.metastore.MetastoreUnavailableException;
 import io.deltaberg.storage.StorageException;
 import io.deltaberg.table.TableRefusedException;
 import java.nio.ByteBuffer;
@@ -87,6 +88,11 @@ public record ErrorReply(int status, String type, String message, Map<String, St
     }
     if (error instanceof TableBusyException busy) {
       return Optional.of(new ErrorReply(503, typeOf(503), message, retryAfter(busy.retryAfter())));
+    }
+    if (error instanceof MetastoreUnavailableException down && !down.retryAfter().isZero()) {
+      return Optional.of(
+          new ErrorReply(
+              503, "StorageException", message, retryAfter(down.retryAfter().plusMillis(999))));
     }
     if (error instanceof RejectedExecutionException) {
       return Optional.of(of(503, "The server is busy or stopping. Try again"));

@@ -27,8 +27,9 @@ public final class Preflight {
   private Preflight() {}
 
   public static void checkReadable(WarehouseLocations layout) {
-    localPath(layout.location())
-        .ifPresent(
+    layout.lakes().stream()
+        .flatMap(lake -> localPath(lake).stream())
+        .forEach(
             lake -> {
               if (Files.isRegularFile(lake)) {
                 throw new CannotRunException(
@@ -47,9 +48,8 @@ public final class Preflight {
     String metadataRoot = warehouse.layout().metadataRoot();
     if (metadataRoot != null) {
       localPath(metadataRoot).ifPresent(Preflight::checkMetadataRoot);
-    } else if (localPath(warehouse.location())
-        .filter(lake -> !Files.isWritable(lake))
-        .isPresent()) {
+    } else if (warehouse.settings().catalog() == null
+        && localPath(warehouse.location()).filter(lake -> !Files.isWritable(lake)).isPresent()) {
       Collection<String> tables = tableLocations(warehouse);
       if (!tables.isEmpty() && tables.stream().noneMatch(Preflight::isUsable)) {
         throw new CannotRunException(

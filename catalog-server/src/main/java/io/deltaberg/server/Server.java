@@ -99,7 +99,11 @@ public final class Server implements AutoCloseable {
   public static CredentialVendor vendor(Warehouse warehouse, VendingSettings vending) {
     WarehouseLocations layout = warehouse.layout();
     return Vendors.open(
-        layout.tableRoots(), layout.metadataRoot(), warehouse.settings().storage(), vending);
+        layout.lakes(),
+        layout.explicit().values(),
+        layout.metadataRoot(),
+        warehouse.settings().storage(),
+        vending);
   }
 
   private <T extends AutoCloseable> T own(T part) {

@@ -19,6 +19,13 @@ final class WritableOverlay {
     Overlays overlays = new Overlays(settings);
     try {
       for (Warehouse warehouse : catalog.warehouses()) {
+        // Anyone could register a table at the native tables' folder, unless that is the metadata
+        // root.
+        if (warehouse.settings().catalog() != null && warehouse.layout().metadataRoot() == null) {
+          throw new CannotRunException(
+              "writable needs a metadata-root for warehouse %s, to keep native tables apart from its catalog's"
+                  .formatted(warehouse.name()));
+        }
         overlays.open(
             warehouse.name(),
             // A metadata root promises that nothing is written to the lake itself.

@@ -1,5 +1,6 @@
 package io.deltaberg.storage;
 
+import java.net.URL;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -71,6 +72,10 @@ public final class Locations {
         && location.charAt(slash) == '/';
   }
 
+  public static boolean isAtOrInside(String location, String folder) {
+    return location.equals(folder) || isInside(location, folder);
+  }
+
   /** Whether a canonical location is on a local or mounted disk, and not in an object store. */
   public static boolean isLocal(String location) {
     return location.startsWith(LOCAL);
@@ -133,7 +138,7 @@ public final class Locations {
   }
 
   /** Old Hadoop URLs carry keys, as in {@code s3a://id:secret@bucket}; others end in a SAS. */
-  private static String withoutPassword(String location) {
+  public static String withoutPassword(String location) {
     return location
         .replaceFirst("(?s)^([^/]*//)[^/@:]*:.*@", "$1***@")
         .replaceFirst("(?s)\\?.*", "?***");

@@ -4,7 +4,6 @@ import static io.deltaberg.directory.FolderNames.DEFAULT_NAMESPACE;
 import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.concurrent.Parallel;
-import io.deltaberg.config.Exclusion;
 import io.deltaberg.config.WarehouseSettings;
 import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.directory.Discovery;
@@ -107,7 +106,8 @@ public final class FolderTableDirectory implements TableDirectory {
       throw e;
     }
     ResolvedTable table =
-        new ResolvedTable(name, location, layout.location(), DropSafeStorage.of(storage, location));
+        new ResolvedTable(
+            name, location, layout.location(), DropSafeStorage.of(storage, location), null, "");
     resolved.put(name, table);
     return table;
   }
@@ -263,11 +263,7 @@ public final class FolderTableDirectory implements TableDirectory {
                     new Skipped(location, "the settings name " + name + ", but no table is there"));
               }
             });
-    for (Exclusion unused : exclusions.unused()) {
-      String reason =
-          "exclude on %s has '%s', which matched no name".formatted(unused.line(), unused.text());
-      skipped.add(new Skipped(layout.location(), reason));
-    }
+    skipped.addAll(exclusions.unused(layout.location()));
     resolved.keySet().retainAll(tables.keySet());
     tables.forEach(this::rememberUnlessRefused);
     return new Discovery(Collections.unmodifiableSortedMap(tables), List.copyOf(skipped));

@@ -1,10 +1,14 @@
 package io.deltaberg.directory.wiring;
 
 import io.deltaberg.concurrent.Parallel;
+import io.deltaberg.config.CatalogSettings;
 import io.deltaberg.config.WarehouseSettings;
 import io.deltaberg.directory.TableDirectory;
 import io.deltaberg.directory.folder.FolderTableDirectory;
+import io.deltaberg.directory.metastore.MetastoreClient;
+import io.deltaberg.directory.metastore.MetastoreTableDirectory;
 import io.deltaberg.storage.Storage;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
 
 /** The one place that knows every kind of {@link TableDirectory}. */
@@ -13,7 +17,22 @@ public final class TableDirectories {
 
   /** Makes no call to an object store or a catalog. */
   public static TableDirectory open(
-      WarehouseSettings settings, Storage storage, Parallel probes, Clock clock) {
-    return new FolderTableDirectory(settings, storage, probes, clock);
+      WarehouseSettings settings,
+      Storage storage,
+      Parallel parallel,
+      MeterRegistry meters,
+      Clock clock) {
+    CatalogSettings catalog = settings.catalog();
+    if (catalog == null) {
+      return new FolderTableDirectory(settings, storage, parallel, clock);
+    }
+    return new MetastoreTableDirectory(settings, client(catalog), storage, parallel, clock);
+  }
+
+  /**
+   * No library's type appears here, so the JVM loads a client's library only when its case runs.
+   */
+  private static MetastoreClient client(CatalogSettings catalog) {
+    throw new IllegalArgumentException("No client for " + catalog.type());
   }
 }

@@ -11,6 +11,7 @@ import io.deltaberg.storage.gcs.Gcp;
 import io.deltaberg.storage.s3.Aws;
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,15 +22,18 @@ public final class Vendors {
   /**
    * A vendor that caches what it issues.
    *
-   * @param tableRoots the warehouse's location, and then its explicit table locations
+   * @param lakes the warehouse's location, or its allowed locations
+   * @param placedTables the table locations that the settings give
    * @throws IllegalArgumentException if no credential could be limited to one table
    */
   public static CredentialVendor open(
-      List<String> tableRoots,
+      List<String> lakes,
+      Collection<String> placedTables,
       @Nullable String metadataRoot,
       @Nullable StorageSettings storage,
       VendingSettings vending) {
-    List<String> roots = new ArrayList<>(tableRoots);
+    List<String> roots = new ArrayList<>(lakes);
+    roots.addAll(placedTables);
     if (metadataRoot != null) {
       roots.add(metadataRoot);
     }
@@ -39,7 +43,7 @@ public final class Vendors {
       throw new IllegalArgumentException(
           "vending needs the warehouse, its tables and its metadata-root in one cloud");
     }
-    requireNothingInside(roots.subList(1, tableRoots.size()), roots);
+    requireNothingInside(placedTables, roots);
     if (cloud != Cloud.S3 && vending.hasS3Keys()) {
       throw new IllegalArgumentException("role-arn, external-id and kms-keys are only for S3");
     }
@@ -55,7 +59,7 @@ public final class Vendors {
     return new CachingVendor(vendor, Clock.systemUTC());
   }
 
-  private static void requireNothingInside(List<String> tables, List<String> roots) {
+  private static void requireNothingInside(Collection<String> tables, List<String> roots) {
     for (String table : tables) {
       for (String root : roots) {
         if (Locations.isInside(root, table)) {

@@ -63,10 +63,18 @@ final class StoragesTest {
           """)
   void refusesVendingThatCannotBeLimitedToOneTable(
       String tableRoots, String metadataRoot, String reason) {
+    List<String> roots = List.of(tableRoots.split(" "));
     VendingSettings vending = new VendingSettings(null, null, null, null, null, null);
 
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> Vendors.open(List.of(tableRoots.split(" ")), metadataRoot, KEYS, vending))
+        .isThrownBy(
+            () ->
+                Vendors.open(
+                    roots.subList(0, 1),
+                    roots.subList(1, roots.size()),
+                    metadataRoot,
+                    KEYS,
+                    vending))
         .withMessageContaining(reason);
   }
 
