@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * @param clientId Azure: a user-assigned managed identity or workload identity
  * @param credentialsFile GCS: a service account's key file
  * @param timeout how long a connection may stay silent
+ * @param encryption S3: the value of {@code x-amz-server-side-encryption} on each write
+ * @param kmsKey S3: the key for those writes, which implies {@code aws:kms}
+ * @param requesterPays S3: accepts the charges of a Requester Pays bucket
  */
 public record StorageSettings(
     @Nullable String region,
@@ -30,10 +33,14 @@ public record StorageSettings(
     @Nullable String accountKey,
     @Nullable String clientId,
     @Nullable String credentialsFile,
-    @Nullable Duration timeout) {
+    @Nullable Duration timeout,
+    @Nullable String encryption,
+    @Nullable String kmsKey,
+    @Nullable Boolean requesterPays) {
 
   public static final StorageSettings DEFAULTS =
-      new StorageSettings(null, null, null, null, null, null, null, null, null, null);
+      new StorageSettings(
+          null, null, null, null, null, null, null, null, null, null, null, null, null);
 
   public StorageSettings {
     if (endpoint != null && !endpoint.toString().matches("https?://[^/@?#]+(/[^?#]*)?")) {
@@ -47,6 +54,13 @@ public record StorageSettings(
     }
     if (accountKey != null && clientId != null) {
       throw new InvalidSettingException("account-key", "give account-key or client-id, not both");
+    }
+    if (encryption != null && !encryption.matches("AES256|aws:kms|aws:kms:dsse")) {
+      throw new InvalidSettingException(
+          "encryption", "encryption must be AES256, aws:kms or aws:kms:dsse");
+    }
+    if (kmsKey != null && "AES256".equals(encryption)) {
+      throw new InvalidSettingException("kms-key", "kms-key cannot be used with AES256");
     }
     if (timeout != null && (timeout.toSeconds() < 1 || timeout.toSeconds() > 3600)) {
       throw new InvalidSettingException("timeout", "timeout must be from 1s to 1h");

@@ -3,6 +3,7 @@ package io.deltaberg.refresh;
 import io.deltaberg.concurrent.Scheduler;
 import io.deltaberg.config.StorageSettings;
 import io.deltaberg.storage.s3.Aws;
+import io.deltaberg.storage.s3.AwsTransport;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -14,7 +15,6 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.DeleteMessageBatchRequestEntry;
@@ -63,8 +63,7 @@ final class SqsListener implements AutoCloseable {
             .region(region(queue, storage))
             .credentialsProvider(new Aws(storage).credentials())
             .httpClientBuilder(
-                Apache5HttpClient.builder()
-                    .connectionTimeout(storage.timeoutOrDefault())
+                AwsTransport.builder(storage.timeoutOrDefault())
                     .socketTimeout(storage.timeoutOrDefault().plusSeconds(LONG_POLL_SECONDS)))
             .build();
   }
@@ -147,7 +146,15 @@ final class SqsListener implements AutoCloseable {
                         .build())
             .toList();
     try {
-      sqs.deleteMessageBatch(request -> request.queueUrl(queueUrl).entries(entries));
+      // SQS answers 200 even if it deletes none of them.
+      sqs
+          .deleteMessageBatch(request -> request.queueUrl(queueUrl).entries(entries))
+          .failed()
+          .stream()
+          .findFirst()
+          .ifPresent(
+              entry ->
+                  report("delete from", new IllegalStateException("SQS answered " + entry.code())));
     } catch (RuntimeException e) {
       report("delete from", e);
     }

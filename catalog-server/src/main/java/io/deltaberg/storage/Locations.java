@@ -17,7 +17,8 @@ public final class Locations {
   private static final Pattern AUTHORITY = Pattern.compile("(?s)//([^/]*)(.*)");
   private static final Pattern BUCKET = Pattern.compile("[a-zA-Z0-9][a-zA-Z0-9._-]*");
   private static final Pattern CONTAINER =
-      Pattern.compile("([a-z0-9$][a-z0-9-]*)@([a-z0-9]+)\\.(?:dfs|blob)\\.([a-z0-9.-]+)");
+      Pattern.compile(
+          "([a-z0-9$][a-z0-9-]*)@([a-z0-9]+(?:\\.z\\d+)?)\\.(?:dfs|blob)\\.([a-z0-9.-]+)");
 
   private Locations() {}
 
@@ -108,6 +109,9 @@ public final class Locations {
 
   private static String container(String authority, String location) {
     Matcher parts = CONTAINER.matcher(authority.toLowerCase(Locale.ROOT));
+    if (!parts.matches() && authority.toLowerCase(Locale.ROOT).endsWith(".fabric.microsoft.com")) {
+      throw new IllegalArgumentException("OneLake is not supported: " + withoutPassword(location));
+    }
     if (!parts.matches()) {
       throw misspelled(location, "abfss://container@account.dfs.core.windows.net/folder");
     }

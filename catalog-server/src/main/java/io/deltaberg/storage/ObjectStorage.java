@@ -169,6 +169,27 @@ public final class ObjectStorage implements Storage {
                     new StorageException(
                         "Cannot write %s: the store allows no such name".formatted(location),
                         null));
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return upload(location, key, content, mode);
+      } catch (StorageException e) {
+        if (attempt == Bucket.ATTEMPTS || !overlappedAnotherWrite(e)) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** S3 then asks for the whole upload again: repeating only its last call cannot succeed. */
+  private boolean overlappedAnotherWrite(StorageException failure) {
+    return failure.getCause() instanceof Exception cause
+        && bucket
+            .refusal(cause)
+            .filter(r -> r.code().equals("ConditionalRequestConflict"))
+            .isPresent();
+  }
+
+  private boolean upload(String location, String key, Content content, WriteMode mode) {
     long length = content.length();
     try (ContentStream in = new ContentStream(location, content)) {
       if (length <= PART_UNIT) {

@@ -25,29 +25,37 @@ import org.slf4j.LoggerFactory;
 public final class AzureVendor implements CredentialVendor {
   private static final Logger LOG = LoggerFactory.getLogger(AzureVendor.class);
   private static final Duration CLOCK_SKEW = Duration.ofMinutes(15);
+
+  /** An account's expiration policy counts the SAS's life from its start, so this is short. */
+  private static final Duration SAS_BACKDATING = Duration.ofMinutes(5);
+
   private static final Duration KEY_REUSE = Duration.ofHours(1);
 
   private final BlobServiceClient account;
+  private final Runnable release;
   private final Duration lifetime;
   private final Clock clock;
   private @Nullable UserDelegationKey key;
 
-  private AzureVendor(BlobServiceClient account, Duration lifetime, Clock clock) {
+  private AzureVendor(BlobServiceClient account, Runnable release, Duration lifetime, Clock clock) {
     this.account = account;
+    this.release = release;
     this.lifetime = lifetime;
     this.clock = clock;
   }
 
   /**
+   * @param release closes the account's connections, which the SDK's client cannot do
    * @throws IllegalArgumentException if the account has no directories to limit a SAS to
    */
-  public static AzureVendor open(BlobServiceClient account, Duration lifetime, Clock clock) {
+  public static AzureVendor open(
+      BlobServiceClient account, Runnable release, Duration lifetime, Clock clock) {
     if (isKnownToBeFlat(account)) {
       throw new IllegalArgumentException(
           "vending on Azure needs a storage account with a hierarchical namespace: without one, a"
               + " SAS opens the whole container");
     }
-    return new AzureVendor(account, lifetime, clock);
+    return new AzureVendor(account, release, lifetime, clock);
   }
 
   /** An outage must not stop the start-up. A flat account rejects our SAS, so nothing can leak. */
@@ -80,11 +88,14 @@ public final class AzureVendor implements CredentialVendor {
       throw VendingException.of(tableLocation, "no user delegation key: " + reason(e), e);
     }
     String expiresAt = Long.toString(expiry.toEpochMilli());
-    // Java reads the keys that end in the host; PyArrow and Snowflake read the bare ones.
+    // Iceberg's Java client reads the keys that end in the host. Trino and Iceberg 1.7 read those
+    // that end in the account's name, and Snowflake reads the bare ones.
     Map<String, String> config =
         Map.ofEntries(
             Map.entry("adls.sas-token." + host, sas),
             Map.entry("adls.sas-token-expires-at-ms." + host, expiresAt),
+            Map.entry("adls.sas-token." + accountName, sas),
+            Map.entry("adls.sas-token-expires-at-ms." + accountName, expiresAt),
             Map.entry("adls.sas-token", sas),
             Map.entry("adls.sas-token-expires-at-ms", expiresAt),
             Map.entry("adls.account-name", accountName));
@@ -96,6 +107,9 @@ public final class AzureVendor implements CredentialVendor {
         new PathSasPermission().setReadPermission(true).setListPermission(true);
     DataLakeServiceSasSignatureValues values =
         new DataLakeServiceSasSignatureValues(expiry.atOffset(UTC), read)
+
+            // An account with an expiration policy rejects a SAS that has no start.
+            .setStartTime(expiry.minus(lifetime).minus(SAS_BACKDATING).atOffset(UTC))
             .setProtocol(SasProtocol.HTTPS_ONLY);
     DataLakeFileSystemClient container =
         new DataLakeFileSystemClientBuilder()
@@ -131,6 +145,11 @@ public final class AzureVendor implements CredentialVendor {
               .setValue(issued.getValue());
     }
     return key;
+  }
+
+  @Override
+  public void close() {
+    release.run();
   }
 
   private static String reason(RuntimeException failure) {

@@ -1,6 +1,7 @@
 package io.deltaberg.auth.vending;
 
 import com.google.api.client.http.HttpRequestFactory;
+import com.google.api.client.http.HttpResponseException;
 import com.google.auth.oauth2.AccessToken;
 import com.google.auth.oauth2.GoogleCredentials;
 import com.google.auth.oauth2.StsRequestHandler;
@@ -15,11 +16,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Exchanges the server's token for a downscoped one. */
 public final class GcsVendor implements CredentialVendor {
   private static final String ACCESS_TOKEN = "urn:ietf:params:oauth:token-type:access_token";
+
+  private static final Pattern ERROR_CODE =
+      Pattern.compile("(?:Error code |\"error\": ?\")([a-z_]{1,40})");
 
   /** A downscoped token ends when its source does, so the source must be young. */
   private static final Duration LEAST_LEFT_IN_SOURCE = Duration.ofMinutes(30);
@@ -72,8 +78,19 @@ public final class GcsVendor implements CredentialVendor {
       return new VendedCredential(
           Folder.commonPrefix(folders), config, expiry, "gcs.oauth2.refresh-credentials-endpoint");
     } catch (IOException e) {
-      throw VendingException.of(tableLocation, "Google's token exchange failed", e);
+      throw VendingException.of(tableLocation, "Google's token exchange failed" + reason(e), e);
     }
+  }
+
+  /** Only the OAuth error code is passed on, because the rest of a reply may quote a token. */
+  private static String reason(IOException failure) {
+    Matcher code = ERROR_CODE.matcher(String.valueOf(failure.getMessage()));
+    if (code.find()) {
+      return " with " + code.group(1);
+    }
+    return failure instanceof HttpResponseException answer
+        ? " with status " + answer.getStatusCode()
+        : " (%s)".formatted(failure.getClass().getSimpleName());
   }
 
   private AccessToken youngSourceToken() throws IOException {

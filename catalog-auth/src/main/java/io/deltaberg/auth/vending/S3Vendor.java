@@ -18,22 +18,36 @@ public final class S3Vendor implements CredentialVendor {
 
   private final StsClient sts;
   private final VendingSettings settings;
-  private final Store store;
+  private final Stores stores;
 
-  public S3Vendor(StsClient sts, VendingSettings settings, Store store) {
+  public S3Vendor(StsClient sts, VendingSettings settings, Stores stores) {
     this.sts = sts;
     this.settings = settings;
-    this.store = store;
+    this.stores = stores;
   }
 
-  /** How clients reach the store. */
+  /** Knows the store behind STS. It is closed with the vendor. */
+  public interface Stores extends AutoCloseable {
+    /** False for a compatible store, which understands less of IAM's policy language. */
+    boolean isAws();
+
+    Store holding(String bucket);
+
+    @Override
+    void close();
+  }
+
+  /** How clients reach a bucket. */
   public record Store(String region, @Nullable URI endpoint, boolean pathStyle) {}
 
   @Override
   public VendedCredential vend(String tableLocation, String metadataFolder) {
     List<Folder> folders = Folder.of(tableLocation, metadataFolder);
     List<String> kmsKeys = Objects.requireNonNullElse(settings.kmsKeys(), List.of());
-    String policy = SessionPolicy.toRead(folders, partition(), kmsKeys);
+    String policy =
+        stores.isAws()
+            ? SessionPolicy.forAws(folders, partition(), kmsKeys)
+            : SessionPolicy.forCompatibleStore(folders, kmsKeys);
     if (policy.length() > MAX_POLICY_LENGTH) {
       throw VendingException.of(
           tableLocation,
@@ -41,6 +55,7 @@ public final class S3Vendor implements CredentialVendor {
               + " kms-keys",
           null);
     }
+    Store store = stores.holding(folders.get(0).authority());
     Credentials issued = assumeRole(policy, tableLocation);
     Map<String, String> config = new HashMap<>();
     config.put("s3.access-key-id", issued.accessKeyId());
@@ -73,17 +88,36 @@ public final class S3Vendor implements CredentialVendor {
     try {
       return sts.assumeRole(request).credentials();
     } catch (AwsServiceException e) {
-      String code = e.awsErrorDetails() == null ? null : e.awsErrorDetails().errorCode();
+      String code =
+          e.awsErrorDetails() == null ? "" : Objects.toString(e.awsErrorDetails().errorCode(), "");
       throw VendingException.of(
           tableLocation,
-          "STS answered %d %s to AssumeRole".formatted(e.statusCode(), Objects.toString(code, "")),
+          "STS answered %d %s to AssumeRole%s"
+              .formatted(e.statusCode(), code, remedy(code, String.valueOf(e.getMessage()))),
           e);
     } catch (SdkException e) {
       throw VendingException.of(tableLocation, "STS could not be called", e);
     }
   }
 
-  /** China and GovCloud have their own; compatible stores use AWS's main one for buckets. */
+  /** STS's own words are not passed on, since they name the server's identity. */
+  private static String remedy(String code, String words) {
+    String podIdentity = "With EKS Pod Identity, disable session tags on the association";
+    if (code.startsWith("PackedPolicyTooLarge")) {
+      return ". Session tags and the table's location share a size limit. "
+          + podIdentity
+          + "; otherwise shorten the location";
+    }
+    if (words.contains("sts:TagSession")) {
+      return ". The server's session has tags, which need sts:TagSession. " + podIdentity;
+    }
+    if (words.contains("DurationSeconds")) {
+      return ". Lower the vending lifetime: a role's own limit is 1h unless raised, and a server that runs under a role gets at most 1h";
+    }
+    return "";
+  }
+
+  /** China and GovCloud have their own. */
   private String partition() {
     String role = settings.roleArn();
     return role != null && role.startsWith("arn:aws-") ? role.split(":")[1] : "aws";
@@ -91,6 +125,8 @@ public final class S3Vendor implements CredentialVendor {
 
   @Override
   public void close() {
-    sts.close();
+    try (stores) {
+      sts.close();
+    }
   }
 }

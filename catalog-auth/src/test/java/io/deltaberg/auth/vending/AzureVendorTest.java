@@ -41,6 +41,7 @@ final class AzureVendorTest {
   private final SteppedClock clock = new SteppedClock();
   private boolean hierarchical = true;
   private boolean denied;
+  private boolean released;
   private int keysIssued;
 
   @ParameterizedTest
@@ -52,7 +53,18 @@ final class AzureVendorTest {
     assertThat(sas)
         .containsAllEntriesOf(
             Map.of(
-                "sp", "rl", "sr", "d", "sdd", "2", "spr", "https", "se", "2030-01-01T01:00:00Z"));
+                "sp",
+                "rl",
+                "sr",
+                "d",
+                "sdd",
+                "2",
+                "spr",
+                "https",
+                "st",
+                "2029-12-31T23:55:00Z",
+                "se",
+                "2030-01-01T01:00:00Z"));
     assertThat(sas.get("sig")).isEqualTo(signature(sas, "/blob/acct/lake/sales/" + name));
   }
 
@@ -76,6 +88,8 @@ final class AzureVendorTest {
                 Map.entry("adls.sas-token." + HOST, sas),
                 Map.entry("adls.sas-token-expires-at-ms", "1893459600000"),
                 Map.entry("adls.sas-token-expires-at-ms." + HOST, "1893459600000"),
+                Map.entry("adls.sas-token.acct", sas),
+                Map.entry("adls.sas-token-expires-at-ms.acct", "1893459600000"),
                 Map.entry("adls.account-name", "acct"),
                 Map.entry("adls.refresh-credentials-endpoint", "v1/credentials")));
   }
@@ -91,6 +105,12 @@ final class AzureVendorTest {
     clock.advance(Duration.ofMinutes(2));
     vend(vendor, "/t3");
     assertThat(keysIssued).isEqualTo(2);
+  }
+
+  @Test
+  void releasesItsConnections() {
+    open().close();
+    assertThat(released).isTrue();
   }
 
   @Test
@@ -123,6 +143,7 @@ final class AzureVendorTest {
             .credential(scopes -> Mono.just(new AccessToken("token", OffsetDateTime.MAX)))
             .httpClient(request -> Mono.just(answer(request)))
             .buildClient(),
+        () -> released = true,
         Duration.ofHours(1),
         clock);
   }

@@ -20,24 +20,68 @@ final class SessionPolicyTest {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   @Test
-  void readsTheTableAndItsMetadataAndNothingElse() throws IOException {
+  void onAwsDeniesAllButReadingTheTableAndItsMetadata() throws IOException {
     List<Folder> folders = Folder.of("s3://data/sales/t1", "s3://meta/t1/_deltaberg");
 
-    assertThat(JSON.readTree(SessionPolicy.toRead(folders, "aws-cn", List.of("arn:key"))))
+    assertThat(JSON.readTree(SessionPolicy.forAws(folders, "aws-cn", List.of())))
         .isEqualTo(
             JSON.readTree(
                 """
                 {"Version": "2012-10-17", "Statement": [
-                  {"Effect": "Allow", "Action": "s3:GetObject",
-                   "Resource": "arn:aws-cn:s3:::data/sales/t1/*"},
-                  {"Effect": "Allow", "Action": "s3:ListBucket", "Resource": "arn:aws-cn:s3:::data",
-                   "Condition": {"StringLike": {"s3:prefix": "sales/t1/*"}}},
-                  {"Effect": "Allow", "Action": "s3:GetObject",
-                   "Resource": "arn:aws-cn:s3:::meta/t1/_deltaberg/*"},
-                  {"Effect": "Allow", "Action": "s3:ListBucket", "Resource": "arn:aws-cn:s3:::meta",
-                   "Condition": {"StringLike": {"s3:prefix": "t1/_deltaberg/*"}}},
-                  {"Effect": "Allow", "Action": "kms:Decrypt", "Resource": ["arn:key"],
-                   "Condition": {"StringLike": {"kms:ViaService": "s3.*"}}}]}
+                  {"Effect": "Allow",
+                   "Action": ["s3:GetObject", "s3:ListBucket", "s3:GetBucketLocation"],
+                   "Resource": ["arn:aws-cn:s3:::data", "arn:aws-cn:s3:::data/*",
+                                "arn:aws-cn:s3:::meta", "arn:aws-cn:s3:::meta/*"]},
+                  {"Effect": "Allow", "Action": "kms:Decrypt", "Resource": "*"},
+                  {"Effect": "Deny", "Resource": "*", "NotAction":
+                   ["s3:GetObject", "s3:ListBucket", "s3:GetBucketLocation", "kms:Decrypt"]},
+                  {"Effect": "Deny", "Action": "s3:*",
+                   "NotResource": ["arn:aws-cn:s3:::data", "arn:aws-cn:s3:::meta",
+                                   "arn:aws-cn:s3:::data/sales/t1/*",
+                                   "arn:aws-cn:s3:::meta/t1/_deltaberg/*"]},
+                  {"Effect": "Deny", "Action": "s3:ListBucket", "Resource": "arn:aws-cn:s3:::data",
+                   "Condition": {"StringNotLike": {"s3:prefix": "sales/t1/*"}}},
+                  {"Effect": "Deny", "Action": "s3:ListBucket", "Resource": "arn:aws-cn:s3:::meta",
+                   "Condition": {"StringNotLike": {"s3:prefix": "t1/_deltaberg/*"}}},
+                  {"Effect": "Deny", "Action": "kms:Decrypt", "Resource": "*",
+                   "Condition": {"StringNotLike": {"kms:ViaService": "s3.*"}}}]}
+                """));
+  }
+
+  /** Two Deny statements, one for each folder, would together deny every listing. */
+  @Test
+  void twoFoldersOfOneBucketShareTheirListingRule() throws IOException {
+    List<Folder> folders = Folder.of("s3://b/lake/t", "s3://b/meta/t");
+    JsonNode policy = JSON.readTree(SessionPolicy.forAws(folders, "aws", List.of("arn:key")));
+
+    assertThat(policy.findValues("s3:prefix"))
+        .containsExactly(JSON.valueToTree(List.of("lake/t/*", "meta/t/*")));
+    assertThat(policy.at("/Statement/1/Resource").asText()).isEqualTo("arn:key");
+  }
+
+  @Test
+  void longLocationsFitInStsLimit() {
+    String table = "s3://" + "d".repeat(63) + "/";
+    String metadata = "s3://" + "m".repeat(63) + "/";
+    List<Folder> one = Folder.of(table + "t".repeat(500), table + "t".repeat(500) + "/_deltaberg");
+    List<Folder> two = Folder.of(table + "t".repeat(130), metadata + "t".repeat(130));
+
+    assertThat(SessionPolicy.forAws(one, "aws", List.of())).hasSizeLessThanOrEqualTo(2048);
+    assertThat(SessionPolicy.forAws(two, "aws", List.of())).hasSizeLessThanOrEqualTo(2048);
+  }
+
+  @Test
+  void aCompatibleStoreIsGivenOnlyWhatItCanParse() throws IOException {
+    assertThat(
+            JSON.readTree(
+                SessionPolicy.forCompatibleStore(Folder.of("s3://b/t", "s3://b/t/m"), List.of())))
+        .isEqualTo(
+            JSON.readTree(
+                """
+                {"Version": "2012-10-17", "Statement": [
+                  {"Effect": "Allow", "Action": "s3:GetObject", "Resource": "arn:aws:s3:::b/t/*"},
+                  {"Effect": "Allow", "Action": "s3:ListBucket", "Resource": "arn:aws:s3:::b",
+                   "Condition": {"StringLike": {"s3:prefix": "t/*"}}}]}
                 """));
   }
 
@@ -55,13 +99,13 @@ final class SessionPolicyTest {
           String name)
       throws IOException {
     String table = "s3://b/" + name;
-    String text = SessionPolicy.toRead(Folder.of(table, table + "/_deltaberg"), "aws", List.of());
+    String text = SessionPolicy.forAws(Folder.of(table, table + "/_deltaberg"), "aws", List.of());
 
     assertThat(text).isASCII();
     JsonNode statements = JSON.readTree(text).get("Statement");
-    assertThat(statements).hasSize(2);
-    String pattern = statements.at("/1/Condition/StringLike/s3:prefix").asText();
-    assertThat(statements.at("/0/Resource").asText()).isEqualTo("arn:aws:s3:::b/" + pattern);
+    assertThat(statements).hasSize(6);
+    String pattern = statements.at("/4/Condition/StringNotLike/s3:prefix").asText();
+    assertThat(statements.at("/3/NotResource/1").asText()).isEqualTo("arn:aws:s3:::b/" + pattern);
     assertThat(pattern.replaceAll("\\$\\{([*?$])}", "$1")).isEqualTo(name + "/*");
     assertThat(pattern.replaceAll("\\$\\{[*?$]}", "")).matches("[^*?$]*/\\*");
   }

@@ -20,6 +20,8 @@ import io.deltaberg.storage.ForeignReplyException;
 import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Map;
+import java.util.function.Function;
 
 /**
  * Azure clients that act under a warehouse's identity. They use the Blob API, which serves accounts
@@ -29,7 +31,6 @@ public final class Azure {
   private final StorageSettings settings;
   private final String container;
   private final String host;
-  private final AzureTransport http;
 
   /**
    * @param store {@code abfss://container@account.dfs.core.windows.net}
@@ -38,7 +39,6 @@ public final class Azure {
     this.settings = settings;
     this.container = store.substring("abfss://".length(), store.indexOf('@'));
     this.host = host(store);
-    this.http = new AzureTransport(settings.timeoutOrDefault());
   }
 
   public static String host(String store) {
@@ -46,45 +46,78 @@ public final class Azure {
   }
 
   public Bucket bucket() {
-    BlobServiceClient service = service().addPolicy(new AzureReplyCheck()).buildClient();
+    return connect(http -> bucket(signedIn(http), http));
+  }
+
+  /** The container as an Iceberg client reaches it, which has nothing but a vended SAS. */
+  public Bucket asClient(Map<String, String> vended) {
+    return connect(
+        http -> bucket(service(http).sasToken(vended.get("adls.sas-token." + host)), http));
+  }
+
+  private Bucket bucket(BlobServiceClientBuilder builder, AzureTransport http) {
+    BlobServiceClient service = builder.addPolicy(new AzureReplyCheck()).buildClient();
     return new AzureBucket(service.getBlobContainerClient(container), http);
   }
 
   public CredentialVendor vendor(VendingSettings vending) {
+    if (host.endsWith(".fabric.microsoft.com")) {
+      throw new IllegalArgumentException(
+          "vending cannot be used with OneLake, whose delegation keys last only an hour: remove vending");
+    }
     if (settings.accountKey() != null) {
       throw new IllegalArgumentException(
           "vending on Azure needs a Microsoft Entra identity: remove account-key");
     }
-    return AzureVendor.open(
-        service().buildClient(), vending.lifetimeOrDefault(), Clock.systemUTC());
+    return connect(
+        http ->
+            AzureVendor.open(
+                signedIn(http).buildClient(),
+                http::close,
+                vending.lifetimeOrDefault(),
+                Clock.systemUTC()));
   }
 
-  private BlobServiceClientBuilder service() {
-    BlobServiceClientBuilder builder =
-        new BlobServiceClientBuilder()
-            .endpoint(
-                settings.endpoint() == null
-                    ? "https://" + host.replaceFirst("\\.dfs\\.", ".blob.")
-                    : settings.endpoint().toString())
-            .httpClient(http)
-            .retryOptions(
-                new RequestRetryOptions(
-                    RetryPolicyType.EXPONENTIAL,
-                    Bucket.ATTEMPTS,
-                    null,
-                    Duration.ofMillis(100),
-                    Duration.ofSeconds(2),
-                    null));
+  /** Builds a client that owns a new transport, which is closed if the client cannot be built. */
+  private <T> T connect(Function<AzureTransport, T> client) {
+    AzureTransport http = new AzureTransport(settings.timeoutOrDefault());
+    try {
+      return client.apply(http);
+    } catch (RuntimeException e) {
+      http.close();
+      throw e;
+    }
+  }
+
+  private BlobServiceClientBuilder service(AzureTransport http) {
+    return new BlobServiceClientBuilder()
+        .endpoint(
+            settings.endpoint() == null
+                ? "https://" + host.replaceFirst("\\.dfs\\.", ".blob.")
+                : settings.endpoint().toString())
+        .httpClient(http)
+        .retryOptions(
+            new RequestRetryOptions(
+                RetryPolicyType.EXPONENTIAL,
+                Bucket.ATTEMPTS,
+                null,
+                Duration.ofMillis(100),
+                Duration.ofSeconds(2),
+                null));
+  }
+
+  private BlobServiceClientBuilder signedIn(AzureTransport http) {
+    BlobServiceClientBuilder builder = service(http);
     if (settings.accountKey() != null) {
       String account = host.substring(0, host.indexOf('.'));
       builder.credential(new StorageSharedKeyCredential(account, settings.accountKey()));
     } else {
-      builder.credential(identity());
+      builder.credential(identity(http));
     }
     return builder;
   }
 
-  private TokenCredential identity() {
+  private TokenCredential identity(AzureTransport http) {
     DefaultAzureCredentialBuilder chain = new DefaultAzureCredentialBuilder().httpClient(http);
     if (settings.clientId() != null) {
       chain.managedIdentityClientId(settings.clientId());

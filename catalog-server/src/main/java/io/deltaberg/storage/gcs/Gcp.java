@@ -13,6 +13,7 @@ import com.google.api.client.util.ExponentialBackOff;
 import com.google.api.services.storage.Storage;
 import com.google.api.services.storage.StorageScopes;
 import com.google.auth.http.HttpCredentialsAdapter;
+import com.google.auth.oauth2.AccessToken;
 import com.google.auth.oauth2.GoogleCredentials;
 import com.google.auth.oauth2.ServiceAccountCredentials;
 import io.deltaberg.auth.vending.CredentialVendor;
@@ -26,6 +27,8 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
+import java.util.Map;
 
 /**
  * Google Cloud clients that act under a warehouse's identity. They use Google's client for the JSON
@@ -36,8 +39,35 @@ public final class Gcp {
   private final GoogleCredentials credentials;
 
   public Gcp(StorageSettings settings) {
+    this(settings, credentials(settings).createScoped(StorageScopes.CLOUD_PLATFORM));
+  }
+
+  private Gcp(StorageSettings settings, GoogleCredentials credentials) {
     this.settings = settings;
-    this.credentials = credentials(settings).createScoped(StorageScopes.CLOUD_PLATFORM);
+    this.credentials = credentials;
+  }
+
+  /** The bucket as an Iceberg client reaches it, which knows nothing but a vended configuration. */
+  public static Bucket asClient(String name, Map<String, String> vended, Duration timeout) {
+    String endpoint = vended.get("gcs.service.host");
+    StorageSettings told =
+        new StorageSettings(
+            null,
+            endpoint == null ? null : URI.create(endpoint),
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            timeout,
+            null,
+            null,
+            null);
+    AccessToken token =
+        AccessToken.newBuilder().setTokenValue(vended.get("gcs.oauth2.token")).build();
+    return new Gcp(told, GoogleCredentials.create(token)).bucket(name);
   }
 
   private static GoogleCredentials credentials(StorageSettings settings) {

@@ -7,22 +7,24 @@ import io.deltaberg.config.StorageSettings;
 import io.deltaberg.storage.Bucket;
 import java.net.URI;
 import java.time.Duration;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
-import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkClientException;
-import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.regions.providers.DefaultAwsRegionProviderChain;
 import software.amazon.awssdk.retries.api.BackoffStrategy;
 import software.amazon.awssdk.retries.api.RetryStrategy;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.S3ClientBuilder;
 import software.amazon.awssdk.services.sts.StsClient;
 import software.amazon.awssdk.services.sts.auth.StsAssumeRoleCredentialsProvider;
 
@@ -55,31 +57,89 @@ public final class Aws {
     if (settings.roleArn() == null) {
       return own;
     }
-    return StsAssumeRoleCredentialsProvider.builder()
-        .stsClient(sts(own, stsOfStore()))
-        .refreshRequest(request -> request.roleArn(settings.roleArn()).roleSessionName("deltaberg"))
-        .build();
+    StsClient sts = sts(own, stsOfStore());
+    return new AssumedRole(
+        StsAssumeRoleCredentialsProvider.builder()
+            .stsClient(sts)
+            .refreshRequest(
+                request -> request.roleArn(settings.roleArn()).roleSessionName("deltaberg"))
+            .build(),
+        sts);
+  }
+
+  /** A client closes its credentials, but the SDK's provider would leave its STS client open. */
+  private record AssumedRole(StsAssumeRoleCredentialsProvider role, StsClient sts)
+      implements AwsCredentialsProvider, AutoCloseable {
+    @Override
+    public AwsCredentials resolveCredentials() {
+      return role.resolveCredentials();
+    }
+
+    @Override
+    public void close() {
+      try (sts) {
+        role.close();
+      }
+    }
   }
 
   public Bucket bucket(String name) {
-    S3Client client =
-        S3Client.builder()
-            .region(region)
-            .crossRegionAccessEnabled(settings.endpoint() == null)
-            .endpointOverride(settings.endpoint())
-            .forcePathStyle(settings.usesPathStyle())
-            .credentialsProvider(credentials())
-            .httpClientBuilder(http())
-            .overrideConfiguration(
-                all ->
-                    all.retryStrategy(retries())
-                        .addExecutionInterceptor(new S3ReplyCheck(stsOfStore() == null)))
-            // Many compatible stores reject trailing checksums; uploads carry Content-MD5 instead.
-            .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
-            .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
-            .serviceConfiguration(s3 -> s3.chunkedEncodingEnabled(false))
-            .build();
-    return new S3Bucket(client, name);
+    if (name.matches(".*--xa?-s3")) {
+      throw new IllegalArgumentException(
+          name
+              + " is a directory bucket (S3 Express One Zone), which cannot list a Delta log from a given version. Use a general purpose bucket");
+    }
+    return new S3Bucket(
+        s3(credentials()).crossRegionAccessEnabled(settings.endpoint() == null).build(), name);
+  }
+
+  /** The bucket as an Iceberg client reaches it, which knows nothing but a vended configuration. */
+  public static Bucket asClient(String name, Map<String, String> vended, Duration timeout) {
+    String endpoint = vended.get("s3.endpoint");
+    StorageSettings told =
+        new StorageSettings(
+            vended.get("client.region"),
+            endpoint == null ? null : URI.create(endpoint),
+            Boolean.valueOf(vended.get("s3.path-style-access")),
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            timeout,
+            null,
+            null,
+            null);
+    AwsCredentials keys =
+        AwsSessionCredentials.create(
+            vended.get("s3.access-key-id"),
+            vended.get("s3.secret-access-key"),
+            vended.get("s3.session-token"));
+    return new S3Bucket(
+        new Aws(told)
+            .s3(StaticCredentialsProvider.create(keys))
+            .crossRegionAccessEnabled(false)
+            .build(),
+        name);
+  }
+
+  private S3ClientBuilder s3(AwsCredentialsProvider credentials) {
+    return S3Client.builder()
+        .region(region)
+        .endpointOverride(settings.endpoint())
+        .forcePathStyle(settings.usesPathStyle())
+        .credentialsProvider(credentials)
+        .httpClientBuilder(AwsTransport.builder(settings.timeoutOrDefault()))
+        .overrideConfiguration(
+            all ->
+                all.retryStrategy(retries())
+                    .addExecutionInterceptor(new S3RequestHeaders(settings))
+                    .addExecutionInterceptor(new S3ReplyCheck(stsOfStore() == null)))
+        // Many compatible stores reject trailing checksums; uploads carry Content-MD5 instead.
+        .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
+        .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
+        .serviceConfiguration(s3 -> s3.chunkedEncodingEnabled(false));
   }
 
   public CredentialVendor vendor(VendingSettings vending) {
@@ -89,16 +149,21 @@ public final class Aws {
     }
     URI endpoint =
         vending.clientEndpoint() == null ? settings.endpoint() : vending.clientEndpoint();
+    boolean isAws = isAws(settings.endpoint()) || isAws(stsEndpoint);
     return new S3Vendor(
         sts(credentials(), stsEndpoint),
         vending,
-        new S3Vendor.Store(region.id(), endpoint, settings.usesPathStyle()));
+        new BucketAddresses(s3(credentials()).build(), settings, endpoint, isAws));
+  }
+
+  private static boolean isAws(@Nullable URI endpoint) {
+    return endpoint == null
+        || endpoint.getAuthority().matches(".*[.](amazonaws[.]com([.]cn)?|api[.]aws)(:[0-9]+)?");
   }
 
   /** Compatible stores answer STS at their own address; AWS's private S3 endpoints do not. */
   private @Nullable URI stsOfStore() {
-    URI endpoint = settings.endpoint();
-    return endpoint == null || endpoint.getAuthority().contains(".amazonaws.com") ? null : endpoint;
+    return isAws(settings.endpoint()) ? null : settings.endpoint();
   }
 
   private StsClient sts(AwsCredentialsProvider credentials, @Nullable URI endpoint) {
@@ -106,17 +171,9 @@ public final class Aws {
         .region(region)
         .endpointOverride(endpoint)
         .credentialsProvider(credentials)
-        .httpClientBuilder(http())
+        .httpClientBuilder(AwsTransport.builder(settings.timeoutOrDefault()))
         .overrideConfiguration(all -> all.retryStrategy(retries()))
         .build();
-  }
-
-  private Apache5HttpClient.Builder http() {
-    return Apache5HttpClient.builder()
-        .maxConnections(Bucket.CONNECTIONS)
-        .connectionTimeout(settings.timeoutOrDefault())
-        .connectionAcquisitionTimeout(settings.timeoutOrDefault())
-        .socketTimeout(settings.timeoutOrDefault());
   }
 
   private static RetryStrategy retries() {
@@ -124,11 +181,6 @@ public final class Aws {
         .maxAttempts(Bucket.ATTEMPTS)
         .throttlingBackoffStrategy(
             BackoffStrategy.exponentialDelay(Duration.ofMillis(250), Duration.ofSeconds(2)))
-        // S3 asks for a retry when two conditional writes overlap.
-        .retryOnException(
-            e ->
-                e instanceof AwsServiceException answer
-                    && S3Bucket.code(answer).equals("ConditionalRequestConflict"))
         .build();
   }
 }

@@ -1,6 +1,7 @@
 package io.deltaberg.storage.wiring;
 
 import io.deltaberg.config.StorageSettings;
+import io.deltaberg.storage.Bucket;
 import io.deltaberg.storage.Cloud;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.ObjectStorage;
@@ -36,11 +37,36 @@ public final class Storages {
     List<String> folders = roots.stream().map(Locations::canonical).toList();
     Map<String, Storage> byStore = new HashMap<>();
     Map<String, Storage> byRoot = new LinkedHashMap<>();
-    for (String root : folders) {
-      byRoot.put(
-          root, byStore.computeIfAbsent(Locations.store(root), s -> open(s, folders, given)));
+    try {
+      for (String root : folders) {
+        byRoot.put(
+            root, byStore.computeIfAbsent(Locations.store(root), s -> open(s, folders, given)));
+      }
+    } catch (RuntimeException e) {
+      byStore.values().forEach(Storage::close);
+      throw e;
     }
     return new MeteredStorage(new WarehouseStorage(byRoot), warehouse, meters);
+  }
+
+  /**
+   * The bucket or container of a location, as an Iceberg client reaches it with a vended
+   * credential. Unlike {@link #open}, this leaves it to the store to say what may be read.
+   *
+   * @param vended the properties that a client is given
+   */
+  public static Storage asClient(
+      String location, Map<String, String> vended, StorageSettings settings) {
+    String store = Locations.store(location);
+    String name = store.substring(store.indexOf("://") + "://".length());
+    Bucket bucket =
+        switch (Cloud.of(store)) {
+          case LOCAL -> throw new IllegalArgumentException("A local disk takes no credential");
+          case S3 -> Aws.asClient(name, vended, settings.timeoutOrDefault());
+          case AZURE -> new Azure(store, settings).asClient(vended);
+          case GCS -> Gcp.asClient(name, vended, settings.timeoutOrDefault());
+        };
+    return new ObjectStorage(store, bucket, settings.deadline());
   }
 
   /** No SDK type appears here, so the JVM loads an SDK only when its case runs. */

@@ -21,7 +21,19 @@ import org.junit.jupiter.params.provider.CsvSource;
 final class StoragesTest {
   private static final StorageSettings KEYS =
       new StorageSettings(
-          "eu-west-1", null, null, "id", "s3-secret", null, "azure-secret", null, null, null);
+          "eu-west-1",
+          null,
+          null,
+          "id",
+          "s3-secret",
+          null,
+          "azure-secret",
+          null,
+          null,
+          null,
+          null,
+          null,
+          null);
 
   @Test
   void countsCallsAndFailuresByWarehouse(@TempDir Path folder) {
@@ -60,6 +72,8 @@ final class StoragesTest {
           abfss://c@a.dfs.example/l   | abfss://c@a.dfs.example/m | cannot be used with metadata-root
           abfss://c@a.dfs.example/l abfss://c@b.dfs.example/t |   | in one storage account
           abfss://c@a.dfs.example/l   |                  | remove account-key
+          abfss://w@onelake.dfs.fabric.microsoft.com/l |  | cannot be used with OneLake
+          abfss://c@a.z12.dfs.example/l |                | remove account-key
           """)
   void refusesVendingThatCannotBeLimitedToOneTable(
       String tableRoots, String metadataRoot, String reason) {
@@ -76,6 +90,17 @@ final class StoragesTest {
                     KEYS,
                     vending))
         .withMessageContaining(reason);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "s3://lake--use1-az4--x-s3/t, S3 Express",
+    "abfss://my_space@westus-onelake.dfs.fabric.microsoft.com/t, OneLake"
+  })
+  void refusesAStoreThatCannotWorkByName(String root, String name) {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Storages.open("lake", List.of(root), KEYS, new SimpleMeterRegistry()))
+        .withMessageContaining(name);
   }
 
   @Test

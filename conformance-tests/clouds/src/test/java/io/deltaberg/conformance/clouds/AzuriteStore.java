@@ -84,7 +84,8 @@ record AzuriteStore(Daemon azurite, Proxy proxy) implements Store {
   @Override
   public StorageSettings settings(Duration timeout) {
     URI endpoint = URI.create(proxy.endpoint() + "/" + ACCOUNT);
-    return new StorageSettings(null, endpoint, null, null, null, null, KEY, null, null, timeout);
+    return new StorageSettings(
+        null, endpoint, null, null, null, null, KEY, null, null, timeout, null, null, null);
   }
 
   @Override

@@ -45,7 +45,19 @@ record GcsStore(FakeGcs gcs, Proxy proxy, Path keyFile) implements Store {
   public StorageSettings settings(Duration timeout) {
     URI endpoint = URI.create(proxy.endpoint());
     return new StorageSettings(
-        null, endpoint, null, null, null, null, null, null, keyFile.toString(), timeout);
+        null,
+        endpoint,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        keyFile.toString(),
+        timeout,
+        null,
+        null,
+        null);
   }
 
   @Override

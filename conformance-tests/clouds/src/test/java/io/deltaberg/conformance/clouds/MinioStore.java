@@ -37,7 +37,10 @@ record MinioStore(Minio minio, Proxy proxy) implements Store {
         null,
         null,
         null,
-        timeout);
+        timeout,
+        null,
+        null,
+        null);
   }
 
   @Override

@@ -169,7 +169,10 @@ abstract class ObjectStorageContract<S extends Store> extends StorageContract {
             usual.accountKey(),
             null,
             usual.credentialsFile(),
-            timeout);
+            timeout,
+            null,
+            null,
+            null);
     return new ObjectStorage(place(), store.connect(settings), deadline);
   }
 
