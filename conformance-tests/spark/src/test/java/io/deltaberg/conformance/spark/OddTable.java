@@ -37,7 +37,6 @@ final class OddTable {
   private String remedy;
   private boolean alwaysRefused;
   private boolean sparkCanSelect = true;
-  private boolean pending;
 
   private OddTable(String name, String columns) {
     this.name = name;
@@ -54,7 +53,6 @@ final class OddTable {
     return Stream.of(OddFiles.TABLES, OddLogs.TABLES, OddWrites.TABLES)
         .flatMap(List::stream)
         .filter(table -> ONLY.matcher(table.name).find())
-        .filter(table -> !table.pending || !ONLY.pattern().isEmpty())
         .toList();
   }
 
@@ -109,12 +107,6 @@ final class OddTable {
   /** Iceberg's Spark reader fails on the table whatever its metadata says. */
   OddTable notInSpark() {
     sparkCanSelect = false;
-    return this;
-  }
-
-  /** Runs only when {@code -Dodd.only} picks it, because the server is not yet right. */
-  OddTable pending() {
-    pending = true;
     return this;
   }
 

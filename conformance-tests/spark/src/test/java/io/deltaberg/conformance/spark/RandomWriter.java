@@ -178,7 +178,7 @@ final class RandomWriter {
         "CREATE TABLE %s USING parquet LOCATION '%s' AS %s"
             .formatted(name, table.path(), rows.next(StructType.fromDDL(newColumns()))));
     if (mayNeedCopies) {
-      run("ALTER TABLE " + name + " ADD COLUMN d INT DEFAULT NULL");
+      run("ALTER TABLE " + name + " ADD COLUMN d INT DEFAULT 42");
     }
     run("CONVERT TO DELTA " + name + pick(List.of("", " NO STATISTICS")));
     run("DROP TABLE " + name);

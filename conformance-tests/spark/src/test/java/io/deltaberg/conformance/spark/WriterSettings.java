@@ -32,7 +32,7 @@ final class WriterSettings {
           new Setting("parquet.enable.dictionary", List.of("true", "false"), List.of()),
           new Setting(
               "spark.sql.session.timeZone",
-              List.of("UTC", "America/Los_Angeles", "Asia/Kathmandu", "GMT+08:00"),
+              List.of("UTC", "America/Los_Angeles", "Asia/Kathmandu", "GMT+8:00"),
               List.of()),
           new Setting(DELTA + "stats.collect", List.of("true", "true", "false"), List.of()),
           new Setting(DELTA + "writeChecksumFile.enabled", List.of("true", "false"), List.of()),
