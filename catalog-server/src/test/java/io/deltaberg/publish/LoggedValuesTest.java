@@ -42,6 +42,8 @@ import org.slf4j.LoggerFactory;
 
 /** Statistics, partition values and commit times, from the log to the published table. */
 class LoggedValuesTest {
+  private static final long NEW_YEAR_1972 = 730 * 86_400_000_000L;
+
   private final Publisher publisher = new Publisher(Clock.systemUTC());
   private TestTable table;
 
@@ -179,7 +181,7 @@ class LoggedValuesTest {
   }
 
   private void commitZoneless(String minima, String commitInfo) throws IOException {
-    String add = with(table.file("a", 1), "partitionValues", "{'p':'1970-01-01 09:00:00'}");
+    String add = with(table.file("a", 1), "partitionValues", "{'p':'1972-01-01 09:00:00'}");
     table.commit(
         TestTable.PROTOCOL,
         partitionedBy("timestamp"),
@@ -202,7 +204,7 @@ class LoggedValuesTest {
       throws IOException {
     commitZoneless(minima, commitInfo);
 
-    assertThat(partitions(publish(null))).containsExactly(9 * 3_600_000_000L);
+    assertThat(partitions(publish(null))).containsExactly(NEW_YEAR_1972 + 9 * 3_600_000_000L);
   }
 
   @ParameterizedTest
@@ -225,9 +227,30 @@ class LoggedValuesTest {
 
     assertThat(publisher.inspect(table.source()).refusal())
         .hasMessageContaining("partition-time-zone");
-    assertThat(partitions(publisher.publish(inTokyo, null))).containsExactly(0L);
+    assertThat(partitions(publisher.publish(inTokyo, null))).containsExactly(NEW_YEAR_1972);
     assertThatThrownBy(() -> publish(null))
         .hasMessageContaining("partition column p name no time zone");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "2024-01-15, 2024-01-20, true",
+    "2024-07-15, 2024-07-20, true",
+    "2024-07-15, 2024-01-20, false"
+  })
+  void aWinterBoundDoesNotShowThatASummerValueIsInUtc(
+      String partition, String bound, boolean served) throws IOException {
+    String add =
+        with(table.file("a", 1), "partitionValues", "{'p':'%s 09:00:00'}".formatted(partition));
+    table.commit(
+        TestTable.PROTOCOL,
+        partitionedBy("timestamp"),
+        with(
+            add,
+            "stats",
+            "{'numRecords':1,'minValues':{'at':'%sT00:00:00.000Z'}}".formatted(bound)));
+
+    assertThat(publisher.inspect(table.source()).refusal() == null).isEqualTo(served);
   }
 
   @Test
@@ -237,7 +260,7 @@ class LoggedValuesTest {
     Files.writeString(
         file, Files.readString(file, ISO_8859_1).replace("parquet-mr", "parquet-rs"), ISO_8859_1);
 
-    assertThat(partitions(publish(null))).containsExactly(9 * 3_600_000_000L);
+    assertThat(partitions(publish(null))).containsExactly(NEW_YEAR_1972 + 9 * 3_600_000_000L);
   }
 
   @ParameterizedTest

@@ -2,6 +2,7 @@ package io.deltaberg.publish.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Suppliers;
 import io.deltaberg.delta.log.LogDiff;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.TableDefinition;
@@ -11,13 +12,25 @@ import io.deltaberg.table.UnservableException;
 import io.deltaberg.translate.schema.SchemaHistory;
 import io.deltaberg.translate.values.PartitionValues;
 import io.deltaberg.translate.values.Statistics;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.time.zone.ZoneRules;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Types;
 
 /** Checks that each added file's partition values have one clear meaning. */
 final class PartitionChecks {
+  /** In winter, the time of Britain, Ireland and Portugal is written with a Z as well. */
+  private static final ZoneRules LONDON = ZoneId.of("Europe/London").getRules();
+
   private final TableSource table;
   private final SchemaHistory history;
   private final Statistics statistics;
@@ -37,9 +50,11 @@ final class PartitionChecks {
         continue;
       }
       PartitionValues values = partitions.computeIfAbsent(change.definition(), this::valuesUnder);
+      Supplier<Boolean> utcInSummer =
+          Suppliers.memoize(() -> change.adds().stream().anyMatch(this::showsUtcInSummer));
       for (AddFile file : change.adds()) {
         try {
-          check(file, values);
+          check(file, values, utcInSummer);
         } catch (UnservableException unclear) {
           floor.reject(new AddedFile(file, change), unclear);
         }
@@ -54,9 +69,14 @@ final class PartitionChecks {
         requireNonNullElse(table.settings().partitionTimeZone(), ZoneOffset.UTC));
   }
 
-  private void check(AddFile file, PartitionValues values) {
+  private void check(AddFile file, PartitionValues values, Supplier<Boolean> utcInSummer) {
     String column = values.zonelessColumn(file.partitionValues()).orElse(null);
-    if (column != null && table.settings().partitionTimeZone() == null && !isInUtc(file)) {
+    if (column != null
+        && table.settings().partitionTimeZone() == null
+        && !isFromUtcWriter(file)
+        && !(statistics.showUtc(file)
+            && (values.timestamps(file.partitionValues()).noneMatch(PartitionChecks::isSummer)
+                || utcInSummer.get()))) {
       throw new UnservableException(
           ("the values of its timestamp partition column %s name no time zone, and nothing shows"
                   + " which one the writer of %s used")
@@ -67,12 +87,25 @@ final class PartitionChecks {
   }
 
   /** A checkpoint forgets who made a commit, but the footers of delta-rs name its Rust library. */
-  private boolean isInUtc(AddFile file) {
+  private boolean isFromUtcWriter(AddFile file) {
     FooterSummary footer = footers.get(file.path());
     String writer = footer == null ? "" : footer.verdict().layout().writer();
-    return file.loggedInUtc()
-        || writer.startsWith("delta-rs")
-        || writer.startsWith("parquet-rs")
-        || statistics.showUtc(file);
+    return file.loggedInUtc() || writer.startsWith("delta-rs") || writer.startsWith("parquet-rs");
+  }
+
+  private boolean showsUtcInSummer(AddFile file) {
+    if (!statistics.showUtc(file)) {
+      return false;
+    }
+    Metrics metrics = statistics.translate(file, 0);
+    Types.TimestampType instant = Types.TimestampType.withZone();
+    return Stream.of(metrics.lowerBounds(), metrics.upperBounds())
+        .flatMap(bounds -> bounds.entrySet().stream())
+        .filter(bound -> instant.equals(history.type(bound.getKey())))
+        .anyMatch(bound -> isSummer(Conversions.<Long>fromByteBuffer(instant, bound.getValue())));
+  }
+
+  private static boolean isSummer(long micros) {
+    return !LONDON.getOffset(Instant.EPOCH.plus(micros, ChronoUnit.MICROS)).equals(ZoneOffset.UTC);
   }
 }

@@ -9,8 +9,11 @@ import io.deltaberg.translate.schema.SchemaHistory;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.types.Types;
@@ -44,6 +47,15 @@ public final class PartitionValues {
   /** Callers must not change the result. */
   public StructLike of(Map<String, String> values) {
     return known.computeIfAbsent(values, this::translate).values();
+  }
+
+  /** The values of the {@code timestamp} columns, in microseconds. */
+  public Stream<Long> timestamps(Map<String, String> values) {
+    StructLike partition = of(values);
+    return IntStream.range(0, partition.size())
+        .filter(i -> type.fields().get(i).type().equals(Types.TimestampType.withZone()))
+        .mapToObj(i -> partition.get(i, Long.class))
+        .filter(Objects::nonNull);
   }
 
   /** A column whose value depends on the zone that this was given. */
