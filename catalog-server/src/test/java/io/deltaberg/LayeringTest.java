@@ -54,6 +54,7 @@ class LayeringTest {
           "storage.gcs",
           "storage",
           "config",
+          "readers",
           "auth",
           "auth.vending",
           "config.error");

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.deltaberg.config.Scalars.Size;
 import io.deltaberg.config.error.InvalidSettingException;
+import io.deltaberg.readers.KnownReader;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -18,7 +19,9 @@ record TableKeys(
     @Nullable ZoneId partitionTimeZone,
     @Nullable Duration maxStaleness,
     @Nullable History history,
-    @Nullable Duration gracePeriod) {
+    @Nullable Duration gracePeriod,
+    TableSettings.@Nullable UnservableColumns unservableColumns,
+    @Nullable List<KnownReader> acceptMisreads) {
 
   TableKeys {
     if (formatVersion != null && formatVersion != 2 && formatVersion != 3) {
@@ -26,6 +29,13 @@ record TableKeys(
     }
     if (gracePeriod != null && gracePeriod.toSeconds() < 1) {
       throw new InvalidSettingException("grace-period", "grace-period must be at least 1s");
+    }
+    for (KnownReader reader : requireNonNullElse(acceptMisreads, List.<KnownReader>of())) {
+      InvalidSettingException.require(
+          reader.loadsAs() == reader,
+          "accept-misreads",
+          "%s cannot be told from %s, so accept-misreads must name that one"
+              .formatted(reader.id(), reader.loadsAs().id()));
     }
   }
 
@@ -43,7 +53,9 @@ record TableKeys(
         partitionTimeZone != null ? partitionTimeZone.normalized() : inherited.partitionTimeZone(),
         requireNonNullElse(maxStaleness, inherited.maxStaleness()),
         history != null ? history.over(inherited.history()) : inherited.history(),
-        requireNonNullElse(gracePeriod, inherited.gracePeriod()));
+        requireNonNullElse(gracePeriod, inherited.gracePeriod()),
+        requireNonNullElse(unservableColumns, inherited.unservableColumns()),
+        requireNonNullElse(acceptMisreads, inherited.acceptMisreads()));
   }
 
   TableSettings forOneTable(TableSettings inherited) {

@@ -1,5 +1,6 @@
 package io.deltaberg.config;
 
+import io.deltaberg.readers.KnownReader;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param formatVersion 2 or 3, or null to keep the published version
  * @param maxCopySize bytes of live data files that may be served from repaired copies
  * @param partitionTimeZone of timestamp partition values that name none; null if it is not known
+ * @param acceptMisreads the readers that get the table even if they are known to misread it
  */
 public record TableSettings(
     List<Exclusion> columnExclusions,
@@ -21,7 +23,9 @@ public record TableSettings(
     @Nullable ZoneId partitionTimeZone,
     Duration maxStaleness,
     History history,
-    Duration gracePeriod) {
+    Duration gracePeriod,
+    UnservableColumns unservableColumns,
+    List<KnownReader> acceptMisreads) {
 
   public static final TableSettings DEFAULTS =
       new TableSettings(
@@ -32,10 +36,13 @@ public record TableSettings(
           null,
           Duration.ZERO,
           new History(100, 1000, false),
-          Duration.ofHours(24));
+          Duration.ofHours(24),
+          UnservableColumns.REFUSE,
+          List.of());
 
   public TableSettings {
     columnExclusions = List.copyOf(columnExclusions);
+    acceptMisreads = List.copyOf(acceptMisreads);
   }
 
   public List<String> excludeColumns() {
@@ -57,7 +64,9 @@ public record TableSettings(
         partitionTimeZone,
         maxStaleness,
         history,
-        gracePeriod);
+        gracePeriod,
+        unservableColumns,
+        acceptMisreads);
   }
 
   /** These settings, with another zone if one is given. */
@@ -72,7 +81,15 @@ public record TableSettings(
             zone.normalized(),
             maxStaleness,
             history,
-            gracePeriod);
+            gracePeriod,
+            unservableColumns,
+            acceptMisreads);
+  }
+
+  /** What becomes of a table that has a column that cannot be served exactly. */
+  public enum UnservableColumns {
+    REFUSE,
+    EXCLUDE
   }
 
   /** Which data files are served from repaired copies. */

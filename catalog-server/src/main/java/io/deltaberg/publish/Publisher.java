@@ -281,7 +281,9 @@ public final class Publisher {
                 : shape.zone(),
             table.settings().maxStaleness(),
             source.history(),
-            Duration.ofSeconds(source.graceSeconds())),
+            Duration.ofSeconds(source.graceSeconds()),
+            table.settings().unservableColumns(),
+            table.settings().acceptMisreads()),
         false);
   }
 

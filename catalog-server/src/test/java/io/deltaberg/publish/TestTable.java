@@ -1,5 +1,7 @@
 package io.deltaberg.publish;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.delta.kernel.internal.deletionvectors.Base85Codec;
@@ -72,6 +74,18 @@ final class TestTable {
         .putObject("configuration")
         .put("delta.appendOnly", "false")
         .put("s3.endpoint", "http://elsewhere.example");
+    return action.toString();
+  }
+
+  static String partitioned(String metadata, String column) throws IOException {
+    JsonNode action = new ObjectMapper().readTree(metadata);
+    action.withObjectProperty("metaData").putArray("partitionColumns").add(column);
+    return action.toString();
+  }
+
+  static String inPartition(String add, String column, String value) throws IOException {
+    JsonNode action = new ObjectMapper().readTree(add);
+    action.withObjectProperty("add").putObject("partitionValues").put(column, value);
     return action.toString();
   }
 
@@ -179,7 +193,9 @@ final class TestTable {
         null,
         Duration.ZERO,
         new TableSettings.History(100, keep, false),
-        Duration.ofHours(24));
+        Duration.ofHours(24),
+        TableSettings.UnservableColumns.REFUSE,
+        List.of());
   }
 
   /** Without the segments of facts, which no publication names. */

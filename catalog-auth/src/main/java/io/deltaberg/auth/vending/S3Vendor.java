@@ -62,9 +62,12 @@ public final class S3Vendor implements CredentialVendor {
     config.put("s3.secret-access-key", issued.secretAccessKey());
     config.put("s3.session-token", issued.sessionToken());
     config.put("s3.session-token-expires-at-ms", Long.toString(issued.expiration().toEpochMilli()));
+    // Iceberg Java reads the first key, and Polars the second.
     config.put("client.region", store.region());
+    config.put("s3.region", store.region());
     if (store.endpoint() != null) {
-      config.put("s3.endpoint", store.endpoint().toString());
+      // ClickHouse appends the bucket with no slash of its own; the other clients take either form.
+      config.put("s3.endpoint", store.endpoint().toString().replaceFirst("/*$", "/"));
     }
     if (store.pathStyle()) {
       config.put("s3.path-style-access", "true");

@@ -11,14 +11,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends a Delta table's cached reply, or 304. This is the server's hot path. */
 final class TableReply {
+  private static final String VARY =
+      String.join(", ", "Accept-Encoding", Delegation.HEADER, ReaderHeaders.NAMES);
+
   private record Members(
       Map<String, String> config, List<Delegation.Credential> storageCredentials) {}
 
   private TableReply() {}
 
-  static void send(Call call, LoadTableBody reply, Delegation.@Nullable Credential credential) {
+  static void send(Call call, LoadTableBody reply, Delegation.@Nullable Vended credential) {
     String etag = etag(reply, credential);
-    call.replyHeader("ETag", etag).replyHeader("Vary", "Accept-Encoding, " + Delegation.HEADER);
+    call.replyHeader("ETag", etag).replyHeader("Vary", VARY);
     if (matches(call.headerItems("If-None-Match"), etag)) {
       call.status(304);
       return;
@@ -40,12 +43,11 @@ final class TableReply {
   }
 
   /** After a 304 a client goes on with its old credential, so a new one must change the tag. */
-  private static String etag(LoadTableBody reply, Delegation.@Nullable Credential credential) {
+  private static String etag(LoadTableBody reply, Delegation.@Nullable Vended credential) {
     String etag = reply.etag();
     return credential == null
         ? etag
-        : "%s-%s\""
-            .formatted(etag.substring(0, etag.length() - 1), credential.expiresAt().toEpochMilli());
+        : etag.substring(0, etag.length() - 1) + "-" + credential.tag() + "\"";
   }
 
   /** A proxy that compresses replies hands our tag back as a weak one. */
@@ -54,9 +56,8 @@ final class TableReply {
         && (sent.contains(etag) || sent.contains("W/" + etag) || sent.contains("*"));
   }
 
-  /** In both places: PyIceberg and Java's Azure reader look only in {@code config}. */
-  private static byte[] members(Delegation.Credential credential) {
-    byte[] object = Json.write(new Members(credential.config(), List.of(credential)));
+  private static byte[] members(Delegation.Vended credential) {
+    byte[] object = Json.write(new Members(credential.config(), credential.forLoad()));
     return Arrays.copyOfRange(object, 1, object.length - 1);
   }
 }

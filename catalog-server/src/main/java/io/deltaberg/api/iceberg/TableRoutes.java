@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class TableRoutes {
   private final NativeObjects natives;
   private final Delegation delegation;
+  private final ReaderHeaders readers = new ReaderHeaders();
 
   TableRoutes(NativeObjects natives, Map<String, CredentialVendor> vendors) {
     this.natives = natives;
@@ -64,9 +65,9 @@ final class TableRoutes {
   }
 
   private void replyWithDelta(Call call, LoadedTable loaded, SnapshotMode snapshots) {
-    Optional<Delegation.Credential> credential =
+    Optional<Delegation.Vended> credential =
         Delegation.isRequested(call)
-            ? delegation.forDelta(call, loaded.location(), loaded.folder())
+            ? delegation.forDelta(call, readers.of(call), loaded.location(), loaded.folder())
             : Optional.empty();
     auditLoad(call, "version " + loaded.publication().deltaVersion());
     TableReply.send(
@@ -82,9 +83,12 @@ final class TableRoutes {
             .addAllConfig(loaded.config());
     if (Delegation.isRequested(call)) {
       delegation
-          .forNative(call, loaded.tableMetadata().location())
+          .forNative(call, readers.of(call), loaded.tableMetadata().location())
           .ifPresent(
-              vended -> reply.addAllConfig(vended.config()).addCredential(vended.toIceberg()));
+              vended -> {
+                reply.addAllConfig(vended.config());
+                vended.forLoad().forEach(each -> reply.addCredential(each.toIceberg()));
+              });
     }
     auditLoad(call, null);
     call.json(reply.build());
@@ -118,12 +122,18 @@ final class TableRoutes {
     call.await(
         loadDelta(call.warehouse(), call.table()),
         delta -> {
-          Optional<Delegation.Credential> credential =
+          Optional<Delegation.Vended> credential =
               delta.isPresent()
-                  ? delegation.forDelta(call, delta.get().location(), delta.get().folder())
+                  ? delegation.forDelta(
+                      call, readers.of(call), delta.get().location(), delta.get().folder())
                   : delegation.forNative(
-                      call, loadNative(call, SnapshotMode.REFS).tableMetadata().location());
-          call.json(Map.of("storage-credentials", credential.stream().toList()));
+                      call,
+                      readers.of(call),
+                      loadNative(call, SnapshotMode.REFS).tableMetadata().location());
+          call.json(
+              Map.of(
+                  "storage-credentials",
+                  credential.map(Delegation.Vended::forRenewal).stream().toList()));
         });
   }
 

@@ -57,16 +57,22 @@ public record PublishedMetadata(
         source.withEvents(later));
   }
 
-  /** Without the oldest snapshots, and the schemas that only they had. */
+  /**
+   * Without the oldest snapshots, and the schemas that only they had. The schema with the highest
+   * id stays, because manifests may name that id, and it must not be given to another schema.
+   */
   public PublishedMetadata expireBefore(int index, long nowMillis) {
     List<SnapshotRecord> kept = List.copyOf(snapshots.subList(index, snapshots.size()));
     Set<Integer> used = kept.stream().map(SnapshotRecord::schemaId).collect(Collectors.toSet());
+    int highest = schemas.stream().mapToInt(Schema::schemaId).max().orElseThrow();
     return new PublishedMetadata(
         uuid,
         location,
         formatVersion,
         Math.max(nowMillis, current().timestampMillis()),
-        schemas.stream().filter(schema -> used.contains(schema.schemaId())).toList(),
+        schemas.stream()
+            .filter(schema -> used.contains(schema.schemaId()) || schema.schemaId() == highest)
+            .toList(),
         specs,
         defaultSpecId,
         lastColumnId,

@@ -1,5 +1,7 @@
 package io.deltaberg.publish.write;
 
+import com.google.common.collect.MapMaker;
+import io.deltaberg.datafile.FileVerdict;
 import io.deltaberg.delta.log.LogDiff;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.LogPaths;
@@ -12,11 +14,14 @@ import io.deltaberg.table.TableSource;
 import io.deltaberg.translate.values.PartitionValues;
 import io.deltaberg.translate.values.Statistics;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Metrics;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +33,9 @@ public final class FileEntries {
   private final Map<String, FileInfo> copies;
   private final Map<TableDefinition, PartitionValues> partitions = new HashMap<>();
   private final Statistics statistics;
+
+  /** The columns that the files of each verdict lack. Keys go by identity. */
+  private final Map<FileVerdict, List<Integer>> absentColumns = new MapMaker().weakKeys().makeMap();
 
   /**
    * @param copies by the log's path
@@ -53,14 +61,15 @@ public final class FileEntries {
   /**
    * @param builder reused between files, because making one converts the partition type to Avro
    */
-  DataFile entry(DataFiles.Builder builder, AddFile file, StructLike partition) {
+  DataFile entry(
+      DataFiles.Builder builder, AddFile file, PartitionSpec spec, StructLike partition) {
     FooterSummary footer = footer(file);
     return builder
         .withPath(location(file, footer))
         .withFormat(FileFormat.PARQUET)
         .withFileSizeInBytes(size(file, footer))
         .withPartition(partition)
-        .withMetrics(metrics(file, footer))
+        .withMetrics(metrics(file, footer, spec, partition))
         .build();
   }
 
@@ -76,13 +85,14 @@ public final class FileEntries {
   }
 
   /** Whether an entry's metrics can stay when its file is added again. */
-  boolean hasCurrentMetrics(DataFile entry, AddFile file) {
+  boolean hasCurrentMetrics(DataFile entry, AddFile file, PartitionSpec spec) {
     FooterSummary footer = footer(file);
-    return (footer == null || footer.trustStatistics()) && statistics.agree(entry, file);
+    return (footer == null || footer.trustStatistics())
+        && statistics.agree(entry, file, knownNulls(footer, 0, spec, entry.partition()).keySet());
   }
 
-  Metrics metrics(AddFile file) {
-    return metrics(file, footer(file));
+  Metrics metrics(AddFile file, PartitionSpec spec, StructLike partition) {
+    return metrics(file, footer(file), spec, partition);
   }
 
   /** Null for a file that is missing. */
@@ -107,10 +117,33 @@ public final class FileEntries {
     return copy != null ? copy.size() : footer != null ? footer.size(file) : file.size();
   }
 
-  private Metrics metrics(AddFile file, @Nullable FooterSummary footer) {
+  private Metrics metrics(
+      AddFile file, @Nullable FooterSummary footer, PartitionSpec spec, StructLike partition) {
     long rows = rows(file, footer);
-    return footer != null && !footer.trustStatistics()
-        ? Statistics.none(rows)
-        : statistics.translate(file, rows);
+    Metrics logged =
+        footer != null && !footer.trustStatistics()
+            ? Statistics.none(rows)
+            : statistics.translate(file, rows);
+    return Statistics.withNullCounts(logged, knownNulls(footer, rows, spec, partition));
+  }
+
+  /**
+   * The null counts that Delta does not log, since all rows of a file agree: those of partition
+   * columns, and of columns that the file lacks. DuckDB before 1.5.2 loses rows without them.
+   */
+  private Map<Integer, Long> knownNulls(
+      @Nullable FooterSummary footer, long rows, PartitionSpec spec, StructLike partition) {
+    Map<Integer, Long> nulls = new HashMap<>();
+    if (footer != null) {
+      absentColumns
+          .computeIfAbsent(
+              footer.verdict(), verdict -> plan.history().absentColumns(verdict.found()))
+          .forEach(id -> nulls.put(id, rows));
+    }
+    List<PartitionField> fields = spec.fields();
+    for (int i = 0; i < fields.size(); i++) {
+      nulls.put(fields.get(i).sourceId(), partition.get(i, Object.class) == null ? rows : 0);
+    }
+    return nulls;
   }
 }

@@ -105,7 +105,11 @@ public final class SchemaAndSpecIds {
     return id;
   }
 
-  /** Through JSON, because the builder offers no way to choose a field's id. */
+  /**
+   * Through JSON, because the builder offers no way to choose a field's id. A manifest's header
+   * holds the schema that its spec is bound to, and ClickHouse checks it against the table's schema
+   * of the same id.
+   */
   private PartitionSpec bind(int specId, Map<Integer, Integer> sourcesByFieldId) {
     ObjectNode spec = JsonNodeFactory.instance.objectNode().put("spec-id", specId);
     ArrayNode fields = spec.putArray("fields");
@@ -117,7 +121,8 @@ public final class SchemaAndSpecIds {
                 .put("transform", "identity")
                 .put("source-id", sourceId)
                 .put("field-id", fieldId));
-    return PartitionSpecParser.fromJson(history.schema(), spec);
+    return PartitionSpecParser.fromJson(
+        requireNonNull(schemas.get(schemaIds.get(history.latest()))), spec);
   }
 
   /**

@@ -175,10 +175,13 @@ final class SnapshotWriter {
           "the live file %s was added again as another file".formatted(file.path()));
     }
     alreadyLive.add(file.path());
-    return entries.hasCurrentMetrics(entry, file)
+    return entries.hasCurrentMetrics(entry, file, spec)
         ? Optional.empty()
         : Optional.of(
-            DataFiles.builder(spec).copy(entry).withMetrics(entries.metrics(file)).build());
+            DataFiles.builder(spec)
+                .copy(entry)
+                .withMetrics(entries.metrics(file, spec, entry.partition()))
+                .build());
   }
 
   /** The removed entries go with the last part, which holds the next to leave, if any do. */
@@ -243,7 +246,7 @@ final class SnapshotWriter {
             parts,
             () -> {
               DataFiles.Builder builder = DataFiles.builder(spec);
-              return file -> tools.entries().entry(builder, file, partition(file));
+              return file -> tools.entries().entry(builder, file, spec, partition(file));
             });
     for (int i = 0; numbered && i < parts.size(); i++) {
       Manifests.setFirstRowId(

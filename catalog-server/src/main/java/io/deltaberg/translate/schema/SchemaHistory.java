@@ -265,6 +265,28 @@ public final class SchemaHistory {
     return types.keySet().stream().filter(id -> schema.findField(id) == null).toList();
   }
 
+  /**
+   * The primitive columns outside lists and maps, in the newest schema, that a file lacks. They are
+   * NULL in every row, unless they are partition columns.
+   *
+   * @param stored the ids of the columns that the file holds
+   */
+  public List<Integer> absentColumns(Set<Integer> stored) {
+    Set<Integer> defaulted = existenceDefaults().keySet();
+    return countable(schema().asStruct())
+        .filter(id -> !stored.contains(id) && !defaulted.contains(id))
+        .toList();
+  }
+
+  private static Stream<Integer> countable(Types.StructType struct) {
+    return struct.fields().stream()
+        .flatMap(
+            field ->
+                field.type().isStructType()
+                    ? countable(field.type().asStructType())
+                    : field.type().isPrimitiveType() ? Stream.of(field.fieldId()) : Stream.of());
+  }
+
   /** Null if no definition that is kept has the column. */
   public @Nullable Column column(int id) {
     return columns.get(id);

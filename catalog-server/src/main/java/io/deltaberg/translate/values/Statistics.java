@@ -103,23 +103,54 @@ public final class Statistics {
   }
 
   /**
-   * Whether a file's entry claims no more and no less than the log now does. Its null counts may
-   * stay when the file gains a deletion vector, as long as the log repeats them.
+   * Metrics with the null counts of some more columns, which win over the log's.
+   *
+   * @param nulls by field id
    */
-  public boolean agree(DataFile entry, AddFile file) {
-    Reading reading = read(file, entry.recordCount()).orElse(null);
-    Metrics now = reading == null ? none(entry.recordCount()) : reading.metrics(file);
-    return equal(entry.lowerBounds(), now.lowerBounds())
-        && equal(entry.upperBounds(), now.upperBounds())
-        && (equal(entry.nullValueCounts(), now.nullValueCounts())
-            || (reading != null
-                && file.deletionVector() != null
-                && equal(entry.nullValueCounts(), reading.nulls)));
+  public static Metrics withNullCounts(Metrics metrics, Map<Integer, Long> nulls) {
+    if (nulls.isEmpty()) {
+      return metrics;
+    }
+    Long rows = metrics.recordCount();
+    Map<Integer, Long> logged = requireNonNullElse(metrics.nullValueCounts(), Map.of());
+    MetricMap<Long> allNulls = new MetricMap<>(logged.size() + nulls.size());
+    MetricMap<Long> values = new MetricMap<>(logged.size() + nulls.size());
+    logged.forEach(
+        (id, count) -> {
+          if (!nulls.containsKey(id)) {
+            allNulls.add(id, count);
+          }
+        });
+    nulls.forEach(allNulls::add);
+    allNulls.forEach((id, count) -> values.add(id, rows));
+    return new Metrics(
+        rows, null, values, allNulls, null, metrics.lowerBounds(), metrics.upperBounds());
   }
 
-  private static <V> boolean equal(@Nullable Map<Integer, V> one, @Nullable Map<Integer, V> other) {
-    return new HashMap<>(requireNonNullElse(one, Map.of()))
-        .equals(new HashMap<>(requireNonNullElse(other, Map.of())));
+  /**
+   * Whether a file's entry claims no more and no less than the log now does. Its null counts may
+   * stay when the file gains a deletion vector, as long as the log repeats them.
+   *
+   * @param counted the columns whose null counts do not come from the log
+   */
+  public boolean agree(DataFile entry, AddFile file, Set<Integer> counted) {
+    Reading reading = read(file, entry.recordCount()).orElse(null);
+    Metrics now = reading == null ? none(entry.recordCount()) : reading.metrics(file);
+    return equal(entry.lowerBounds(), now.lowerBounds(), Set.of())
+        && equal(entry.upperBounds(), now.upperBounds(), Set.of())
+        && (equal(entry.nullValueCounts(), now.nullValueCounts(), counted)
+            || (reading != null
+                && file.deletionVector() != null
+                && equal(entry.nullValueCounts(), reading.nulls, counted)));
+  }
+
+  private static <V> boolean equal(
+      @Nullable Map<Integer, V> one, @Nullable Map<Integer, V> other, Set<Integer> ignored) {
+    Map<Integer, V> first = new HashMap<>(requireNonNullElse(one, Map.of()));
+    Map<Integer, V> second = new HashMap<>(requireNonNullElse(other, Map.of()));
+    first.keySet().removeAll(ignored);
+    second.keySet().removeAll(ignored);
+    return first.equals(second);
   }
 
   /**

@@ -134,6 +134,17 @@ class TableRoutesTest {
   }
 
   @Test
+  void icebergJavaThatCannotRenewIsNotToldWhereTo() {
+    HttpResponse<byte[]> old =
+        get(WARM, VEND[0], VEND[1], "X-Client-Version", "Apache Iceberg 1.8.1 (commit 9ce0fcf)")
+            .join();
+
+    assertThat(Json.read(old.body(), LoadTableResponse.class).config()).containsOnlyKeys("folder");
+    assertThat(old.headers().firstValue("ETag"))
+        .isNotEqualTo(get(WARM, VEND).join().headers().firstValue("ETag"));
+  }
+
+  @Test
   void aFolderWithAStrayLogGetsNoCredential() {
     assertThat(get("/v1/namespaces/default/tables/stray/credentials").join().statusCode())
         .isIn(400, 404);

@@ -1,0 +1,74 @@
+package io.deltaberg.readers;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who makes a request, as far as the reply depends on it. All versions of a reader that have the
+ * same faults have equal profiles, so there are few.
+ *
+ * @param reader null if the request names none that is known
+ * @param needsRowReader the traits for which vectorized reads must be off
+ * @param misread the traits that it reads wrong with no error
+ * @param renewsCredentials whether it may be told where to renew a vended credential
+ */
+public record ReaderProfile(
+    @Nullable KnownReader reader,
+    Set<Trait> needsRowReader,
+    Set<Trait> misread,
+    boolean renewsCredentials) {
+
+  public static final String ACCEPT_MISREADS_HEADER = "X-Deltaberg-Accept-Misreads";
+
+  /** An unknown reader gets the reply that is safe for all, which is also what is stored. */
+  public static final ReaderProfile UNKNOWN =
+      new ReaderProfile(
+          null, traits(ReaderFault.ALL, ReaderFault.Effect.NEEDS_ROW_READER), Set.of(), true);
+
+  /**
+   * From a request's {@code X-Client-Version} and {@code User-Agent}, either of which may be empty.
+   */
+  public static ReaderProfile identify(String clientVersion, String userAgent) {
+    for (String header : List.of(clientVersion, userAgent)) {
+      for (KnownReader reader : KnownReader.values()) {
+        Optional<ReaderVersion> version = reader.versionIn(header);
+        if (version.isPresent()) {
+          return of(reader, version.get());
+        }
+      }
+    }
+    return UNKNOWN;
+  }
+
+  private static ReaderProfile of(KnownReader reader, ReaderVersion version) {
+    List<ReaderFault> faults = ReaderFault.of(reader, version);
+    return new ReaderProfile(
+        reader,
+        // Only Iceberg Java heeds that property, so the others share the stored reply.
+        reader == KnownReader.SPARK
+            ? traits(faults, ReaderFault.Effect.NEEDS_ROW_READER)
+            : UNKNOWN.needsRowReader,
+        traits(faults, ReaderFault.Effect.MISREADS),
+        traits(faults, ReaderFault.Effect.NEEDS_FIXED_CREDENTIAL).isEmpty());
+  }
+
+  /** The same reader, run by somebody who knows that their queries avoid its faults. */
+  public ReaderProfile acceptingMisreads() {
+    return new ReaderProfile(reader, needsRowReader, Set.of(), renewsCredentials);
+  }
+
+  public boolean mayVectorize(Set<Trait> traits) {
+    return Collections.disjoint(needsRowReader, traits);
+  }
+
+  private static Set<Trait> traits(List<ReaderFault> faults, ReaderFault.Effect effect) {
+    return faults.stream()
+        .filter(fault -> fault.effect() == effect)
+        .map(ReaderFault::trait)
+        .collect(Collectors.toUnmodifiableSet());
+  }
+}
