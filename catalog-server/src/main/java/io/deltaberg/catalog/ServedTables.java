@@ -14,15 +14,16 @@ import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.StorageException;
 import io.deltaberg.table.CheckProgress;
+import io.deltaberg.table.CopyBudget;
 import io.deltaberg.table.NoDeltaTableException;
 import io.deltaberg.table.TableRefusedException;
 import io.deltaberg.table.TableSource;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -39,6 +40,7 @@ final class ServedTables {
   private final TableCache cache;
   private final Scheduler.Queue maintenance;
   private final WarehouseMeters meters;
+  private final CopyBudget copyBudget;
   private final Clock clock;
   private final Parallel parallel = new Parallel();
   private final Map<TableIdentifier, ServedTable> byName = new ConcurrentHashMap<>();
@@ -55,7 +57,9 @@ final class ServedTables {
     this.directory = directory;
     this.cache = cache;
     this.maintenance = maintenance;
-    this.meters = new WarehouseMeters(registry, settings.name(), byName.values(), clock);
+    this.copyBudget = new CopyBudget(settings.maxTotalCopySize(), this::adoptTablesWithCopies);
+    this.meters =
+        new WarehouseMeters(registry, settings.name(), byName.values(), copyBudget, clock);
     this.clock = clock;
   }
 
@@ -116,6 +120,7 @@ final class ServedTables {
         directory.commits(table, new LogFolder(table.storage(), parallel, table.location(), clock)),
         settings.settingsOf(name),
         /* reuseSettings= */ false,
+        copyBudget,
         new CheckProgress());
   }
 
@@ -163,7 +168,7 @@ final class ServedTables {
 
   /**
    * Puts published tables with copies on the clean-up timer even if nobody loads them, so that data
-   * erased from Delta does not live on in a copy.
+   * erased from Delta does not live on in a copy. It also measures their copies.
    */
   void adoptTablesWithCopies() {
     boolean anyCopies =
@@ -171,15 +176,30 @@ final class ServedTables {
                 Stream.of(settings.defaults()),
                 settings.tables().values().stream().map(WarehouseSettings.Table::settings))
             .anyMatch(table -> table.copy() != TableSettings.Copy.NEVER);
-    for (TableIdentifier name :
-        anyCopies ? directory.discover().tables() : List.<TableIdentifier>of()) {
-      if (!byName.containsKey(name)
-          && settings.settingsOf(name.toString()).copy() != TableSettings.Copy.NEVER) {
-        TableSource source = source(resolve(name));
-        if (source.storage().isFolder(new OutputPaths(source.folder()).copyFolder())) {
-          get(name);
-        }
+    if (anyCopies) {
+      parallel.forEach(directory.discover().tables(), Parallel.CALLS, this::adoptIfCopied);
+    }
+  }
+
+  private void adoptIfCopied(TableIdentifier name) {
+    if (settings.settingsOf(name.toString()).copy() == TableSettings.Copy.NEVER) {
+      return;
+    }
+    try {
+      TableSource source = source(resolve(name));
+      if (byName.containsKey(name) && copyBudget.knows(source.folder())) {
+        return;
       }
+      String copies = new OutputPaths(source.folder()).copyFolder();
+      if (source.storage().isFolder(copies)) {
+        LongAdder bytes = new LongAdder();
+        source.storage().walk(copies, file -> bytes.add(file.size()));
+        copyBudget.noteFound(source.folder(), bytes.sum());
+        get(name);
+      }
+    } catch (NoSuchTableException | TableRefusedException e) {
+      // This search also runs for the load of another table, which must not fail with this one.
+      LOG.debug("The copies of {} are not counted", name, e);
     }
   }
 

@@ -1,6 +1,7 @@
 package io.deltaberg.catalog;
 
 import io.deltaberg.catalog.TableStatus.State;
+import io.deltaberg.table.CopyBudget;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -36,7 +37,11 @@ final class WarehouseMeters {
   private final Counter refusals;
 
   WarehouseMeters(
-      MeterRegistry registry, String warehouse, Collection<ServedTable> tables, Clock clock) {
+      MeterRegistry registry,
+      String warehouse,
+      Collection<ServedTable> tables,
+      CopyBudget copies,
+      Clock clock) {
     Tags tags = Tags.of("warehouse", warehouse);
     loads =
         Stream.of(Load.values())
@@ -70,6 +75,11 @@ final class WarehouseMeters {
           .tags(tags.and("state", label(state)))
           .register(registry);
     }
+    Gauge.builder("deltaberg.copies", copies::totalBytes)
+        .description("What repaired copies take in storage, with those being written")
+        .baseUnit("bytes")
+        .tags(tags)
+        .register(registry);
     Gauge.builder("deltaberg.lag", () -> lagMillis(tables, clock) / 1000.0)
         .description("The longest that any table has been known to be behind its log")
         .baseUnit("seconds")

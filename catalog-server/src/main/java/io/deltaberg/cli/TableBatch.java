@@ -45,6 +45,7 @@ final class TableBatch {
           found.commits(),
           found.settings(),
           reuseSettings,
+          found.copyBudget(),
           progress);
     }
 

@@ -48,6 +48,7 @@ public final class SettingsFile {
       @Nullable StorageSettings storage,
       @Nullable VendingSettings vending,
       @Nullable RefreshSettings refresh,
+      @Nullable Size maxTotalCopySize,
       @Nullable Map<String, Table> tables,
       @Inline TableKeys defaults) {}
 
@@ -136,6 +137,7 @@ public final class SettingsFile {
         requireNonNullElse(entry.storage(), StorageSettings.DEFAULTS),
         entry.vending(),
         requireNonNullElse(entry.refresh(), RefreshSettings.NONE),
+        entry.maxTotalCopySize() == null ? Long.MAX_VALUE : entry.maxTotalCopySize().bytes(),
         defaults,
         tables);
   }

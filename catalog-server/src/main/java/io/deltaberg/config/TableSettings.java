@@ -96,7 +96,13 @@ public record TableSettings(
   public enum Copy {
     NEVER,
     WHEN_NEEDED,
-    FOR_FIELD_IDS
+    FOR_FIELD_IDS,
+    PORTABLE;
+
+    /** Whether every published file then has all field ids, so that none needs a name mapping. */
+    public boolean givesAllIds() {
+      return this == FOR_FIELD_IDS || this == PORTABLE;
+    }
   }
 
   /**

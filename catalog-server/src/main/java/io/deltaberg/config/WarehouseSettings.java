@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param location the folder of tables; null if a catalog names them
  * @param allowedLocations where a catalog's tables may lie; empty without a catalog
  * @param exclude patterns over dotted names, in which {@code *} and {@code ?} are wildcards
+ * @param maxTotalCopySize bytes that the repaired copies of all tables may take in storage
  * @param defaults in force for the tables that {@code tables} does not name
  * @param tables by dotted name, which always includes the namespace
  */
@@ -29,6 +30,7 @@ public record WarehouseSettings(
     StorageSettings storage,
     @Nullable VendingSettings vending,
     RefreshSettings refresh,
+    long maxTotalCopySize,
     TableSettings defaults,
     Map<String, Table> tables) {
 
@@ -100,6 +102,7 @@ public record WarehouseSettings(
         StorageSettings.DEFAULTS,
         null,
         RefreshSettings.NONE,
+        Long.MAX_VALUE,
         defaults,
         Map.of());
   }

@@ -1,5 +1,6 @@
 package io.deltaberg.datafile;
 
+import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.TableDefinition;
 import io.deltaberg.parquet.FileFacts;
@@ -54,13 +55,15 @@ public final class FileJudge {
   private final SchemaHistory history;
   private final Statistics statistics;
   private final @Nullable ZoneId zone;
+  private final TableSettings.Copy copy;
   private final Map<Case, FileVerdict> verdicts = new ConcurrentHashMap<>();
   private final Map<TableDefinition, Partitioning> partitionings = new ConcurrentHashMap<>();
 
   /**
    * @param zone the writer's, if the settings name it
    */
-  public FileJudge(SchemaHistory history, @Nullable ZoneId zone) {
+  public FileJudge(SchemaHistory history, @Nullable ZoneId zone, TableSettings.Copy copy) {
+    this.copy = copy;
     this.history = history;
     this.statistics = Statistics.ofWholeNumbers(history);
     this.zone = zone;
@@ -133,6 +136,6 @@ public final class FileJudge {
     if (verdicts.size() >= FileLayouts.MAX_SHARED) {
       verdicts.clear();
     }
-    return verdicts.computeIfAbsent(given, each -> LayoutCheck.check(history, each, zone));
+    return verdicts.computeIfAbsent(given, each -> LayoutCheck.check(history, each, zone, copy));
   }
 }

@@ -3,6 +3,7 @@ package io.deltaberg.datafile;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.protocol.DeltaType;
 import io.deltaberg.parquet.FileLayout;
 import io.deltaberg.parquet.ParquetValues;
@@ -53,6 +54,9 @@ final class LayoutCheck {
   private final LegacyCalendar calendar;
   private final boolean hasIds;
 
+  /** Whether a copy must also suit the readers that mishandle INT96 or ignore partition values. */
+  private final boolean portable;
+
   private final Map<Integer, Misreading> misread = new TreeMap<>();
   private final Set<String> readerErrors = new TreeSet<>();
   private final Set<VectorizationFault> vectorizationFaults =
@@ -74,8 +78,10 @@ final class LayoutCheck {
   private int nextSpareId = FIRST_SPARE_ID;
   private boolean keepsData = true;
 
-  private LayoutCheck(SchemaHistory history, FileJudge.Case given, @Nullable ZoneId zone) {
+  private LayoutCheck(
+      SchemaHistory history, FileJudge.Case given, @Nullable ZoneId zone, TableSettings.Copy copy) {
     this.history = history;
+    this.portable = copy == TableSettings.Copy.PORTABLE;
     this.given = given;
     this.layout = given.layout();
     this.standard = new StandardLayout(layout.schema());
@@ -94,14 +100,18 @@ final class LayoutCheck {
   /**
    * @param zone the writer's, if the settings name it
    */
-  static FileVerdict check(SchemaHistory history, FileJudge.Case given, @Nullable ZoneId zone) {
-    return new LayoutCheck(history, given, zone).verdict();
+  static FileVerdict check(
+      SchemaHistory history, FileJudge.Case given, @Nullable ZoneId zone, TableSettings.Copy copy) {
+    return new LayoutCheck(history, given, zone, copy).verdict();
   }
 
   private FileVerdict verdict() {
     MessageType source = standard.schema();
     List<Type> fields = members(ColumnMatch.root(source));
     history.existenceDefaults().keySet().forEach(id -> addDefault(id, fields));
+    if (portable) {
+      given.partitionColumns().forEach(id -> addPartitionColumn(id, fields));
+    }
     if (lacksSomeId) {
       foundOnlyById.forEach(id -> note(id, Misreading.MISSING_ID));
     }
@@ -290,7 +300,7 @@ final class LayoutCheck {
       note(id, legacy ? Misreading.LEGACY_CALENDAR : Misreading.STORED_TYPE);
     } else if (layout.hasBloomFilter(column) && StoredTypes.defeatsBloomFilter(stored)) {
       note(id, Misreading.BLOOM_FILTER);
-    } else {
+    } else if (!portable || StoredTypes.isPortable(stored, wanted)) {
       // The vectorized reader takes only top-level columns, but INT96 is noted wherever it lies.
       VectorizationFault fault = StoredTypes.vectorizationFault(stored, layout.encodings(column));
       if (fault != null && (match.path().size() == 1 || fault == VectorizationFault.INT96)) {
@@ -335,13 +345,30 @@ final class LayoutCheck {
         || !StoredTypes.isReadAsIs(stored, wanted)
         || StoredTypes.failsInPyIceberg(stored, wanted)) {
       noteError(match, stored == null ? "a group" : describe(stored));
-    } else {
+    } else if (!portable || (StoredTypes.isPortable(stored, wanted) && !hasOtherId(match))) {
       return stored;
     }
-    String name = match.field().getName();
+    return rewrittenPartition(id, match.field().getName());
+  }
+
+  private static boolean hasOtherId(ColumnMatch match) {
+    return match.field().getId() != null && match.field().getId().intValue() != match.id();
+  }
+
+  private void addPartitionColumn(int id, List<Type> fields) {
+    if (!found.contains(id)) {
+      String name = requireNonNull(history.column(id)).physicalName();
+      // In id mode, a field of this name may belong to no column.
+      fields.removeIf(field -> field.getName().equals(name));
+      fields.add(rewrittenPartition(id, name).withId(id));
+    }
+  }
+
+  /** The field in which a copy holds the partition value that the log gives. */
+  private Type rewrittenPartition(int id, String name) {
     rewrittenPartitions.put(name, given.partitionColumns().indexOf(id));
     keepsData = false;
-    return StoredTypes.standard(wanted, Type.Repetition.OPTIONAL, name);
+    return StoredTypes.standard(requireNonNull(history.type(id)), Type.Repetition.OPTIONAL, name);
   }
 
   /** Iceberg reads a column that a file lacks as NULL, and Delta as its existence default. */

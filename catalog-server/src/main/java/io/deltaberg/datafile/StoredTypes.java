@@ -67,6 +67,13 @@ final class StoredTypes {
     };
   }
 
+  /** Of a column that is read as it is: whether {@code copy: portable} may leave it so. */
+  static boolean isPortable(PrimitiveType stored, Type wanted) {
+    return !(wanted instanceof Types.TimestampType timestamp)
+        || (stored.getLogicalTypeAnnotation() instanceof TimestampLogicalTypeAnnotation annotation
+            && annotation.isAdjustedToUTC() == timestamp.shouldAdjustToUTC());
+  }
+
   /** Of a column that is read as it is: whether PyIceberg fails on it, or on a filter by it. */
   static boolean failsInPyIceberg(PrimitiveType stored, Type wanted) {
     LogicalTypeAnnotation logical = stored.getLogicalTypeAnnotation();

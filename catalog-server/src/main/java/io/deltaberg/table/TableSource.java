@@ -16,6 +16,7 @@ import java.time.InstantSource;
  * @param parallel the warehouse's helpers, for overlapping calls to its store
  * @param reuseSettings whether the settings that shaped the stored publication, if there is one,
  *     win over {@code settings}; for commands that were given no settings file
+ * @param copyBudget shared by the tables of the warehouse
  * @param progress where a translation reports how far it is
  */
 public record TableSource(
@@ -28,6 +29,7 @@ public record TableSource(
     CommitSource commits,
     TableSettings settings,
     boolean reuseSettings,
+    CopyBudget copyBudget,
     CheckProgress progress) {
 
   /** A table whose commits are those in its folder. */
@@ -49,6 +51,7 @@ public record TableSource(
         new LogFolder(storage, new Parallel(), location, InstantSource.system()),
         settings,
         reuseSettings,
+        CopyBudget.unlimited(),
         new CheckProgress());
   }
 
@@ -63,6 +66,7 @@ public record TableSource(
         commits,
         other,
         reuse,
+        copyBudget,
         progress);
   }
 }

@@ -5,6 +5,7 @@ import static org.apache.parquet.column.ParquetProperties.WriterVersion.PARQUET_
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.deltaberg.config.TableSettings;
 import io.deltaberg.parquet.FileLayout;
 import io.deltaberg.parquet.FileLayouts;
 import io.deltaberg.parquet.FooterReader;
@@ -77,7 +78,39 @@ class LayoutCheckTest {
 
   private static FileVerdict check(SchemaHistory history, FileLayout layout) {
     return LayoutCheck.check(
-        history, new FileJudge.Case(layout, List.of(), Set.of(), Set.of()), null);
+        history,
+        new FileJudge.Case(layout, List.of(), Set.of(), Set.of()),
+        null,
+        TableSettings.Copy.NEVER);
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          optional int64 t (TIMESTAMP(MICROS,true)) = 1; optional int32 p = 2;  | true
+          optional int64 t (TIMESTAMP(MICROS,true)); optional int32 p;          | true
+          optional int64 t (TIMESTAMP(MICROS,true)) = 1; optional int32 p = 9;  | false
+          optional int64 t (TIMESTAMP(MICROS,true)) = 1;                        | false
+          optional int64 t (TIMESTAMP(MICROS,false)) = 1; optional int32 p = 2; | false
+          optional int96 t = 1; optional int32 p = 2;                           | false
+          """)
+  void aPortableCopyHasIdsPartitionColumnsAndMicroseconds(String fields, boolean keepsData)
+      throws IOException {
+    FileLayout layout = write(fields, UnaryOperator.identity(), null);
+
+    Repair repair =
+        LayoutCheck.check(
+                Definitions.history(Definitions.of("t:timestamp p:integer", "p")),
+                new FileJudge.Case(layout, List.of(2), Set.of(), Set.of()),
+                null,
+                TableSettings.Copy.PORTABLE)
+            .repair();
+
+    assertThat(repair.keepsData()).isEqualTo(keepsData);
+    assertThat(repair.target())
+        .isEqualTo(schema("optional int64 t (TIMESTAMP(MICROS,true)) = 1; optional int32 p = 2;"));
   }
 
   private static SchemaHistory table(String columns) {

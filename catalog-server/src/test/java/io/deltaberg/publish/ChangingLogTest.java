@@ -12,6 +12,7 @@ import io.deltaberg.publish.format.Publication;
 import io.deltaberg.publish.format.PublicationEvent;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.table.CheckProgress;
+import io.deltaberg.table.CopyBudget;
 import io.deltaberg.table.NoDeltaTableException;
 import io.deltaberg.table.TableSource;
 import java.io.IOException;
@@ -153,6 +154,7 @@ class ChangingLogTest {
         new LogFolder(store, PARALLEL, TABLE, () -> Instant.ofEpochMilli(now.get())),
         TableSettings.DEFAULTS,
         false,
+        CopyBudget.unlimited(),
         new CheckProgress());
   }
 

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import org.apache.iceberg.ContentFile;
 import org.jspecify.annotations.Nullable;
@@ -187,13 +188,15 @@ public final class CleanUp {
 
   private void deleteOrphanedCopies(Map<String, FileInfo> stored, Set<String> live) {
     LogPaths paths = new LogPaths(table.location());
+    List<FileInfo> copies =
+        stored.values().stream()
+            .filter(file -> Locations.isInside(file.location(), own.copyFolder()))
+            .toList();
+    AtomicLong keptBytes = new AtomicLong(copies.stream().mapToLong(FileInfo::size).sum());
     table
         .parallel()
         .forEach(
-            stored.values().stream()
-                .filter(file -> Locations.isInside(file.location(), own.copyFolder()))
-                .filter(file -> !live.contains(file.location()))
-                .toList(),
+            copies.stream().filter(file -> !live.contains(file.location())).toList(),
             Parallel.CALLS,
             file -> {
               boolean orphaned =
@@ -203,8 +206,10 @@ public final class CleanUp {
                       .orElse(file.modifiedMillis() < nowMillis - LONGEST_TRANSLATION.toMillis());
               if (orphaned) {
                 storage.delete(file.location());
+                keptBytes.addAndGet(-file.size());
               }
             });
+    table.copyBudget().noteMeasured(table.folder(), keptBytes.get());
   }
 
   /** Snapshots that were superseded a grace period ago, and whose version has left Delta's log. */

@@ -2,7 +2,6 @@ package io.deltaberg.publish.format;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.protocol.DeltaMetadata;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -126,7 +125,7 @@ public final class MetadataWriter {
    * Readers need no mapping if every file has ids, and Delta will not clone a table that has one.
    */
   static String nameMappingKey(PublicationState source) {
-    return source.shape().copy() == TableSettings.Copy.FOR_FIELD_IDS
+    return source.shape().copy().givesAllIds()
         ? "deltaberg.name-mapping"
         : TableProperties.DEFAULT_NAME_MAPPING;
   }

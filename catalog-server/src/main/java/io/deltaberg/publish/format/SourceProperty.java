@@ -145,6 +145,7 @@ record SourceProperty(
         case NEVER -> "NEVER";
         case WHEN_NEEDED -> "WHEN_NEEDED";
         case FOR_FIELD_IDS -> "FOR_FIELD_IDS";
+        case PORTABLE -> "PORTABLE";
       };
     }
 

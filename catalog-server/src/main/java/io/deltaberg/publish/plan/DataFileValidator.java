@@ -101,8 +101,7 @@ final class DataFileValidator {
             return;
           }
           if (footer.misread().isEmpty()) {
-            if (shape.copy() == TableSettings.Copy.FOR_FIELD_IDS
-                && footer.verdict().lacksSomeId()) {
+            if (shape.copy().givesAllIds() && footer.verdict().lacksSomeId()) {
               reject(addition, lacksIds(file));
             }
             return;

@@ -89,7 +89,9 @@ public final class FooterSurvey {
     this.tableId = history.latest().metadata().id();
     this.paths = new LogPaths(table.location());
     this.reader = new FooterReader(table.storage(), store.layouts());
-    this.judge = new FileJudge(history, shape.partitionTimeZone() == null ? null : shape.zone());
+    this.judge =
+        new FileJudge(
+            history, shape.partitionTimeZone() == null ? null : shape.zone(), shape.copy());
     this.summaries = new AtomicReferenceArray<>(added.size());
     for (LogDiff change : changes) {
       partitionings.put(change, judge.partitioning(change.definition()));
@@ -236,10 +238,12 @@ public final class FooterSurvey {
   }
 
   private FooterSummary ordinary(FileVerdict verdict) {
-    boolean needsIds = shape.copy() == TableSettings.Copy.FOR_FIELD_IDS && verdict.lacksSomeId();
+    boolean needsIds = shape.copy().givesAllIds() && verdict.lacksSomeId();
+    boolean needsRewrite =
+        shape.copy() == TableSettings.Copy.PORTABLE && !verdict.repair().keepsData();
     boolean helps = shape.copy() != TableSettings.Copy.NEVER && !verdict.readerErrors().isEmpty();
     return new FooterSummary(
-        -1, -1, true, verdict, needsIds || helps || !verdict.misread().isEmpty());
+        -1, -1, true, verdict, needsIds || needsRewrite || helps || !verdict.misread().isEmpty());
   }
 
   /** Null if the file is missing or unreadable, or no change adds it. */

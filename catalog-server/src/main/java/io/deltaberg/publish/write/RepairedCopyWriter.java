@@ -24,10 +24,13 @@ import io.deltaberg.table.TableSource;
 import io.deltaberg.table.UnservableException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.LongStream;
 import org.apache.iceberg.StructLike;
 
-/** Makes the repaired copies that a plan needs, and keeps them within {@code max-copy-size}. */
+/** Makes the repaired copies that a plan needs, if the warehouse's budget has room for them. */
 final class RepairedCopyWriter {
   /** A copy holds a row group in memory. */
   private static final int AT_ONCE = Math.min(Parallel.CORES, 4);
@@ -47,8 +50,17 @@ final class RepairedCopyWriter {
   private final LogPaths paths;
   private final FooterReader footers;
 
-  /** Finding the copies that exist is no progress, and so no reason to let others go first. */
-  private volatile boolean madeOne;
+  /**
+   * A copy that the plan needs.
+   *
+   * @param removedAt the version that removes the data file, or {@link FileRemovals#NEVER}
+   */
+  private record Copy(
+      AddFile file, FooterSummary footer, StructLike partition, long removedAt, String location) {
+    long sourceSize() {
+      return footer.size(file);
+    }
+  }
 
   RepairedCopyWriter(TableSource table, Plan plan, FileRemovals fates) {
     this.fates = fates;
@@ -62,56 +74,101 @@ final class RepairedCopyWriter {
   /** By the log's path. Copies that an earlier attempt or another replica made are reused. */
   Map<String, FileInfo> make(HeapReservation heap) {
     Map<String, FileInfo> copies = new ConcurrentHashMap<>();
-    if (!plan.toCopy().isEmpty()) {
-      List<AddedFile> all = List.copyOf(plan.toCopy().values());
-      long largest = all.stream().mapToLong(each -> each.file().size()).max().orElse(0);
-      heap.use(Math.min(AT_ONCE, all.size()) * HEAP_PER_BYTE * Math.min(largest, ROW_GROUP_BYTES));
-      for (int start = 0; start < all.size(); start += BATCH) {
-        if (madeOne) {
+    List<Copy> all = plan.toCopy().values().stream().map(this::locate).toList();
+    table
+        .parallel()
+        .forEach(
+            all,
+            Parallel.CALLS,
+            copy -> findWhole(copy).ifPresent(found -> copies.put(copy.file().path(), found)));
+    List<Copy> missing =
+        all.stream().filter(copy -> !copies.containsKey(copy.file().path())).toList();
+    if (!missing.isEmpty()) {
+      writeAll(missing, heap, copies);
+    }
+    return copies;
+  }
+
+  private Copy locate(AddedFile sighting) {
+    AddFile file = sighting.file();
+    FooterSummary footer = requireNonNull(plan.footers().get(file.path()));
+    long removedAt = fates.ofPath(file.path(), sighting.change().version());
+    StructLike partition;
+    try {
+      partition = plan.footers().partition(sighting);
+    } catch (UnservableException e) {
+      throw Replan.unlessLive(removedAt, e);
+    }
+    String repair = footer.verdict().repair().recipe(partition);
+    String recipe = "%d %d %s".formatted(footer.size(file), file.modifiedMillis(), repair);
+    return new Copy(file, footer, partition, removedAt, own.copy(file.path(), recipe));
+  }
+
+  /** Deletes a damaged copy. Replicas must agree on one size, so no other is ever replaced. */
+  private Optional<FileInfo> findWhole(Copy copy) {
+    Optional<FileInfo> found = table.storage().stat(copy.location());
+    if (found.isPresent() && !isWhole(found.get(), copy.footer().rows(copy.file()))) {
+      table.storage().delete(copy.location());
+      return Optional.empty();
+    }
+    return found;
+  }
+
+  private void writeAll(List<Copy> missing, HeapReservation heap, Map<String, FileInfo> written) {
+    long largest = missing.stream().mapToLong(Copy::sourceSize).max().orElseThrow();
+    heap.use(
+        Math.min(AT_ONCE, missing.size()) * HEAP_PER_BYTE * Math.min(largest, ROW_GROUP_BYTES));
+    long reserved = reserve(missing);
+    LongAdder used = new LongAdder();
+    try {
+      for (int start = 0; start < missing.size(); start += BATCH) {
+        if (start > 0) {
           heap.yieldIfOverdue();
         }
         table
             .parallel()
             .forEach(
-                all.subList(start, Math.min(all.size(), start + BATCH)),
+                missing.subList(start, Math.min(missing.size(), start + BATCH)),
                 AT_ONCE,
-                sighting -> copies.put(sighting.file().path(), make(sighting)));
+                copy -> {
+                  FileInfo file = write(copy);
+                  used.add(file.size());
+                  written.put(copy.file().path(), file);
+                });
       }
+    } finally {
+      table.copyBudget().add(table.folder(), used.sum() - reserved);
     }
-    return copies;
   }
 
-  private FileInfo make(AddedFile sighting) {
-    AddFile file = sighting.file();
-    String source = paths.location(file.path());
-    FooterSummary footer = requireNonNull(plan.footers().get(file.path()));
-    long size = footer.size(file);
-    Repair repair = footer.verdict().repair();
-    long fate = fates.ofPath(file.path(), sighting.change().version());
-    StructLike partition;
+  /** If there is no room, the older versions are given up before the table is. */
+  private long reserve(List<Copy> missing) {
+    long bytes = missing.stream().mapToLong(Copy::sourceSize).sum();
     try {
-      partition = plan.footers().partition(sighting);
-    } catch (UnservableException e) {
-      throw Replan.unlessLive(fate, e);
+      table.copyBudget().reserve(table.folder(), bytes);
+      return bytes;
+    } catch (UnservableException noRoom) {
+      LongStream removals =
+          missing.stream().mapToLong(Copy::removedAt).filter(at -> at != FileRemovals.NEVER);
+      throw Replan.unlessLive(removals.max().orElse(FileRemovals.NEVER), noRoom);
     }
-    String recipe = "%d %d %s".formatted(size, file.modifiedMillis(), repair.recipe(partition));
-    String location = own.copy(file.path(), recipe);
-    Storage storage = table.storage();
-    FileInfo copy = storage.stat(location).orElse(null);
-    if (copy != null && isWhole(copy, footer.rows(file))) {
-      return copy;
-    }
-    madeOne = true;
-    // Replicas must agree on one size, so only a damaged copy is ever replaced.
-    if (copy != null) {
-      storage.delete(location);
-    }
+  }
 
+  private FileInfo write(Copy copy) {
+    Storage storage = table.storage();
+    String source = paths.location(copy.file().path());
+    String location = copy.location();
+    Repair repair = copy.footer().verdict().repair();
     try {
-      repair.apply(storage, source, size, partition, content -> storage.create(location, content));
+      repair.apply(
+          storage,
+          source,
+          copy.sourceSize(),
+          copy.partition(),
+          content -> storage.create(location, content));
     } catch (MalformedParquetException e) {
       throw Replan.unlessLive(
-          fate,
+          copy.removedAt(),
           new UnservableException(
               "the data file %s cannot be repaired (%s)".formatted(source, e.getMessage()),
               "Rewrite it with a Delta writer",
@@ -120,7 +177,7 @@ final class RepairedCopyWriter {
     } catch (StorageException e) {
       // Stored facts outlive a file that has been vacuumed.
       if (storage.stat(source).isEmpty()) {
-        throw Replan.unlessLive(fate, UnservableException.missingDataFile(source));
+        throw Replan.unlessLive(copy.removedAt(), UnservableException.missingDataFile(source));
       }
       throw e;
     }
