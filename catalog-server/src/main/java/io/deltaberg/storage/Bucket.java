@@ -59,6 +59,9 @@ public interface Bucket extends AutoCloseable {
     return true;
   }
 
+  /** See {@link Storage#readingWith}. The credential is one of this bucket's cloud. */
+  Bucket readingWith(TableCredential credential);
+
   @Override
   void close();
 

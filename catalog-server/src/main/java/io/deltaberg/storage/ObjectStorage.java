@@ -37,9 +37,18 @@ public final class ObjectStorage implements Storage {
    * @param deadline the longest that a call may take, before the time for the bytes that it moves
    */
   public ObjectStorage(String root, Bucket bucket, Duration deadline) {
+    this(root, bucket, new CallDeadline(deadline));
+  }
+
+  private ObjectStorage(String root, Bucket bucket, CallDeadline deadline) {
     this.root = root;
     this.bucket = bucket;
-    this.deadline = new CallDeadline(deadline);
+    this.deadline = deadline;
+  }
+
+  @Override
+  public Storage readingWith(String folder, TableCredential credential) {
+    return new ObjectStorage(root, bucket.readingWith(credential), deadline);
   }
 
   @Override

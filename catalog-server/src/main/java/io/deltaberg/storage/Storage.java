@@ -58,6 +58,15 @@ public interface Storage extends AutoCloseable {
   /** Deletes a file; an absent one is no error. */
   void delete(String location);
 
+  /**
+   * Reads a folder with a credential in place of this storage's identity. The result shares this
+   * one's connections, so it is cheap and must not be closed. It is for reading only. A disk has no
+   * credentials, and returns itself.
+   */
+  default Storage readingWith(String folder, TableCredential credential) {
+    return this;
+  }
+
   @Override
   void close();
 

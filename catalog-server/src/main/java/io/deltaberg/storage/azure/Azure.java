@@ -1,5 +1,11 @@
 package io.deltaberg.storage.azure;
 
+import io.deltaberg.storage.TableCredential;
+import com.azure.core.credential.AccessToken;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import reactor.core.publisher.Mono;
+import com.azure.storage.blob.BlobContainerClient;
 import com.azure.core.credential.TokenCredential;
 import com.azure.core.http.HttpHeaderName;
 import com.azure.core.http.HttpPipelineCallContext;
@@ -56,8 +62,21 @@ public final class Azure {
   }
 
   private Bucket bucket(BlobServiceClientBuilder builder, AzureTransport http) {
-    BlobServiceClient service = builder.addPolicy(new AzureReplyCheck()).buildClient();
-    return new AzureBucket(service.getBlobContainerClient(container), http);
+    return new AzureBucket(container(builder), http, credential -> container(holding(credential, http)));
+  }
+
+  private BlobContainerClient container(BlobServiceClientBuilder builder) {
+    return builder.addPolicy(new AzureReplyCheck()).buildClient().getBlobContainerClient(container);
+  }
+
+  private BlobServiceClientBuilder holding(TableCredential credential, AzureTransport http) {
+    if (credential instanceof TableCredential.AzureSas sas) {
+      return service(http).sasToken(sas.token());
+    }
+    // Whoever holds the token replaces this client before the token ends.
+    AccessToken token =
+        new AccessToken(((TableCredential.BearerToken) credential).token(), OffsetDateTime.now(ZoneOffset.UTC).plusDays(1));
+    return service(http).credential(request -> Mono.just(token));
   }
 
   public CredentialVendor vendor(VendingSettings vending) {

@@ -21,6 +21,7 @@ import com.azure.storage.blob.options.BlockBlobSimpleUploadOptions;
 import com.azure.storage.blob.specialized.BlockBlobClient;
 import io.deltaberg.storage.Bucket;
 import io.deltaberg.storage.ContentStream;
+import io.deltaberg.storage.TableCredential;
 import io.deltaberg.storage.WriteMode;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -32,6 +33,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A container in Azure Blob Storage or Data Lake Storage Gen2. */
@@ -40,10 +42,20 @@ final class AzureBucket implements Bucket {
 
   private final BlobContainerClient container;
   private final AzureTransport http;
+  private final Function<TableCredential, BlobContainerClient> readers;
 
-  AzureBucket(BlobContainerClient container, AzureTransport http) {
+  AzureBucket(
+      BlobContainerClient container,
+      AzureTransport http,
+      Function<TableCredential, BlobContainerClient> readers) {
     this.http = http;
     this.container = container;
+    this.readers = readers;
+  }
+
+  @Override
+  public Bucket readingWith(TableCredential credential) {
+    return new AzureBucket(readers.apply(credential), http, readers);
   }
 
   @Override

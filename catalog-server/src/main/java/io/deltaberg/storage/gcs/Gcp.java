@@ -91,19 +91,27 @@ public final class Gcp {
   }
 
   public Bucket bucket(String name) {
-    HttpCredentialsAdapter signer = new HttpCredentialsAdapter(credentials);
+    HttpTransport transport = transport();
+    return new GcsBucket(
+        client(transport, new HttpCredentialsAdapter(credentials)),
+        name,
+        token ->
+            client(transport, request -> request.getHeaders().setAuthorization("Bearer " + token)));
+  }
+
+  private Storage client(HttpTransport transport, HttpRequestInitializer signer) {
     HttpRequestInitializer initializer =
         request -> {
           signer.initialize(request);
           setTimeoutsAndRetries(request);
         };
     Storage.Builder client =
-        new Storage.Builder(transport(), GsonFactory.getDefaultInstance(), initializer)
+        new Storage.Builder(transport, GsonFactory.getDefaultInstance(), initializer)
             .setApplicationName("deltaberg");
     if (settings.endpoint() != null) {
       client.setRootUrl(settings.endpoint().toString());
     }
-    return new GcsBucket(client.build(), name);
+    return client.build();
   }
 
   public CredentialVendor vendor(VendingSettings vending) {

@@ -14,11 +14,13 @@ import com.google.api.services.storage.model.StorageObject;
 import io.deltaberg.storage.Bucket;
 import io.deltaberg.storage.ContentStream;
 import io.deltaberg.storage.StorageException;
+import io.deltaberg.storage.TableCredential;
 import io.deltaberg.storage.WriteMode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A bucket in Google Cloud Storage. */
@@ -28,10 +30,18 @@ final class GcsBucket implements Bucket {
 
   private final Storage gcs;
   private final String name;
+  private final Function<String, Storage> clientOfToken;
 
-  GcsBucket(Storage gcs, String name) {
+  GcsBucket(Storage gcs, String name, Function<String, Storage> clientOfToken) {
     this.gcs = gcs;
     this.name = name;
+    this.clientOfToken = clientOfToken;
+  }
+
+  @Override
+  public Bucket readingWith(TableCredential credential) {
+    String token = ((TableCredential.BearerToken) credential).token();
+    return new GcsBucket(clientOfToken.apply(token), name, clientOfToken);
   }
 
   @Override

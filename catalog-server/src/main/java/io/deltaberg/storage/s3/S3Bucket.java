@@ -4,6 +4,7 @@ import static io.deltaberg.storage.ForeignReplyException.check;
 
 import io.deltaberg.storage.Bucket;
 import io.deltaberg.storage.ContentStream;
+import io.deltaberg.storage.TableCredential;
 import io.deltaberg.storage.WriteMode;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -16,6 +17,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
+import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.ResponseInputStream;
@@ -41,15 +45,38 @@ final class S3Bucket implements Bucket {
   private final S3Client s3;
   private final String name;
 
+  /** Replaces the client's identity in the calls that read. */
+  private final @Nullable AwsRequestOverrideConfiguration reader;
+
   S3Bucket(S3Client s3, String name) {
+    this(s3, name, null);
+  }
+
+  private S3Bucket(S3Client s3, String name, @Nullable AwsRequestOverrideConfiguration reader) {
     this.s3 = s3;
     this.name = name;
+    this.reader = reader;
+  }
+
+  @Override
+  public Bucket readingWith(TableCredential credential) {
+    TableCredential.AwsSession session = (TableCredential.AwsSession) credential;
+    AwsSessionCredentials keys =
+        AwsSessionCredentials.create(
+            session.accessKeyId(), session.secretAccessKey(), session.sessionToken());
+    return new S3Bucket(
+        s3,
+        name,
+        AwsRequestOverrideConfiguration.builder()
+            .credentialsProvider(StaticCredentialsProvider.create(keys))
+            .build());
   }
 
   @Override
   public Optional<Entry> head(String key) throws IOException {
     try {
-      HeadObjectResponse head = s3.headObject(request -> request.bucket(name).key(key));
+      HeadObjectResponse head =
+          s3.headObject(request -> request.bucket(name).key(key).overrideConfiguration(reader));
       check(
           head.eTag() != null && head.lastModified() != null && head.contentLength() != null,
           "describes no file");
@@ -65,7 +92,13 @@ final class S3Bucket implements Bucket {
   public Optional<Body> get(String key, Range range) throws IOException {
     try {
       ResponseInputStream<GetObjectResponse> body =
-          s3.getObject(request -> request.bucket(name).key(key).range(range.header()));
+          s3.getObject(
+              request ->
+                  request
+                      .bucket(name)
+                      .key(key)
+                      .range(range.header())
+                      .overrideConfiguration(reader));
       GetObjectResponse reply = body.response();
       return Optional.of(
           Body.of(
@@ -93,6 +126,7 @@ final class S3Bucket implements Bucket {
                       .startAfter(query.start())
                       .maxKeys(query.pageSize())
                       .continuationToken(pageToken)
+                      .overrideConfiguration(reader)
                       // XML cannot carry every character of a key. The SDK decodes the reply.
                       .encodingType(EncodingType.URL));
     } catch (S3Exception e) {

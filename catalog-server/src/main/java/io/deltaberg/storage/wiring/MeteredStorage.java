@@ -7,6 +7,7 @@ import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageException;
+import io.deltaberg.storage.TableCredential;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.InputStream;
@@ -39,6 +40,17 @@ final class MeteredStorage implements Storage {
             .description("Storage calls that failed after their retries")
             .tag("warehouse", warehouse)
             .register(meters);
+  }
+
+  private MeteredStorage(Storage storage, MeteredStorage sameMeters) {
+    this.storage = storage;
+    this.calls.putAll(sameMeters.calls);
+    this.failures = sameMeters.failures;
+  }
+
+  @Override
+  public Storage readingWith(String folder, TableCredential credential) {
+    return new MeteredStorage(storage.readingWith(folder, credential), this);
   }
 
   @Override

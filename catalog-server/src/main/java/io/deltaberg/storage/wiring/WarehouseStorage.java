@@ -5,6 +5,7 @@ import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageDeniedException;
+import io.deltaberg.storage.TableCredential;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
@@ -70,6 +71,11 @@ final class WarehouseStorage implements Storage {
   @Override
   public void delete(String location) {
     storeOf(location).delete(location);
+  }
+
+  @Override
+  public Storage readingWith(String folder, TableCredential credential) {
+    return new WarehouseStorage(Map.of(folder, storeOf(folder).readingWith(folder, credential)));
   }
 
   @Override
