@@ -30,6 +30,7 @@ class LayeringTest {
           "catalog",
           "directory.wiring",
           "directory.folder",
+          "directory.unity",
           "directory.metastore",
           "directory",
           "publish",

@@ -103,6 +103,15 @@ final class ServedTable {
    * @throws TableRefusedException if a remembered refusal still holds
    */
   @Nullable LoadedTable current(Duration maxStaleness) {
+    try {
+      return checkCached(maxStaleness);
+    } catch (NoDeltaTableException droppedFromItsCatalog) {
+      // The job that follows will find the same, and retire the table.
+      return null;
+    }
+  }
+
+  private @Nullable LoadedTable checkCached(Duration maxStaleness) {
     long now = clock.millis();
     LoadedTable loaded = cache.use(this);
     if (loaded == null) {

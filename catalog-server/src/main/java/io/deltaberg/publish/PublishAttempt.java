@@ -7,7 +7,6 @@ import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.delta.commits.LogListing;
 import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.delta.log.LogDiff;
-import io.deltaberg.delta.protocol.CatalogManagedException;
 import io.deltaberg.delta.protocol.Features;
 import io.deltaberg.delta.protocol.LogPaths;
 import io.deltaberg.publish.Decision.Course;
@@ -99,11 +98,8 @@ final class PublishAttempt {
               ? position.listing()
               : listHistory(table, log, latest));
     } catch (UnservableException refusal) {
-      if (refusal instanceof CatalogManagedException && table.commits().hasBecomeManaged()) {
-        return Optional.empty();
-      }
-      // A mixture of two logs may look broken when neither is.
-      if (log.isUnchanged()) {
+      // A mixture of two logs may look broken when neither is, and so may a managed table's folder.
+      if (!table.commits().hasBecomeManaged() && log.isUnchanged()) {
         throw refusal;
       }
       return Optional.empty();

@@ -42,7 +42,7 @@ public final class CatalogCommits implements CommitSource {
 
   @Override
   public boolean hasBecomeManaged() {
-    return catalog.ratifiedCommits().isPresent();
+    return !catalog.managesTable() && catalog.ratifiedCommits().isPresent();
   }
 
   /** Makes one call to the catalog, and one to storage if the version has been published. */

@@ -36,7 +36,10 @@ public interface CommitSource {
     return Optional.empty();
   }
 
-  /** Asks whether a catalog has taken over the table. If so, later answers are the catalog's. */
+  /**
+   * Asks whether a catalog has taken over the table since it was last asked. If so, later answers
+   * are the catalog's.
+   */
   default boolean hasBecomeManaged() {
     return false;
   }

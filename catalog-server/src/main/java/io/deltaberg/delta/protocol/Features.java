@@ -87,7 +87,10 @@ public final class Features {
       return;
     }
     if (catalogTableId.isEmpty()) {
-      throw new CatalogManagedException();
+      throw new UnservableException(
+          "it is catalog-managed, so only its own catalog knows its latest commit",
+          "Serve it from a warehouse whose catalog is that Unity Catalog, or drop the catalogManaged"
+              + " feature");
     }
     if (!latest.metadata().catalogTableId().equals(catalogTableId)) {
       throw new UnservableException(

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Calls a catalog considerately. Callers with the same question share a call, a listing is followed
  * to its end, and nothing is asked while a {@code Retry-After} runs. Thread-safe.
  */
-final class MetastoreCalls {
+public final class MetastoreCalls {
   /** A catalog that asks for more is tried again after this, in case it misspoke. */
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
 
@@ -35,11 +35,11 @@ final class MetastoreCalls {
   private final Map<Object, CompletableFuture<?>> running = new ConcurrentHashMap<>();
   private volatile @Nullable Pause pause;
 
-  MetastoreCalls(InstantSource clock) {
+  public MetastoreCalls(InstantSource clock) {
     this.clock = clock;
   }
 
-  <T> T call(Supplier<T> call) {
+  public <T> T call(Supplier<T> call) {
     Pause current = pause;
     Instant now = clock.instant();
     if (current != null && now.isBefore(current.until())) {
@@ -83,7 +83,7 @@ final class MetastoreCalls {
   /** Does the work, unless another thread is doing the work of an equal question. */
   @CanIgnoreReturnValue
   @SuppressWarnings("unchecked") // Equal questions have the same type of answer.
-  <T> T shared(Object question, Supplier<T> work) {
+  public <T> T shared(Object question, Supplier<T> work) {
     CompletableFuture<T> mine = new CompletableFuture<>();
     CompletableFuture<T> theirs = (CompletableFuture<T>) running.putIfAbsent(question, mine);
     if (theirs != null) {

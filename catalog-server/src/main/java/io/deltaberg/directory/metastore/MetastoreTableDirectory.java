@@ -103,11 +103,14 @@ public final class MetastoreTableDirectory implements TableDirectory {
       String location = rules.allowedLocation(found);
       cache.requireSurvey();
       rules.requireNoConflict(table, location, cache.index());
+      // The survey may have replaced the record, and the next load would then be admitted again.
+      Registration newest = cache.index().get(table.schema(), table.name());
       Storage admitted =
-          found.admit(
-              () ->
-                  calls.shared(
-                      found, () -> calls.call(() -> client.admit(table, location, storage))));
+          (newest != null && newest.table().equals(table) ? newest : found)
+              .admit(
+                  () ->
+                      calls.shared(
+                          found, () -> calls.call(() -> client.admit(table, location, storage))));
       // Data files must lie in the table's own folder, or its log could name any other table's.
       return new ResolvedTable(
           name,

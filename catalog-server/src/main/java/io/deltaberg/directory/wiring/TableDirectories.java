@@ -7,6 +7,7 @@ import io.deltaberg.directory.TableDirectory;
 import io.deltaberg.directory.folder.FolderTableDirectory;
 import io.deltaberg.directory.metastore.MetastoreClient;
 import io.deltaberg.directory.metastore.MetastoreTableDirectory;
+import io.deltaberg.directory.unity.UnityClient;
 import io.deltaberg.storage.Storage;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
@@ -26,13 +27,16 @@ public final class TableDirectories {
     if (catalog == null) {
       return new FolderTableDirectory(settings, storage, parallel, clock);
     }
-    return new MetastoreTableDirectory(settings, client(catalog), storage, parallel, clock);
+    return new MetastoreTableDirectory(settings, client(catalog, clock), storage, parallel, clock);
   }
 
   /**
    * No library's type appears here, so the JVM loads a client's library only when its case runs.
    */
-  private static MetastoreClient client(CatalogSettings catalog) {
-    throw new IllegalArgumentException("No client for " + catalog.type());
+  private static MetastoreClient client(CatalogSettings catalog, Clock clock) {
+    return switch (catalog.type()) {
+      case UNITY -> new UnityClient(catalog, clock);
+      case GLUE, HIVE -> throw new IllegalArgumentException("No client for " + catalog.type());
+    };
   }
 }

@@ -1,18 +1,13 @@
 package io.deltaberg.storage.azure;
 
-import io.deltaberg.storage.TableCredential;
 import com.azure.core.credential.AccessToken;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
-import reactor.core.publisher.Mono;
-import com.azure.storage.blob.BlobContainerClient;
 import com.azure.core.credential.TokenCredential;
 import com.azure.core.http.HttpHeaderName;
 import com.azure.core.http.HttpPipelineCallContext;
 import com.azure.core.http.HttpResponse;
 import com.azure.core.http.policy.HttpPipelineSyncPolicy;
 import com.azure.identity.DefaultAzureCredentialBuilder;
-import com.azure.storage.blob.BlobServiceClient;
+import com.azure.storage.blob.BlobContainerClient;
 import com.azure.storage.blob.BlobServiceClientBuilder;
 import com.azure.storage.common.StorageSharedKeyCredential;
 import com.azure.storage.common.policy.RequestRetryOptions;
@@ -23,11 +18,15 @@ import io.deltaberg.auth.vending.VendingSettings;
 import io.deltaberg.config.StorageSettings;
 import io.deltaberg.storage.Bucket;
 import io.deltaberg.storage.ForeignReplyException;
+import io.deltaberg.storage.TableCredential;
 import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.Map;
 import java.util.function.Function;
+import reactor.core.publisher.Mono;
 
 /**
  * Azure clients that act under a warehouse's identity. They use the Blob API, which serves accounts
@@ -62,7 +61,8 @@ public final class Azure {
   }
 
   private Bucket bucket(BlobServiceClientBuilder builder, AzureTransport http) {
-    return new AzureBucket(container(builder), http, credential -> container(holding(credential, http)));
+    return new AzureBucket(
+        container(builder), http, credential -> container(holding(credential, http)));
   }
 
   private BlobContainerClient container(BlobServiceClientBuilder builder) {
@@ -75,7 +75,9 @@ public final class Azure {
     }
     // Whoever holds the token replaces this client before the token ends.
     AccessToken token =
-        new AccessToken(((TableCredential.BearerToken) credential).token(), OffsetDateTime.now(ZoneOffset.UTC).plusDays(1));
+        new AccessToken(
+            ((TableCredential.BearerToken) credential).token(),
+            OffsetDateTime.now(ZoneOffset.UTC).plusDays(1));
     return service(http).credential(request -> Mono.just(token));
   }
 

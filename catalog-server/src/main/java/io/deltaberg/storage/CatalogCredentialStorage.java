@@ -1,0 +1,166 @@
+package io.deltaberg.storage;
+
+import java.io.InputStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The storage of one table whose catalog gives credentials. The table's folder is only read, with
+ * the catalog's credential if there is one. Our own folder is reached under the server's identity.
+ */
+public final class CatalogCredentialStorage implements Storage {
+  /** Clients may be given the credential, and Java's renew five minutes before its end. */
+  private static final Duration LEAST_LEFT = Duration.ofMinutes(15);
+
+  /** Keeps a catalog that gives only short credentials from being asked at every call. */
+  private static final Duration LEAST_USE = Duration.ofSeconds(10);
+
+  /**
+   * A catalog's consent to read a table.
+   *
+   * @param credential null if the catalog has none for this store
+   */
+  public record Grant(@Nullable TableCredential credential, Instant expiresAt) {}
+
+  private record InUse(Grant grant, Storage reader, Instant renewAt) {}
+
+  private final Storage own;
+  private final String table;
+  private final Supplier<Grant> catalog;
+  private final InstantSource clock;
+  private final Object renewal = new Object();
+  private volatile InUse inUse;
+
+  /**
+   * @param catalog asks for a new grant, and throws {@link StorageDeniedException} if it is denied
+   */
+  public CatalogCredentialStorage(
+      Storage own, String table, Grant first, Supplier<Grant> catalog, InstantSource clock) {
+    this.own = own;
+    this.table = table;
+    this.catalog = catalog;
+    this.clock = clock;
+    this.inUse = use(first);
+  }
+
+  /** The grant in use, renewed first if it is near its end. */
+  public Grant grant() {
+    return current().grant();
+  }
+
+  /** Takes a grant that was asked for anyway, if that spares a renewal. */
+  public void offer(Grant fresh) {
+    InUse now = inUse;
+    if (isDue(now) || (fresh.credential() == null) != (now.grant().credential() == null)) {
+      inUse = use(fresh);
+    }
+  }
+
+  private boolean isDue(InUse used) {
+    return !clock.instant().isBefore(used.renewAt());
+  }
+
+  private InUse use(Grant grant) {
+    TableCredential credential = grant.credential();
+    Instant soonest = clock.instant().plus(LEAST_USE);
+    Instant due = grant.expiresAt().minus(LEAST_LEFT);
+    return new InUse(
+        grant,
+        credential == null ? own : own.readingWith(table, credential),
+        due.isAfter(soonest) ? due : soonest);
+  }
+
+  private InUse current() {
+    InUse seen = inUse;
+    if (!isDue(seen)) {
+      return seen;
+    }
+    synchronized (renewal) {
+      InUse old = inUse;
+      try {
+        inUse = isDue(old) ? use(catalog.get()) : old;
+      } catch (StorageException e) {
+        // A credential that has not ended carries a translation through the catalog's outage.
+        if (e instanceof StorageDeniedException
+            || !clock.instant().isBefore(old.grant().expiresAt())) {
+          throw e;
+        }
+        inUse = new InUse(old.grant(), old.reader(), clock.instant().plus(LEAST_USE));
+      }
+      return inUse;
+    }
+  }
+
+  private <T> T reading(String location, Function<Storage, T> call) {
+    if (!Locations.isAtOrInside(location, table)) {
+      return call.apply(own);
+    }
+    InUse used = current();
+    try {
+      return call.apply(used.reader());
+    } catch (StorageDeniedException e) {
+      // The credential may have been revoked, so the next call gets another.
+      if (used.grant().credential() != null && inUse.equals(used)) {
+        inUse = new InUse(used.grant(), used.reader(), Instant.MIN);
+      }
+      throw e;
+    }
+  }
+
+  private Storage writing(String location) {
+    if (Locations.isAtOrInside(location, table)) {
+      throw new StorageDeniedException(location + " lies in a table that is only read", null);
+    }
+    return own;
+  }
+
+  @Override
+  public Optional<FileInfo> stat(String location) {
+    return reading(location, storage -> storage.stat(location));
+  }
+
+  @Override
+  public InputStream open(String location, long offset, long length) {
+    return reading(location, storage -> storage.open(location, offset, length));
+  }
+
+  @Override
+  public Listing list(String folder, @Nullable String startAfter) {
+    return reading(folder, storage -> storage.list(folder, startAfter));
+  }
+
+  @Override
+  public boolean isFolder(String folder) {
+    return reading(folder, storage -> storage.isFolder(folder));
+  }
+
+  @Override
+  public void walk(String folder, Consumer<FileInfo> visitor) {
+    (Locations.isAtOrInside(folder, table) ? current().reader() : own).walk(folder, visitor);
+  }
+
+  @Override
+  public boolean create(String location, Content content) {
+    return writing(location).create(location, content);
+  }
+
+  @Override
+  public void put(String location, Content content) {
+    writing(location).put(location, content);
+  }
+
+  @Override
+  public void delete(String location) {
+    writing(location).delete(location);
+  }
+
+  /** The connections belong to the warehouse. */
+  @Override
+  public void close() {}
+}
