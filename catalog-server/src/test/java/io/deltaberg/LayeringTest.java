@@ -31,6 +31,8 @@ class LayeringTest {
           "directory.wiring",
           "directory.folder",
           "directory.unity",
+          "directory.glue",
+          "directory.hive",
           "directory.metastore",
           "directory",
           "publish",

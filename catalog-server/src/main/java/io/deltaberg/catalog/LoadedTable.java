@@ -1,7 +1,11 @@
 package io.deltaberg.catalog;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.table.TableSource;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.iceberg.util.JsonUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,13 +15,19 @@ import org.jspecify.annotations.Nullable;
 public final class LoadedTable {
   private final TableSource source;
   private final Publication publication;
+  private final @Nullable String comment;
   private volatile @Nullable LoadTableBody allSnapshots;
   private volatile @Nullable LoadTableBody refsOnly;
 
   /** When the latest check that found no newer commit began, in epoch milliseconds. */
   private volatile long currentAt;
 
-  LoadedTable(TableSource source, Publication publication) {
+  /**
+   * @param comment from an outside catalog. It is only in replies, so that changing it stores
+   *     nothing
+   */
+  LoadedTable(TableSource source, Publication publication, @Nullable String comment) {
+    this.comment = comment;
     this.source = source;
     this.publication = publication;
   }
@@ -40,7 +50,9 @@ public final class LoadedTable {
   public synchronized LoadTableBody allSnapshots() {
     LoadTableBody reply = allSnapshots;
     if (reply == null) {
-      reply = new LoadTableBody(publication.metadataLocation(), publication.metadataJson(), "all");
+      reply =
+          new LoadTableBody(
+              publication.metadataLocation(), commented(publication.metadataJson()), "all");
       allSnapshots = reply;
     }
     return reply;
@@ -50,15 +62,30 @@ public final class LoadedTable {
   public synchronized LoadTableBody refsOnly() {
     LoadTableBody reply = refsOnly;
     if (reply == null) {
-      reply = new LoadTableBody(publication.metadataLocation(), publication.refsOnlyJson(), "refs");
+      reply =
+          new LoadTableBody(
+              publication.metadataLocation(), commented(publication.refsOnlyJson()), "refs");
       refsOnly = reply;
     }
     return reply;
   }
 
+  private byte[] commented(byte[] metadataJson) {
+    if (comment == null || comment.isEmpty()) {
+      return metadataJson;
+    }
+    try {
+      JsonNode metadata = JsonUtil.mapper().readTree(metadataJson);
+      metadata.withObjectProperty("properties").put("comment", comment);
+      return JsonUtil.mapper().writeValueAsBytes(metadata);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** For another instance of the same stored file. */
   LoadedTable with(Publication same) {
-    LoadedTable copy = new LoadedTable(source, same);
+    LoadedTable copy = new LoadedTable(source, same, comment);
     copy.allSnapshots = allSnapshots;
     copy.refsOnly = refsOnly;
     copy.currentAt = currentAt;

@@ -236,7 +236,7 @@ final class ServedTable {
       // A cheap recheck does not look at the log, so it says nothing about how current this is.
       loaded = before.with(publication);
     } else {
-      loaded = new LoadedTable(source, publication);
+      loaded = new LoadedTable(source, publication, resolved.comment());
       loaded.wasCurrentAt(startedAt);
     }
     memo = null;

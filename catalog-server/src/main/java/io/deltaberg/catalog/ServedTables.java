@@ -45,6 +45,9 @@ final class ServedTables {
   private final Parallel parallel = new Parallel();
   private final Map<TableIdentifier, ServedTable> byName = new ConcurrentHashMap<>();
 
+  /** The names that the directory refused when it was last asked. */
+  private final Map<TableIdentifier, TableRefusedException> refusals = new ConcurrentHashMap<>();
+
   ServedTables(
       WarehouseSettings settings,
       TableDirectory directory,
@@ -100,12 +103,29 @@ final class ServedTables {
 
   /** What is kept for a name that has gone, or is now refused, is dropped. */
   ResolvedTable resolve(TableIdentifier name) {
+    Optional<ResolvedTable> resolved;
     try {
-      return directory.resolve(name).orElseThrow(() -> noSuchTable(name));
-    } catch (NoSuchTableException | TableRefusedException e) {
+      resolved = directory.resolve(name);
+    } catch (TableRefusedException e) {
       known(name).ifPresent(this::retire);
+      if (refusals.put(name, e) == null) {
+        LOG.warn("{}", e.getMessage());
+      }
       throw e;
     }
+    refusals.remove(name);
+    if (resolved.isEmpty()) {
+      known(name).ifPresent(this::retire);
+    }
+    return resolved.orElseThrow(() -> noSuchTable(name));
+  }
+
+  /** From memory. */
+  TableStatus status(TableIdentifier name) {
+    TableRefusedException refusal = refusals.get(name);
+    return refusal != null
+        ? new TableStatus(TableStatus.State.REFUSED, null, null, null, false, refusal, null)
+        : known(name).map(ServedTable::status).orElse(TableStatus.NOT_LOADED);
   }
 
   TableSource source(ResolvedTable table) {

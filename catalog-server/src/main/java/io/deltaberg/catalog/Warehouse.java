@@ -115,7 +115,11 @@ public final class Warehouse {
 
   /** The table whose folder is, or holds, a canonical location. */
   public Optional<TableIdentifier> tableAt(String location) {
-    return tables.knownAt(location).or(() -> directory.tableAt(location));
+    // A catalog may have renamed the table since it was loaded, which only its directory would
+    // know.
+    return settings.catalog() != null
+        ? directory.tableAt(location)
+        : tables.knownAt(location).or(() -> directory.tableAt(location));
   }
 
   /** Where a table and our folder for it are, and its settings. Translates nothing. */
@@ -187,7 +191,7 @@ public final class Warehouse {
 
   /** From memory, with no storage call. An unknown name is "not loaded". */
   public TableStatus status(TableIdentifier name) {
-    return tables.known(name).map(ServedTable::status).orElse(TableStatus.NOT_LOADED);
+    return tables.status(name);
   }
 
   /** From memory, with no storage call; it may be behind. */

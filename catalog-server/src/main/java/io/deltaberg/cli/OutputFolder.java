@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import org.apache.iceberg.util.JsonUtil;
 import org.slf4j.Logger;
@@ -51,7 +50,7 @@ record OutputFolder(Storage storage, String location) {
   static List<OutputFolder> orphans(Warehouse warehouse, Discovery discovery) {
     WarehouseLocations layout = warehouse.layout();
     Storage storage = warehouse.storage();
-    SortedSet<String> formerTables = new TreeSet<>(layout.tableRoots());
+    Set<String> formerTables = new TreeSet<>(layout.tableRoots());
     if (layout.metadataRoot() == null) {
       discovery.skipped().stream()
           .map(Discovery.Skipped::location)
@@ -60,6 +59,7 @@ record OutputFolder(Storage storage, String location) {
     } else {
       layout.lakes().forEach(lake -> formerTables.addAll(mirrored(layout, lake, storage)));
     }
+    discovery.locations().values().forEach(formerTables::remove);
     List<OutputFolder> orphans = new ArrayList<>();
     for (String table : formerTables) {
       OutputFolder folder = new OutputFolder(storage, layout.ownFolder(table));

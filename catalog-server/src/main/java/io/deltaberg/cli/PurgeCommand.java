@@ -1,5 +1,7 @@
 package io.deltaberg.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.cli.TableBatch.Target;
@@ -10,6 +12,8 @@ import io.deltaberg.cli.report.Text;
 import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.publish.Publisher;
 import io.deltaberg.storage.FileInfo;
+import io.deltaberg.storage.Locations;
+import io.deltaberg.table.TableRefusedException;
 import io.deltaberg.table.TableSource;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -43,7 +47,7 @@ final class PurgeCommand extends TablesCommand {
             survey.run(
                 activity,
                 survey.targets(),
-                this::purgeTable,
+                (target, publisher) -> purgeTable(survey, target, publisher),
                 (target, problem) ->
                     new Row(
                         target.warehouse().name(),
@@ -65,8 +69,30 @@ final class PurgeCommand extends TablesCommand {
     return new Result(yes, history, rows);
   }
 
-  private Row purgeTable(Target target, Publisher publisher) {
-    TableSource source = target.source();
+  /** A table may have been served before its name was refused, and our files must still go. */
+  private Row purgeRefused(TableBatch survey, Target target) {
+    Warehouse warehouse = target.warehouse();
+    String location =
+        requireNonNullElse(survey.discovery(warehouse).locations().get(target.table()), "");
+    OutputFolder folder =
+        new OutputFolder(warehouse.storage(), warehouse.layout().ownFolder(location));
+    boolean isReachable =
+        warehouse.layout().tableRoots().stream()
+            .anyMatch(root -> Locations.isAtOrInside(location, root));
+    return Row.of(
+        warehouse, target.table().toString(), folder, isReachable ? purge(folder) : List.of());
+  }
+
+  private Row purgeTable(TableBatch survey, Target target, Publisher publisher) {
+    TableSource source;
+    try {
+      source = target.source();
+    } catch (TableRefusedException refused) {
+      if (history) {
+        throw refused;
+      }
+      return purgeRefused(survey, target);
+    }
     OutputFolder folder = new OutputFolder(source.storage(), source.folder());
     List<FileInfo> files;
     if (history && yes && folder.isPublished()) {

@@ -81,7 +81,7 @@ final class TableBatch {
     return choice.tables().isEmpty();
   }
 
-  Discovery discovery(Warehouse warehouse) {
+  synchronized Discovery discovery(Warehouse warehouse) {
     return discoveries.computeIfAbsent(warehouse, Warehouse::discover);
   }
 
@@ -93,11 +93,21 @@ final class TableBatch {
   List<Target> targets(List<Warehouse> among) {
     List<Target> targets = among.stream().flatMap(warehouse -> in(warehouse).stream()).toList();
     for (String name : among.equals(warehouses) ? choice.tables() : List.<String>of()) {
-      if (targets.stream().noneMatch(target -> isNamed(target.table(), name))) {
-        throw new CannotRunException("no such table: " + name);
+      if (targets.stream().noneMatch(target -> isNamed(target.table(), name))
+          && among.stream().allMatch(warehouse -> find(warehouse, name).isEmpty())) {
+        throw new CannotRunException("no such table: " + name + whyNotListed(name));
       }
     }
     return targets;
+  }
+
+  private String whyNotListed(String name) {
+    return warehouses.stream()
+        .flatMap(warehouse -> discovery(warehouse).skipped().stream())
+        .filter(skipped -> skipped.location().equals(name))
+        .findFirst()
+        .map(skipped -> ", because " + skipped.reason())
+        .orElse("");
   }
 
   List<Target> in(Warehouse warehouse) {
@@ -119,6 +129,11 @@ final class TableBatch {
       TableIdentifier plain = TableIdentifier.parse(name.contains(".") ? name : "default." + name);
       if (warehouse.tableExists(plain)) {
         return List.of(plain);
+      }
+      Optional<TableIdentifier> listed =
+          warehouse.directory().listedSpelling(plain).filter(warehouse::tableExists);
+      if (listed.isPresent()) {
+        return List.of(listed.get());
       }
     }
     return discovery(warehouse).tables().stream().filter(table -> isNamed(table, name)).toList();

@@ -28,6 +28,16 @@ public interface TableDirectory extends AutoCloseable {
   /** Like {@link #resolve}, but it asks the source of names again and remembers the new answer. */
   Optional<ResolvedTable> resolveAgain(TableIdentifier name);
 
+  /**
+   * The name that a caller may mean by one that is missing. It asks nobody, so that name may be
+   * missing too. Every other method knows a table only under the name that is listed, which keeps a
+   * second spelling from escaping the grants, exclusions and settings of the first.
+   */
+  Optional<TableIdentifier> listedSpelling(TableIdentifier asked);
+
+  /** The same for a namespace. */
+  Optional<Namespace> listedSpelling(Namespace asked);
+
   /** Who knows a table's latest commit. That is its log's folder, unless a catalog manages it. */
   default CommitSource commits(ResolvedTable table, LogFolder folder) {
     return folder;

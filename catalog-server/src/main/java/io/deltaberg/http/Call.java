@@ -55,6 +55,7 @@ public final class Call {
   private @Nullable Fields query;
   private @Nullable CompletableFuture<byte[]> body;
   private @Nullable Pending pending;
+  private boolean respelled;
   private List<ByteBuffer> replyBody = List.of();
 
   Call(
@@ -86,14 +87,35 @@ public final class Call {
     return authorizer.warehouse(caller, name == null ? null : decode(name));
   }
 
+  /** The namespace that the path names, under the spelling that is listed. */
   public Namespace namespace() {
+    Namespace asked = askedNamespace();
+    return respelled ? warehouse().directory().listedSpelling(asked).orElse(asked) : asked;
+  }
+
+  /** The namespace as the path spells it. */
+  public Namespace askedNamespace() {
     return UrlNames.namespace(pathParameter("namespace"));
   }
 
-  /** The table or view that the path names. */
+  /** The table or view that the path names, under the spelling that is listed. */
   public TableIdentifier table() {
+    TableIdentifier asked = askedTable();
+    return respelled ? warehouse().directory().listedSpelling(asked).orElse(asked) : asked;
+  }
+
+  TableIdentifier askedTable() {
     String name = pathParameter(hasPathParameter("view") ? "view" : "table");
-    return TableIdentifier.of(namespace(), UrlNames.checked(name));
+    return TableIdentifier.of(askedNamespace(), UrlNames.checked(name));
+  }
+
+  /** From now on, the path stands for the name that its warehouse's directory takes it for. */
+  void respell() {
+    respelled = true;
+  }
+
+  boolean isRespelled() {
+    return respelled;
   }
 
   public boolean hasPathParameter(String name) {

@@ -1,6 +1,7 @@
 package io.deltaberg.http;
 
 import io.deltaberg.catalog.Warehouse;
+import io.deltaberg.concurrent.Futures;
 import io.deltaberg.storage.StorageException;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -115,6 +116,9 @@ final class Dispatcher extends Handler.Abstract {
           () -> {
             Caller caller = authorizer.identify(route, request, id);
             Call call = new Call(response, parameters, caller, authorizer, bodies);
+            if (SecondSpellings.isOnlyChance(route, call)) {
+              call.respell();
+            }
             RequestAuthorizer.authorize(route, call);
             queue = route.access().hasTarget() ? queueOf(call.warehouse()) : null;
             if (route.method().equals("POST") && route.access() != Access.PUBLIC) {
@@ -129,13 +133,29 @@ final class Dispatcher extends Handler.Abstract {
     private void run(Call call, Route.Handler handler) {
       Step step =
           () -> {
-            handler.handle(call);
+            handle(call, handler);
             proceed(call);
           };
       if (queue == null) {
         guarded(step);
       } else {
         queue.submit(() -> guarded(step), this::fail);
+      }
+    }
+
+    private void handle(Call call, Route.Handler handler) throws IOException {
+      try {
+        handler.handle(call);
+      } catch (RuntimeException e) {
+        if (!SecondSpellings.isMissing(Futures.cause(e))) {
+          throw e;
+        }
+        if (!SecondSpellings.isWorthTrying(route, call)) {
+          throw call.isRespelled() ? SecondSpellings.missing(call) : e;
+        }
+        call.respell();
+        RequestAuthorizer.authorize(route, call);
+        handle(call, route.handler());
       }
     }
 

@@ -131,7 +131,7 @@ final class TransactionalJdbcCatalog extends JdbcCatalog {
     if (!JdbcNames.fits(name)) {
       throw JdbcNames.unfit(name);
     }
-    if (!namespaceExists(name.namespace())) {
+    if (!namespaceExists(name.namespace()) && !delta.secondSpellings().test(name.namespace())) {
       throw new NoSuchNamespaceException("Namespace does not exist: %s", name.namespace());
     }
     checkNotDelta(name);

@@ -32,7 +32,15 @@ final class WritableOverlay {
             requireNonNullElse(warehouse.layout().metadataRoot(), warehouse.location()),
             configured,
             warehouse.storage(),
-            new DeltaNames(warehouse::namespaceExists, warehouse::tableExists));
+            new DeltaNames(
+                warehouse::namespaceExists,
+                asked ->
+                    warehouse
+                        .directory()
+                        .listedSpelling(asked)
+                        .filter(warehouse::namespaceExists)
+                        .isPresent(),
+                warehouse::tableExists));
       }
       return overlays;
     } catch (RuntimeException e) {

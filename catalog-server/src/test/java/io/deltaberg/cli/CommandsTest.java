@@ -5,14 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.deltaberg.demo.SampleLake;
 import io.deltaberg.demo.SampleTable;
+import io.deltaberg.directory.glue.StubGlue;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.BeforeEach;
@@ -61,6 +64,37 @@ class CommandsTest {
     try (Stream<Path> paths = Files.walk(folder)) {
       return paths.collect(
           toMap(path -> path, path -> Files.isDirectory(path) ? 0 : path.toFile().lastModified()));
+    }
+  }
+
+  @Test
+  void everyCommandWorksOnACatalogsTables() throws IOException {
+    try (StubGlue glue = new StubGlue()) {
+      ObjectNode record = glue.register("shop.orders", "file:" + orders);
+      glue.register("shop.recent", "").put("TableType", "VIRTUAL_VIEW");
+      Path config =
+          Files.writeString(
+              home.resolve("glue.yaml"),
+              "warehouses: {lake: {%s, allowed-locations: '%s'}}"
+                  .formatted(StubGlue.keys(glue.port(), ""), lake));
+      Set<Path> before = contents(lake).keySet();
+
+      assertThat(succeed("inspect", "--config", config).out())
+          .containsPattern("shop.orders .* served")
+          .containsPattern("shop.recent +it is a view");
+      assertThat(run("inspect", "--config", config, "--table", "shop.recent").err())
+          .contains("because it is a view");
+      assertThat(succeed("sync", "--config", config, "--table", "SHOP.Orders").out())
+          .containsPattern("shop.orders +1 +current");
+      succeed("verify", "--config", config);
+
+      record.put("IsRegisteredWithLakeFormation", true);
+      glue.register("shop.elsewhere", "file:" + home.resolve("elsewhere"));
+      assertThat(run("inspect", "--config", config).out())
+          .contains("Lake Formation", "outside allowed-locations");
+      assertThat(run("sync", "--config", config).exit()).isEqualTo(Main.FAULT_FOUND);
+      succeed("purge", "--config", config, "--yes");
+      assertThat(contents(lake).keySet()).isEqualTo(before);
     }
   }
 

@@ -49,7 +49,7 @@ class OverlayDiskTest {
     Overlays overlays = new Overlays(new OverlaySettings(url, null, null));
     opened.add(overlays);
     String lake = "file://" + home.resolve("lake");
-    DeltaNames delta = new DeltaNames(SALES::equals, table -> false);
+    DeltaNames delta = new DeltaNames(SALES::equals, namespace -> false, table -> false);
     return overlays.open("lake", lake, List.of(), new LocalStorage(List.of(lake)), delta).tables();
   }
 

@@ -103,7 +103,7 @@ class OverlayFormatTest {
         location,
         List.of(),
         Storages.open("lake", List.of(location), null, new SimpleMeterRegistry()),
-        new DeltaNames(namespace -> false, table -> false));
+        new DeltaNames(namespace -> false, namespace -> false, table -> false));
   }
 
   private void execute(String sql) throws SQLException {

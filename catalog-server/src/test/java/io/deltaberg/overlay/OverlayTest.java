@@ -49,7 +49,8 @@ class OverlayTest {
   private static final TableIdentifier ORDERS = name("orders");
   private static final Schema SCHEMA =
       new Schema(Types.NestedField.optional(1, "id", Types.LongType.get()));
-  private static final DeltaNames DELTA = new DeltaNames(SALES::equals, ORDERS::equals);
+  private static final DeltaNames DELTA =
+      new DeltaNames(SALES::equals, namespace -> false, ORDERS::equals);
 
   @TempDir Path lake;
   private String location;

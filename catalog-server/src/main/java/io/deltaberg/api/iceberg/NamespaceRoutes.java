@@ -1,5 +1,6 @@
 package io.deltaberg.api.iceberg;
 
+import com.google.common.collect.Lists;
 import io.deltaberg.api.iceberg.Pager.Page;
 import io.deltaberg.auth.Privilege;
 import io.deltaberg.catalog.Warehouse;
@@ -47,19 +48,26 @@ final class NamespaceRoutes {
   }
 
   private void listNamespaces(Call call) {
-    Warehouse warehouse = call.warehouse();
     String named = call.query("parent");
     Namespace parent =
         named == null || named.isEmpty() ? Namespace.empty() : UrlNames.namespace(named);
-    call.caller().requireVisible(warehouse, parent);
-    Page<Namespace> page =
-        namespaces.page(
-            request(call, parent),
-            () ->
-                Stream.concat(
-                    ofDelta(warehouse, parent, warehouse::listNamespaces).stream(),
-                    natives.listNamespaces(warehouse, parent).stream()),
-            child -> call.caller().sees(warehouse, child));
+    Page<Namespace> page;
+    try {
+      page = children(call, parent);
+    } catch (NoSuchNamespaceException missing) {
+      Warehouse warehouse = call.warehouse();
+      page =
+          children(
+              call,
+              warehouse
+                  .directory()
+                  .listedSpelling(parent)
+                  .filter(
+                      listed ->
+                          call.caller().sees(warehouse, listed)
+                              && warehouse.namespaceExists(listed))
+                  .orElseThrow(() -> missing));
+    }
     call.json(
         ListNamespacesResponse.builder()
             .addAll(new ArrayList<>(page.items()))
@@ -67,15 +75,31 @@ final class NamespaceRoutes {
             .build());
   }
 
+  private Page<Namespace> children(Call call, Namespace parent) {
+    Warehouse warehouse = call.warehouse();
+    call.caller().requireVisible(warehouse, parent);
+    return namespaces.page(
+        request(call, parent),
+        () ->
+            Stream.concat(
+                ofDelta(warehouse, parent, warehouse::listNamespaces).stream(),
+                natives.listNamespaces(warehouse, parent).stream()),
+        child -> call.caller().sees(warehouse, child));
+  }
+
   private void load(Call call) {
     Namespace namespace = call.namespace();
-    Map<String, String> properties = properties(call.warehouse(), namespace);
+    Map<String, String> properties = new LinkedHashMap<>(properties(call.warehouse(), namespace));
+    call.warehouse()
+        .directory()
+        .comment(namespace)
+        .ifPresent(comment -> properties.putIfAbsent("comment", comment));
     // A grant on one table shows that its namespace exists, and no more.
     boolean readable =
         call.principal().may(Privilege.READ, Caller.securable(call.warehouse(), namespace));
     call.json(
         GetNamespaceResponse.builder()
-            .withNamespace(namespace)
+            .withNamespace(call.askedNamespace())
             .setProperties(new LinkedHashMap<>(readable ? properties : Map.of()))
             .build());
   }
@@ -131,6 +155,7 @@ final class NamespaceRoutes {
   private static void replyWith(
       Call call, Pager<TableIdentifier> pager, Supplier<Stream<TableIdentifier>> names) {
     Warehouse warehouse = call.warehouse();
+    Namespace asked = call.askedNamespace();
     Page<TableIdentifier> page =
         pager.page(
             request(call, call.namespace()),
@@ -138,7 +163,9 @@ final class NamespaceRoutes {
             name -> call.caller().may(Privilege.READ, warehouse, name));
     call.json(
         ListTablesResponse.builder()
-            .addAll(new ArrayList<>(page.items()))
+            .addAll(
+                new ArrayList<>(
+                    Lists.transform(page.items(), name -> TableIdentifier.of(asked, name.name()))))
             .nextPageToken(page.nextToken())
             .build());
   }

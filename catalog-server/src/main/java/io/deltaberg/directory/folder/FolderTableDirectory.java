@@ -48,6 +48,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class FolderTableDirectory implements TableDirectory {
   private static final Logger LOG = LoggerFactory.getLogger(FolderTableDirectory.class);
+  private static final String DATABASE_SUFFIX = ".db";
   private static final List<String> TOP = List.of();
   private static final List<String> DEFAULT = FolderNames.path(DEFAULT_NAMESPACE);
   private static final Comparator<TableIdentifier> BY_NAME =
@@ -96,6 +97,25 @@ public final class FolderTableDirectory implements TableDirectory {
       resolved.remove(name);
     }
     return location.map(found -> remember(name, found));
+  }
+
+  @Override
+  public Optional<TableIdentifier> listedSpelling(TableIdentifier asked) {
+    return listedSpelling(asked.namespace())
+        .map(folder -> TableIdentifier.of(folder, asked.name()));
+  }
+
+  /** A metastore keeps {@code sales} in {@code sales.db}, which some clients cannot spell. */
+  @Override
+  public Optional<Namespace> listedSpelling(Namespace asked) {
+    int last = asked.length() - 1;
+    if (last < 0 || asked.level(last).isEmpty() || asked.level(last).endsWith(DATABASE_SUFFIX)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        FolderNames.namespace(
+            FolderNames.child(
+                FolderNames.path(asked).subList(0, last), asked.level(last) + DATABASE_SUFFIX)));
   }
 
   private ResolvedTable remember(TableIdentifier name, String location) {

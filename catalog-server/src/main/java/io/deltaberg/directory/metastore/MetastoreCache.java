@@ -141,7 +141,7 @@ final class MetastoreCache {
   }
 
   /** Asks which table the catalog matches with a name. It may be spelled differently. */
-  Optional<Registration> match(String schema, String name) {
+  private Optional<Registration> match(String schema, String name) {
     return calls.shared(
         List.of(schema, name),
         () -> {

@@ -32,6 +32,16 @@ public interface MetastoreClient extends AutoCloseable {
    */
   record Schema(String name, @Nullable String comment, @Nullable String notListed) {}
 
+  /** Whether the catalog keeps names in lower case, and finds them in any. Makes no call. */
+  default boolean ignoresCase() {
+    return false;
+  }
+
+  /** For a catalog whose listing leaves comments out, this is a call. */
+  default Optional<String> comment(Schema schema) {
+    return Optional.ofNullable(schema.comment());
+  }
+
   /** The first page has no token. */
   Page<Schema> schemas(@Nullable String token);
 

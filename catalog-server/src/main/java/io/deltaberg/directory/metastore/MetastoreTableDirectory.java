@@ -17,6 +17,7 @@ import io.deltaberg.directory.TableDirectory;
 import io.deltaberg.directory.WarehouseLocations;
 import io.deltaberg.directory.metastore.MetastoreClient.Schema;
 import io.deltaberg.storage.Storage;
+import io.deltaberg.storage.StorageDeniedException;
 import io.deltaberg.table.TableRefusedException;
 import io.deltaberg.table.UnservableException;
 import java.time.Clock;
@@ -24,6 +25,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -34,6 +36,7 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The Delta tables that an outside catalog names. Its schemas are the namespaces, one level deep. A
@@ -88,12 +91,57 @@ public final class MetastoreTableDirectory implements TableDirectory {
 
   private Optional<Registration> find(
       TableIdentifier name, BiFunction<String, String, Optional<Registration>> lookUp) {
-    if (name.namespace().length() != 1 || whyHidden(FolderNames.path(name)).isPresent()) {
+    if (name.namespace().length() != 1
+        || whyHidden(FolderNames.path(name)).isPresent()
+        || isKnownUnderOtherCase(name)) {
       return Optional.empty();
     }
-    return lookUp
-        .apply(name.namespace().level(0), name.name())
-        .filter(found -> found.table().isListed());
+    Schema schema = cache.schemas().get(name.namespace().level(0));
+    if (schema != null && schema.notListed() != null) {
+      return Optional.empty();
+    }
+    try {
+      return lookUp
+          .apply(name.namespace().level(0), name.name())
+          .filter(found -> found.table().isListed());
+    } catch (StorageDeniedException e) {
+      // A catalog may deny what it does not list, whether or not that exists.
+      if (schema == null) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  /** Spares a call at each load by a client that writes names in capitals. */
+  private boolean isKnownUnderOtherCase(TableIdentifier name) {
+    return listedSpelling(name)
+        .filter(lower -> known(lower) != null && known(name) == null)
+        .isPresent();
+  }
+
+  private @Nullable Registration known(TableIdentifier name) {
+    return cache.index().get(name.namespace().level(0), name.name());
+  }
+
+  @Override
+  public Optional<Namespace> listedSpelling(Namespace asked) {
+    return Optional.of(asked)
+        .filter(namespace -> namespace.length() == 1 && client.ignoresCase())
+        .map(namespace -> Namespace.of(namespace.level(0).toLowerCase(Locale.ROOT)))
+        .filter(lower -> !lower.equals(asked));
+  }
+
+  @Override
+  public Optional<TableIdentifier> listedSpelling(TableIdentifier asked) {
+    return Optional.of(asked)
+        .filter(table -> table.namespace().length() == 1 && client.ignoresCase())
+        .map(
+            table ->
+                TableIdentifier.of(
+                    table.namespace().level(0).toLowerCase(Locale.ROOT),
+                    table.name().toLowerCase(Locale.ROOT)))
+        .filter(lower -> !lower.equals(asked));
   }
 
   private ResolvedTable serve(TableIdentifier name, Registration found) {
@@ -126,7 +174,7 @@ public final class MetastoreTableDirectory implements TableDirectory {
 
   @Override
   public CommitSource commits(ResolvedTable table, LogFolder folder) {
-    Registration known = cache.index().get(table.name().namespace().level(0), table.name().name());
+    Registration known = known(table.name());
     if (known == null || !table.location().equals(known.location())) {
       throw new MetastoreUnavailableException(
           "The catalog has just changed %s. Try again".formatted(table.name()), null);
@@ -174,7 +222,9 @@ public final class MetastoreTableDirectory implements TableDirectory {
 
   @Override
   public Optional<String> comment(Namespace namespace) {
-    return schema(namespace).map(Schema::comment).filter(comment -> !comment.isEmpty());
+    return schema(namespace)
+        .flatMap(schema -> calls.call(() -> client.comment(schema)))
+        .filter(comment -> !comment.isEmpty());
   }
 
   private Optional<Schema> schema(Namespace namespace) {

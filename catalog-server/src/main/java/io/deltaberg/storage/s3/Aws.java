@@ -47,6 +47,10 @@ public final class Aws {
     }
   }
 
+  public Region region() {
+    return region;
+  }
+
   /** The warehouse's identity, for any AWS client. */
   public AwsCredentialsProvider credentials() {
     AwsCredentialsProvider own =

@@ -1,0 +1,2 @@
+/** The client of the AWS Glue Data Catalog. */
+package io.deltaberg.directory.glue;

@@ -1,0 +1,2 @@
+/** The client of a Hive Metastore. */
+package io.deltaberg.directory.hive;
