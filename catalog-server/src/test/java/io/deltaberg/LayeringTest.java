@@ -56,6 +56,7 @@ class LayeringTest {
           "storage.azure",
           "storage.gcs",
           "storage",
+          "network",
           "config",
           "readers",
           "auth",

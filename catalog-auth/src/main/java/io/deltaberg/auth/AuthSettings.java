@@ -73,7 +73,7 @@ public record AuthSettings(
           this.clients.containsKey(grant.to())
               || this.oidc.stream().anyMatch(provider -> provider.canIdentify(grant.to())),
           "grants",
-          "a grant is to '%s', which is not a client, nor user:ID or group:ID of an oidc issuer"
+          "a grant is to '%s', which is not a client, nor user:ID, group:ID or role:ID of an oidc issuer"
               .formatted(grant.to()));
     }
   }
@@ -162,12 +162,18 @@ public record AuthSettings(
       return prefix() + "group:" + group;
     }
 
+    String role(String role) {
+      return prefix() + "role:" + role;
+    }
+
     private String prefix() {
       return name == null ? "" : name + "/";
     }
 
     private boolean canIdentify(String grantee) {
-      return grantee.startsWith(user("")) || grantee.startsWith(group(""));
+      return grantee.startsWith(user(""))
+          || grantee.startsWith(group(""))
+          || grantee.startsWith(role(""));
     }
   }
 

@@ -2,7 +2,7 @@ package io.deltaberg.auth;
 
 import java.time.Duration;
 
-/** The caller could not be identified. No message repeats anything that the caller sent. */
+/** The caller could not be identified. No message holds a token or a secret. */
 public abstract sealed class AuthenticationException extends RuntimeException {
   private AuthenticationException(String message) {
     super(message);

@@ -116,12 +116,7 @@ public final class Authenticator {
       if (TokenIssuer.ISSUER.equals(claimedIssuer)) {
         return issuer.verify(jwt);
       }
-      // Matched before any key is fetched, so that a token cannot choose whom the server calls.
-      OidcProvider provider = providers.get(claimedIssuer);
-      if (provider == null) {
-        throw new Rejected("The token's issuer is not trusted");
-      }
-      return provider.verify(jwt);
+      return OidcProvider.of(claimedIssuer, providers).verify(jwt);
     } catch (AuthenticationException e) {
       throw e;
     } catch (ParseException | JOSEException | RuntimeException e) {

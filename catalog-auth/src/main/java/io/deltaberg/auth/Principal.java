@@ -8,27 +8,35 @@ import java.util.Set;
 public final class Principal {
   /** Every caller of a server that has no {@code auth} settings. */
   public static final Principal UNRESTRICTED =
-      new Principal("anonymous", List.of(new Held(Privilege.ADMIN, Securable.EVERYTHING)));
+      new Principal("anonymous", true, List.of(new Held(Privilege.ADMIN, Securable.EVERYTHING)));
 
   /** A caller that has not said who it is. */
-  public static final Principal NOBODY = new Principal("anonymous", List.of());
+  public static final Principal NOBODY = new Principal("anonymous", false, List.of());
 
   private record Held(Privilege privilege, Securable on) {}
 
   private final String name;
+  private final boolean listed;
   private final List<Held> held;
 
-  private Principal(String name, List<Held> held) {
+  private Principal(String name, boolean listed, List<Held> held) {
+    this.listed = listed;
     this.name = name;
     this.held = held;
   }
 
   /** A caller who holds what is granted to its name or to any of its groups. */
   static Principal of(String name, Set<String> groups, List<AuthSettings.Grant> grants) {
-    return new Principal(
-        name,
+    List<AuthSettings.Grant> own =
         grants.stream()
             .filter(grant -> grant.to().equals(name) || groups.contains(grant.to()))
+            .toList();
+    // Only the name of a provider's user holds a colon.
+    boolean isClient = !name.contains(":");
+    return new Principal(
+        name,
+        isClient || !own.isEmpty(),
+        own.stream()
             .flatMap(
                 grant ->
                     Arrays.stream(Privilege.values())
@@ -39,6 +47,14 @@ public final class Principal {
   /** The name that grants and audit lines use. */
   public String name() {
     return name;
+  }
+
+  /**
+   * Whether the settings name this caller, as a client or in a grant. Anyone may hold an OIDC
+   * token.
+   */
+  public boolean isListed() {
+    return listed;
   }
 
   public boolean may(Privilege privilege, Securable target) {

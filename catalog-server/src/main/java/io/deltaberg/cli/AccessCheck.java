@@ -63,7 +63,8 @@ final class AccessCheck {
       String check,
       String location,
       @Nullable String fault,
-      @Nullable String needs) {}
+      @Nullable String needs,
+      @Nullable String note) {}
 
   private final Warehouse warehouse;
   private final Storage storage;
@@ -131,7 +132,7 @@ final class AccessCheck {
       fault = e.getMessage();
     }
     String name = step.name().toLowerCase(Locale.ROOT).replace('_', '-');
-    outcomes.add(new Outcome(warehouse.name(), name, location, fault, needs));
+    outcomes.add(new Outcome(warehouse.name(), name, location, fault, needs, null));
     return fault == null;
   }
 }

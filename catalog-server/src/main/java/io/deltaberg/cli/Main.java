@@ -3,6 +3,7 @@ package io.deltaberg.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.deltaberg.cli.report.Text;
+import io.deltaberg.network.Outbound;
 import io.deltaberg.server.CannotRunException;
 import io.deltaberg.storage.StorageException;
 import java.io.PrintWriter;
@@ -54,6 +55,8 @@ public final class Main {
   }
 
   public static void main(String[] arguments) {
+    Outbound.configure(
+        System.getenv(), warning -> LoggerFactory.getLogger(Main.class).warn(warning));
     System.exit(
         run(
             new PrintWriter(System.out, true, UTF_8),

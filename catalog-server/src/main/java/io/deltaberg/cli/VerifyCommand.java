@@ -15,8 +15,12 @@ import io.deltaberg.publish.Verification;
 import io.deltaberg.table.TableSource;
 import java.io.PrintWriter;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -37,21 +41,40 @@ final class VerifyCommand extends TablesCommand {
         usable.add(warehouse);
       }
     }
+    Map<Warehouse, Sample> samples = new ConcurrentHashMap<>();
     List<Row> rows =
         survey.run(
             "Verifying",
             survey.targets(usable),
-            VerifyCommand::verify,
+            (target, publisher) -> verify(target, publisher, samples),
             (target, problem) ->
                 new Row(
                     target.name(), problem.status(), null, null, null, List.of(), null, problem));
+    for (Warehouse warehouse : usable) {
+      Sample sample = samples.get(warehouse);
+      if (sample != null) {
+        access.addAll(VendingCheck.run(warehouse, sample.table(), sample.published()));
+      }
+    }
     return new Result(access, rows);
   }
 
-  private static Row verify(Target target, Publisher publisher) {
+  /** A verified table, on which a vended credential can be tried. */
+  private record Sample(TableSource table, Verification published) {
+    /** Prefers a table that has data, and then the first name, so that each run tries the same. */
+    static final Comparator<Sample> BEST_FIRST =
+        Comparator.comparing((Sample sample) -> sample.published().dataFile() == null)
+            .thenComparing(sample -> sample.table().name());
+  }
+
+  private static Row verify(Target target, Publisher publisher, Map<Warehouse, Sample> samples) {
     TableSource source = target.source();
     Verification found = publisher.verify(source);
     boolean sound = found.faults().isEmpty();
+    if (sound) {
+      samples.merge(
+          target.warehouse(), new Sample(source, found), BinaryOperator.minBy(Sample.BEST_FIRST));
+    }
     return new Row(
         target.name(),
         sound ? "verified" : "faulty",
@@ -106,6 +129,9 @@ final class VerifyCommand extends TablesCommand {
         }
         if (outcome.needs() != null) {
           grid.note("Needs: " + outcome.needs());
+        }
+        if (outcome.note() != null) {
+          grid.note("Note:  " + outcome.note());
         }
       }
       grid.print(out);

@@ -32,8 +32,11 @@ public final class RestServer implements AutoCloseable {
   /** Under the 30 seconds that Kubernetes allows by default between SIGTERM and SIGKILL. */
   private static final Duration DRAIN_LIMIT = Duration.ofSeconds(25);
 
-  /** Longer than a load waits for a translation, and than load balancers keep a connection. */
-  private static final Duration IDLE_LIMIT = Duration.ofMinutes(2);
+  /**
+   * Longer than a load waits for a translation, and than load balancers keep a connection, of which
+   * Google's keep it longest, for 600 s.
+   */
+  private static final Duration IDLE_LIMIT = Duration.ofSeconds(620);
 
   /** For health, logins and Jetty itself. They come on top of all that the warehouses may hold. */
   private static final int SPARE_THREADS = 100;

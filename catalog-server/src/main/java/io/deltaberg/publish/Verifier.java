@@ -18,6 +18,7 @@ import io.deltaberg.publish.plan.FooterSummary;
 import io.deltaberg.publish.plan.Plan;
 import io.deltaberg.publish.plan.Planner;
 import io.deltaberg.publish.write.FileEntries;
+import io.deltaberg.storage.Locations;
 import io.deltaberg.table.TableSource;
 import io.deltaberg.table.UnservableException;
 import io.deltaberg.translate.values.PartitionValues;
@@ -34,6 +35,7 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.types.Comparators;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Compares a publication's current snapshot with the log and with every file's footer, which it
@@ -47,6 +49,7 @@ final class Verifier {
   private final Manifests manifests;
   private final Set<String> faults = Collections.synchronizedSet(new LinkedHashSet<>());
   private volatile boolean rebuildHelps;
+  private volatile @Nullable String dataFile;
 
   Verifier(TableSource table, Publication publication) {
     this.table = table;
@@ -75,7 +78,9 @@ final class Verifier {
         state.files().size(),
         current.count(SnapshotSummary.TOTAL_RECORDS_PROP)
             - current.count(SnapshotSummary.TOTAL_POS_DELETES_PROP),
-        List.copyOf(faults));
+        List.copyOf(faults),
+        publication.metadataLocation(),
+        dataFile);
   }
 
   /** Whether some fault lies in what was published, and not in the table itself. */
@@ -140,6 +145,11 @@ final class Verifier {
     OutputPaths own = new OutputPaths(table.folder());
     FooterSummary footer = plan.footers().get(path);
     boolean copied = own.copiedPath(entry.location()).isPresent();
+    if (dataFile == null
+        && footer != null
+        && (copied || Locations.isInside(entry.location(), table.location()))) {
+      dataFile = entry.location();
+    }
     if (footer == null) {
       fault("The data file %s is missing".formatted(path));
     } else if (entry.location().equals(own.missing(path))) {

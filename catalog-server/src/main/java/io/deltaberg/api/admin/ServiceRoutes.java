@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.http.Access;
 import io.deltaberg.http.Call;
+import io.deltaberg.http.Caller;
 import io.deltaberg.http.Route;
 import io.deltaberg.http.RouteTable;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
+import org.apache.iceberg.exceptions.ForbiddenException;
 
 /** What the server says about itself: health, metrics and the description of its API. */
 public final class ServiceRoutes {
@@ -28,7 +30,16 @@ public final class ServiceRoutes {
         "GET",
         "/metrics",
         Access.SIGNED_IN,
-        call -> call.reply(PROMETHEUS_TEXT, meters.scrape().getBytes(UTF_8)));
+        call -> {
+          Caller caller = call.caller();
+          if (!caller.principal().isListed()) {
+            throw caller.denied(
+                "/metrics",
+                "no grant",
+                new ForbiddenException("No grant is to %s", caller.principal()));
+          }
+          call.reply(PROMETHEUS_TEXT, meters.scrape().getBytes(UTF_8));
+        });
     routes.add("GET", "/openapi.yaml", Access.PUBLIC, ServiceRoutes::describeApi);
   }
 

@@ -3,8 +3,19 @@ package io.deltaberg.conformance.clouds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.azure.storage.blob.BlobContainerClientBuilder;
+import com.azure.storage.blob.sas.BlobContainerSasPermission;
+import com.azure.storage.blob.sas.BlobServiceSasSignatureValues;
+import com.azure.storage.common.StorageSharedKeyCredential;
 import io.deltaberg.storage.MissingFileException;
+import io.deltaberg.storage.Storage;
+import io.deltaberg.storage.StorageDeniedException;
+import io.deltaberg.storage.wiring.Storages;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 final class AzureStorageIT extends ObjectStorageContract<AzuriteStore> {
@@ -22,6 +33,28 @@ final class AzureStorageIT extends ObjectStorageContract<AzuriteStore> {
     assertThat(storage.stat(at("t"))).isEmpty();
     assertThatThrownBy(() -> storage.read(at("t"))).isInstanceOf(MissingFileException.class);
     assertThat(walk(root)).hasSize(1);
+  }
+
+  /** Azurite cannot judge a directory's SAS, so this one is the container's. */
+  @Test
+  void aClientUsesTheSasAndNotTheServersKey() {
+    storage.put(at("a"), text("x"));
+    String sas =
+        new BlobContainerClientBuilder()
+            .endpoint(store.azurite().endpoint() + "/account/lake")
+            .credential(new StorageSharedKeyCredential("account", AzuriteStore.KEY))
+            .buildClient()
+            .generateSas(
+                new BlobServiceSasSignatureValues(
+                    OffsetDateTime.now(ZoneOffset.UTC).plusDays(1),
+                    BlobContainerSasPermission.parse("rl")));
+    Map<String, String> vended = Map.of("adls.sas-token.account.dfs.core.windows.net", sas);
+
+    try (Storage client = Storages.asClient(root, vended, store.settings(Duration.ofMinutes(1)))) {
+      assertThat(client.read(at("a"), 0, 1)).hasSize(1);
+      assertThatThrownBy(() -> client.put(at("b"), text("x")))
+          .isInstanceOf(StorageDeniedException.class);
+    }
   }
 
   @Test

@@ -76,6 +76,7 @@ final class FakeGcs implements AutoCloseable {
       String path = http.getRequestURI().getRawPath();
       Map<String, String> query = form(http.getRequestURI().getRawQuery());
       Matcher route = OBJECTS.matcher(path);
+      boolean downscoped = header(http, "Authorization").startsWith("Bearer downscoped-");
       if (path.equals("/token")) {
         token(http, SERVER_TOKEN);
       } else if (path.equals("/v1/token") && refuseExchanges) {
@@ -85,7 +86,9 @@ final class FakeGcs implements AutoCloseable {
         token(http, "downscoped-" + exchanges.size());
       } else if (!route.matches()) {
         error(http, 400, "Invalid path");
-      } else if (!("Bearer " + SERVER_TOKEN).equals(header(http, "Authorization"))) {
+      } else if (downscoped && !http.getRequestMethod().equals("GET")) {
+        error(http, 403, "The caller may only read.");
+      } else if (!downscoped && !("Bearer " + SERVER_TOKEN).equals(header(http, "Authorization"))) {
         error(http, 401, "Invalid Credentials");
       } else if (!route.group(2).equals("lake")) {
         error(http, 404, "The specified bucket does not exist.");

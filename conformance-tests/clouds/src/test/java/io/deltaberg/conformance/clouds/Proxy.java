@@ -178,7 +178,7 @@ final class Proxy implements AutoCloseable {
     client.getOutputStream().write(reply.getBytes(ISO_8859_1));
   }
 
-  private static String readHead(InputStream in) throws IOException {
+  static String readHead(InputStream in) throws IOException {
     StringBuilder head = new StringBuilder();
     while (head.indexOf("\r\n\r\n", Math.max(0, head.length() - 4)) < 0) {
       int next = in.read();

@@ -135,6 +135,16 @@ class TokenIT {
   }
 
   @Test
+  void metricsAreNotForEveryoneWhomAProviderKnows() throws JOSEException {
+    client.as(provider.sign(alice())).get("/metrics").then().statusCode(200);
+    client
+        .as(provider.sign(provider.claims("main", "stranger")))
+        .get("/metrics")
+        .then()
+        .statusCode(403);
+  }
+
+  @Test
   void aNameMeansNothingOutsideItsIssuer() throws JOSEException {
     String otherAlice = provider.sign(provider.claims("partner", "7").claim("email", "alice"));
     String namedLikeAClient =

@@ -1,0 +1,63 @@
+package io.deltaberg.conformance.clouds;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.deltaberg.config.TableSettings;
+import io.deltaberg.publish.Publisher;
+import io.deltaberg.publish.format.Publication;
+import io.deltaberg.storage.Content;
+import io.deltaberg.storage.Storage;
+import io.deltaberg.table.TableSource;
+import java.io.IOException;
+import java.time.Clock;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** A catch-up lists only the end of the log. Give {@code -Dazure.log-files=N} for another size. */
+@ExtendWith(CloudLakes.Shared.class)
+final class AzureCatchUpIT {
+  /** More than one page of a listing. */
+  private static final int MANY = Integer.getInteger("azure.log-files", 1010);
+
+  @Test
+  void aLongLogTakesNoMoreListingsThanAShortOne(CloudLakes lakes) throws IOException {
+    long few = listingsToCatchUp(lakes, "short-log", 100);
+
+    assertThat(few).isPositive();
+    assertThat(listingsToCatchUp(lakes, "long-log", MANY)).isEqualTo(few);
+  }
+
+  private static long listingsToCatchUp(CloudLakes lakes, String name, int files)
+      throws IOException {
+    Storage storage = lakes.storage("azure");
+    String warehouse = "abfss://lake@account.dfs.core.windows.net/catch-up";
+    String location = warehouse + "/" + name;
+    lakes.orders.upload(storage, location, 2);
+    TableSource table =
+        new TableSource(
+            name,
+            location,
+            location + "/_deltaberg",
+            warehouse,
+            storage,
+            TableSettings.DEFAULTS,
+            false);
+    Publisher publisher = new Publisher(Clock.systemUTC());
+    Publication before = publisher.publish(table, null);
+    // These sort among the old commits, and cost a listing as much.
+    Concurrently.map(
+        files,
+        i ->
+            storage.create(
+                "%s/_delta_log/%020d.%d.tmp".formatted(location, 0, i), Content.of(new byte[1])));
+    for (int version = 3; version <= UploadedOrders.LATEST; version++) {
+      lakes.orders.commit(storage, location, version);
+    }
+    lakes.proxy("azure").reset();
+
+    assertThat(publisher.publish(table, before).deltaVersion()).isEqualTo(UploadedOrders.LATEST);
+    return lakes.proxy("azure").requests().stream()
+        .filter(line -> line.contains(name) && line.contains("comp=list"))
+        .count();
+  }
+}
