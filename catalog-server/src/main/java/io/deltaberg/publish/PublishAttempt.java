@@ -171,19 +171,21 @@ final class PublishAttempt {
       Plan plan, LogListing listing, List<PublicationEvent> events) {
     // Every input has been read by now, so the check need not wait for the writes.
     AtomicBoolean unchanged = new AtomicBoolean();
+    TableWriter writer = new TableWriter(table, plan, heap);
     TableWriter.Draft draft =
         table
             .parallel()
             .alongside(
-                () -> new TableWriter(table, plan, heap).write(uuid(plan), clock.millis()),
+                () -> writer.write(uuid(plan), clock.millis()),
                 () -> unchanged.set(log.isUnchanged()));
     if (!unchanged.get()) {
+      writer.discard();
       return Optional.empty();
     }
     target = plan.last().version();
     Publication created =
         new PublicationStore(table)
-            .create(stored.highest() + 1, draft.table().withEvents(events))
+            .create(stored.highest() + 1, draft.table().withEvents(events), writer::discard)
             .orElse(null);
     if (created == null) {
       return Optional.empty();

@@ -308,7 +308,8 @@ public final class Publisher {
 
   private Optional<Publication> expire(TableSource table, Publication current, int snapshots) {
     return new PublicationStore(table)
-        .create(current.number() + 1, current.table().expireBefore(snapshots, clock.millis()))
+        .create(
+            current.number() + 1, current.table().expireBefore(snapshots, clock.millis()), () -> {})
         .map(
             created ->
                 created.with(

@@ -13,10 +13,12 @@ import io.deltaberg.translate.schema.ColumnIds;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
@@ -49,7 +51,8 @@ final class MetadataReader {
       }
       return format < 1
           ? Optional.empty()
-          : Optional.of(table(format, TableMetadataParser.fromJson(location, json)));
+          : Optional.of(table(format, TableMetadataParser.fromJson(location, json)))
+              .filter(MetadataReader::hasEveryPart);
     } catch (StorageException newer) {
       throw newer;
     } catch (IOException | RuntimeException damaged) {
@@ -84,26 +87,28 @@ final class MetadataReader {
   private static PublishedMetadata table(int format, TableMetadata metadata) throws IOException {
     PublicationState source =
         SourceProperty.read(format, metadata.property(MetadataWriter.SOURCE_KEY, ""));
-    PublishedMetadata table =
-        new PublishedMetadata(
-            UUID.fromString(metadata.uuid()).toString(),
-            metadata.location(),
-            metadata.formatVersion(),
-            metadata.lastUpdatedMillis(),
-            metadata.schemas(),
-            metadata.specsById(),
-            metadata.defaultSpecId(),
-            metadata.lastColumnId(),
-            metadata.property(MetadataWriter.nameMappingKey(source), ""),
-            metadata.snapshots().stream().map(MetadataReader::snapshot).toList(),
-            source);
-    // Each of these fails here, and not later, on a file that lacks a part.
-    requireNonNull(table.schema());
-    requireNonNull(table.source().shape().zone());
-    requireNonNull(
-        new ColumnIds(NameMappingParser.fromJson(table.nameMapping()), List.of()).toMapping());
-    requireNonNull(MetadataWriter.writeRefsOnly(table));
-    return table;
+    return new PublishedMetadata(
+        UUID.fromString(metadata.uuid()).toString(),
+        metadata.location(),
+        metadata.formatVersion(),
+        metadata.lastUpdatedMillis(),
+        metadata.schemas(),
+        metadata.specsById(),
+        metadata.defaultSpecId(),
+        metadata.lastColumnId(),
+        metadata.property(MetadataWriter.nameMappingKey(source), ""),
+        metadata.snapshots().stream().map(MetadataReader::snapshot).toList(),
+        source);
+  }
+
+  /** Uses each part that is parsed lazily, so that a file which lacks one fails now, not later. */
+  private static boolean hasEveryPart(PublishedMetadata table) {
+    return Stream.of(
+            table.schema(),
+            table.source().shape().zone(),
+            new ColumnIds(NameMappingParser.fromJson(table.nameMapping()), List.of()).toMapping(),
+            MetadataWriter.writeRefsOnly(table))
+        .allMatch(Objects::nonNull);
   }
 
   private static SnapshotRecord snapshot(Snapshot snapshot) {

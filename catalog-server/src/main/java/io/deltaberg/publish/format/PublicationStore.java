@@ -132,13 +132,20 @@ public final class PublicationStore {
                     Observations.ofFile(file.tag())));
   }
 
-  /** Empty if another publication got there first. */
-  public Optional<Publication> create(long number, PublishedMetadata content) {
+  /**
+   * Empty if another publication got there first.
+   *
+   * @param ifNeverStored runs only if the content was never stored. Once it was, another replica
+   *     may have built on its files, even though the result is empty
+   */
+  public Optional<Publication> create(
+      long number, PublishedMetadata content, Runnable ifNeverStored) {
     byte[] bytes = MetadataWriter.write(content);
     String location = own.metadata(number);
     // A retried request can lose to its own first attempt.
     if (!storage.create(location, Content.of(bytes))
         && !Arrays.equals(bytes, storage.read(location))) {
+      ifNeverStored.run();
       return Optional.empty();
     }
     NavigableMap<Long, FileInfo> files = list();

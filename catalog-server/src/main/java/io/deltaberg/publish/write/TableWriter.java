@@ -1,7 +1,7 @@
 package io.deltaberg.publish.write;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.config.TableSettings;
@@ -54,6 +54,11 @@ public final class TableWriter {
     return source
         .parallel()
         .alongside(() -> writeSnapshots(uuid, nowMillis), plan.footers()::storeRemainingFacts);
+  }
+
+  /** Deletes the manifests and delete files of a draft that will never be published. */
+  public void discard() {
+    uploads.discard();
   }
 
   private Draft writeSnapshots(String uuid, long nowMillis) {
@@ -160,8 +165,13 @@ public final class TableWriter {
             .expireBefore(Math.max(0, snapshots.size() - settings.history().keep()), nowMillis);
     // Only new layouts can make Iceberg's parser reject a file, and checking each commit is slow.
     if (plan.fresh() || previous == null || !table.schemas().equals(previous.schemas())) {
-      requireNonNull(TableMetadataParser.fromJson(new String(MetadataWriter.write(table), UTF_8)));
+      requireReadableByIceberg(table);
     }
     return table;
+  }
+
+  private static void requireReadableByIceberg(PublishedMetadata table) {
+    String json = new String(MetadataWriter.write(table), UTF_8);
+    checkState(TableMetadataParser.fromJson(json).uuid().equals(table.uuid()));
   }
 }
