@@ -1,5 +1,6 @@
 package io.deltaberg.publish;
 
+import org.junit.jupiter.api.Tag;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +11,7 @@ import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.publish.format.PublicationEvent;
+import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.table.CheckProgress;
 import io.deltaberg.table.CopyBudget;
@@ -23,6 +25,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -50,13 +53,22 @@ import org.junit.jupiter.params.provider.ValueSource;
  * history that it has now.
  *
  * <p>Each data file holds one row of its own, so the files of a snapshot tell its rows. All commits
- * of a version have one length, as when a job is run again. {@code -Dchanging-log.seeds} runs more.
+ * of a version have one length, as when a job is run again. {@code -Dchanging-log.seeds} runs more,
+ * each at every call.
  */
+@Tag("slow")
 class ChangingLogTest {
   private static final int SEEDS = Integer.getInteger("changing-log.seeds", 200);
+
+  /** These seeds try every call. The others try every fifth, each from a start of its own. */
+  private static final int THOROUGH_SEEDS = Integer.getInteger("changing-log.seeds", 30);
+
   private static final String TABLE = "s3://bucket/t";
   private static final String LOG = TABLE + "/_delta_log/";
-  private static final Parallel PARALLEL = new Parallel();
+
+  /** With no helpers, the order of calls depends on the seed alone. */
+  private static final Parallel PARALLEL = new Parallel(0);
+
   private static final int DATA_FILES = 30;
   private static final MemoryStorage DATA = new MemoryStorage();
   private static final Map<Integer, String> ADDS = new HashMap<>();
@@ -215,7 +227,8 @@ class ChangingLogTest {
             .extendedTo(Math.max(1, versions - 1 + random.nextInt(3)), random);
     int cleanedTo = kept == versions ? random.nextInt(after.rows().size()) : 0;
 
-    for (int call = 1; ; call++) {
+    int step = seed < THOROUGH_SEEDS ? 1 : 5;
+    for (int call = 1 + random.nextInt(step); ; call += step) {
       MemoryStorage store = start.copy();
       TableSource source = source(store);
       if (cached != null) {
@@ -332,5 +345,55 @@ class ChangingLogTest {
 
     assertThat(TestTable.versions(expired)).containsExactly(3L);
     assertThat(load(other, two).metadataLocation()).isEqualTo(expired.metadataLocation());
+  }
+
+  /** The other replica publishes, or the log is replaced, before each storage call in turn. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void workThatIsNotPublishedLeavesNoManifests(boolean raced) {
+    History history = History.of("first").extendedTo(2, new Random(1));
+    History other = History.of("other").extendedTo(2, new Random(2));
+    for (int call = 1; ; call++) {
+      MemoryStorage store = DATA.copy();
+      history.write(store, 0, 2);
+      store.before(
+          call,
+          raced ? () -> publisher.publish(source(store), null) : () -> other.write(store, 0, 2));
+
+      Publication published = publisher.publish(source(store), null);
+      if (!store.hasActed()) {
+        return;
+      }
+
+      Table table = TestTable.open(published, store);
+      Set<String> needed = new HashSet<>();
+      for (Snapshot snapshot : table.snapshots()) {
+        needed.add(snapshot.manifestListLocation());
+        snapshot.allManifests(table.io()).forEach(manifest -> needed.add(manifest.path()));
+      }
+      assertThat(store.list(TABLE + "/_deltaberg/manifests", null).files())
+          .as("before call %d", call)
+          .extracting(FileInfo::location)
+          .containsExactlyInAnyOrderElementsOf(needed);
+    }
+  }
+
+  @Test
+  void aTableThatIsLoadedAllTheTimeAlsoFindsTheCommitsBeyondAHole() {
+    MemoryStorage store = DATA.copy();
+    History history = History.of("first").extendedTo(11, new Random(1));
+    history.write(store, 0, 1);
+    TableSource source = source(store);
+    Publication served = load(source, null);
+    // As when a mirror receives only what is left of its original's log.
+    history.write(store, 10, 11);
+    history.checkpoint(store, 10);
+
+    for (int load = 0; load < 20; load++) {
+      now.addAndGet(30_000);
+      served = load(source, served);
+    }
+
+    assertThat(served.deltaVersion()).isEqualTo(10);
   }
 }

@@ -15,7 +15,8 @@ import java.util.stream.Stream;
  *
  * <p>Asking for the next commits by name is cheaper than a listing, but misses those beyond a hole,
  * such as a lifecycle rule can leave. Nothing deletes a commit that is seconds old and spares an
- * older one, so names are enough only while the end of the log was seen a moment ago.
+ * older one, so names are enough only while the end of the log was seen a moment ago. A tool that
+ * copies a log can still leave a hole at any time, so a busy table is listed now and then too.
  */
 public final class LogFolder implements CommitSource {
   public static final String NAME = "_delta_log";
@@ -24,6 +25,8 @@ public final class LogFolder implements CommitSource {
   private static final String STAGED = "/_staged_commits/";
 
   private static final long TRUST_MILLIS = Duration.ofMinutes(1).toMillis();
+
+  private static final long LISTING_MILLIS = Duration.ofMinutes(10).toMillis();
 
   /** New commits that are looked for by name before the folder is listed. */
   private static final int PROBES = 3;
@@ -36,6 +39,7 @@ public final class LogFolder implements CommitSource {
   private final String table;
   private final InstantSource clock;
   private volatile End end = new End(Long.MAX_VALUE, 0, "");
+  private volatile long listedAt;
 
   public LogFolder(Storage storage, Parallel parallel, String table, InstantSource clock) {
     this.storage = storage;
@@ -116,9 +120,9 @@ public final class LogFolder implements CommitSource {
   @Override
   public LogListing listFrom(long version) {
     long now = clock.millis();
-    return noteEnd(
-        new LogListing(storage.list(of(table), version <= 0 ? null : padded(version)).files()),
-        now);
+    List<FileInfo> files = storage.list(of(table), version <= 0 ? null : padded(version)).files();
+    listedAt = now;
+    return noteEnd(new LogListing(files), now);
   }
 
   @Override
@@ -148,8 +152,9 @@ public final class LogFolder implements CommitSource {
             now);
   }
 
-  private static boolean isRecent(End seen, long now) {
-    return Math.abs(now - seen.millis()) < TRUST_MILLIS;
+  private boolean isRecent(End seen, long now) {
+    return Math.abs(now - seen.millis()) < TRUST_MILLIS
+        && Math.abs(now - listedAt) < LISTING_MILLIS;
   }
 
   private LogListing noteEnd(LogListing listing, long millis) {
