@@ -1,6 +1,5 @@
 package io.deltaberg.catalog;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -214,7 +213,7 @@ final class ServedTable {
       // Reading the log's tail for every table would tax the healthy ones, so the memo starts with
       // the second refusal.
       log = status().refusal() == null ? null : LogTail.read(source);
-      return succeeded(requireNonNull(meters.timer(job).record(work)), before, startedAt);
+      return succeeded(meters.time(job, work), before, startedAt);
     } catch (JobDeferredException deferred) {
       throw deferred;
     } catch (TableRefusedException e) {

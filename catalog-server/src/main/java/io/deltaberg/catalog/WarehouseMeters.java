@@ -1,6 +1,7 @@
 package io.deltaberg.catalog;
 
 import io.deltaberg.catalog.TableStatus.State;
+import io.deltaberg.concurrent.JobDeferredException;
 import io.deltaberg.table.CopyBudget;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
@@ -13,6 +14,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -101,9 +103,21 @@ final class WarehouseMeters {
     loads.get(outcome.ordinal()).increment();
   }
 
+  /** A run that ends to wait for heap is not counted, because the job will run again. */
   @SuppressWarnings("EnumOrdinal")
-  Timer timer(TableJob work) {
-    return translations.get(work.ordinal());
+  <T> T time(TableJob job, Supplier<T> work) {
+    Timer.Sample sample = Timer.start();
+    boolean deferred = false;
+    try {
+      return work.get();
+    } catch (JobDeferredException e) {
+      deferred = true;
+      throw e;
+    } finally {
+      if (!deferred) {
+        sample.stop(translations.get(job.ordinal()));
+      }
+    }
   }
 
   void countRefusal() {

@@ -74,7 +74,9 @@ final class HeapBudget {
       return smallBytes + bytes <= keptForSmall || reserved() + bytes <= shared;
     }
     long others = largeBytes + spareBytes + Math.max(smallBytes, keptForSmall);
-    return largeJobs == 0 || (largeJobs < maxLargeJobs && others + bytes <= shared);
+    // Small jobs may have spread over the heap that a job which runs alone counts on.
+    boolean fitsAlone = smallBytes <= keptForSmall || smallBytes + bytes <= largestAlone;
+    return largeJobs == 0 ? fitsAlone : largeJobs < maxLargeJobs && others + bytes <= shared;
   }
 
   private void count(long bytes, int sign) {

@@ -241,6 +241,7 @@ public final class Scheduler implements AutoCloseable {
         waitingLarge.removeAll(cancelled);
         waitingSmall.clear();
         waitingById.clear();
+        dispatch();
       }
       cancelled.forEach(job -> job.result.cancel(false));
     }
@@ -300,10 +301,16 @@ public final class Scheduler implements AutoCloseable {
       reserved = wanted;
       used.set(0);
       startedAt = clock.instant();
+      try {
+        threads.execute(this::run);
+      } catch (OutOfMemoryError noThread) {
+        // The job keeps its place in the queue, and is tried again when another one comes or goes.
+        budget.release(wanted);
+        return false;
+      }
       queue.waitingById.remove(id, this);
       queue.running++;
       taken.add(resource);
-      threads.execute(this::run);
       return true;
     }
 

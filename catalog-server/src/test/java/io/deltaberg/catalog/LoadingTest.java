@@ -212,6 +212,7 @@ class LoadingTest extends CatalogFixture {
     gate.open();
     assertThat(loads).allMatch(load -> version(load.join()) == 1);
     assertThat(meters.get("deltaberg.heap.reserved").gauge().value()).isZero();
+    assertThat(translations("first_load")).isEqualTo(large.size() + 1);
   }
 
   @Test

@@ -224,4 +224,27 @@ class SchedulerTest {
     assertThatThrownBy(() -> Futures.join(died)).isInstanceOf(OutOfMemoryError.class);
     assertThat(new Held("t", 0).finish()).isEqualTo("t");
   }
+
+  @Test
+  void aLargeJobWaitsForSmallOnesThatFillTheHeap() {
+    Scheduler.Queue wide = scheduler.queue(30);
+    CompletableFuture<Void> release = new CompletableFuture<>();
+    for (int i = 0; i < 30; i++) {
+      wide.submit(
+          i,
+          i,
+          heap -> {
+            heap.expect(15 * MB);
+            return release.join();
+          });
+    }
+    await().forever().until(() -> scheduler.reservedBytes() == 30 * 15 * MB);
+
+    Held large = new Held("large", 700 * MB);
+    awaitWaitingForHeap(1);
+    assertThat(runs).isEmpty();
+
+    release.complete(null);
+    assertThat(large.finish()).isEqualTo("large");
+  }
 }
