@@ -23,7 +23,7 @@ import picocli.CommandLine.Command;
 
 @Command(
     name = "inspect",
-    description = "Say which tables can be served, and why not the others. Writes nothing.")
+    description = "Say which tables can be served, and why not the others. Changes nothing in the lake.")
 final class InspectCommand extends TablesCommand {
   @Override
   Report run(TableBatch survey) {
