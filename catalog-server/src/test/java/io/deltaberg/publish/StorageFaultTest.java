@@ -1,5 +1,6 @@
 package io.deltaberg.publish;
 
+import org.junit.jupiter.api.Tag;
 import static io.deltaberg.publish.TestTable.remove;
 import static io.deltaberg.publish.TestTable.rows;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -30,6 +31,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /**
  * No fault in storage, or damage to our own files, gives wrong rows, a refusal or a stuck table.
  */
+@Tag("slow")
 class StorageFaultTest {
   private static final TableSettings COPYING =
       TestTable.settings(null, TableSettings.Copy.WHEN_NEEDED, 2);

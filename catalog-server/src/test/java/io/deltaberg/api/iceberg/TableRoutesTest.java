@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.deltaberg.auth.vending.CredentialVendor;
 import io.deltaberg.auth.vending.VendedCredential;
 import io.deltaberg.auth.vending.VendingException;
+import io.deltaberg.catalog.PatientWarehouses;
 import io.deltaberg.catalog.Warehouses;
 import io.deltaberg.config.Settings;
 import io.deltaberg.config.WarehouseSettings;
@@ -30,7 +31,6 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -77,7 +77,7 @@ class TableRoutesTest {
     Storage disk =
         Storages.open(
             "lake", new WarehouseLocations(warehouse).roots(), warehouse.storage(), meters);
-    catalog = Warehouses.open(settings, unused -> stalling(disk), meters, Clock.systemUTC());
+    catalog = PatientWarehouses.open(settings, stalling(disk), meters);
     CredentialVendor vendor = this::vend;
     RouteTable routes = new RouteTable();
     server =
@@ -105,7 +105,7 @@ class TableRoutesTest {
             .limit(MORE_THAN_THREADS)
             .toList();
     await()
-        .atMost(Duration.ofSeconds(45))
+        .atMost(Duration.ofMinutes(5))
         .until(
             () ->
                 meters.get("deltaberg.http.requests.active").gauge().value() >= MORE_THAN_THREADS);

@@ -1,5 +1,6 @@
 package io.deltaberg.delta.log;
 
+import net.jqwik.api.Tag;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,6 +30,7 @@ import net.jqwik.api.lifecycle.BeforeTry;
 import org.apache.commons.io.file.PathUtils;
 
 /** However a version is reached, it is what replaying the commits from 0 gives. */
+@Tag("slow")
 class ReplayPropertyTest {
   private static final int LATEST = GeneratedLog.VERSIONS - 1;
 

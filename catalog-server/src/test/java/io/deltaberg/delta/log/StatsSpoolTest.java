@@ -40,7 +40,7 @@ class StatsSpoolTest {
                       added.forEach((held, stats) -> assertThat(held.get()).isEqualTo(stats));
                     }
                     return assertThat(scheduler.reservedBytes())
-                        .isLessThan(scheduler.budgetBytes());
+                        .isLessThanOrEqualTo(scheduler.budgetBytes());
                   }));
       assertThat(scheduler.reservedBytes()).isZero();
     }

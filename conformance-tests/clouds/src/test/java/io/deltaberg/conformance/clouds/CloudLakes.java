@@ -1,10 +1,22 @@
 package io.deltaberg.conformance.clouds;
 
+import io.deltaberg.catalog.Warehouse;
+import io.deltaberg.catalog.Warehouses;
+import io.deltaberg.config.Overrides;
+import io.deltaberg.config.Settings;
+import io.deltaberg.config.SettingsFile;
 import io.deltaberg.conformance.ServerProcess;
+import io.deltaberg.directory.WarehouseLocations;
 import io.deltaberg.storage.Storage;
+import io.deltaberg.storage.wiring.Storages;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -26,6 +38,7 @@ final class CloudLakes implements AutoCloseable {
   private final Map<String, Store> stores = new HashMap<>();
   private final Map<Store, Storage> buckets = new HashMap<>();
 
+  private final Warehouses timerless;
   final UploadedOrders orders;
   final MinioStore s3;
   final GcsStore gcs;
@@ -42,6 +55,7 @@ final class CloudLakes implements AutoCloseable {
       s3.minio().createBucket("metadata");
       orders = UploadedOrders.write(folder.resolve("orders"));
       Path config = Files.writeString(folder.resolve("settings.yaml"), settings(azure));
+      timerless = own(openWithStillClock(SettingsFile.read(config, Map.of(), Overrides.NONE)));
       first = new Client(own(ServerProcess.serve("--config", config.toString())), READER);
       second = new Client(own(ServerProcess.serve("--config", config.toString())), READER);
     } catch (Exception | AssertionError e) {
@@ -85,6 +99,22 @@ final class CloudLakes implements AutoCloseable {
             gcs.gcs().endpoint(),
             READER,
             ANALYST.split(":")[1]);
+  }
+
+  private static Warehouses openWithStillClock(Settings settings) {
+    MeterRegistry meters = new SimpleMeterRegistry();
+    return Warehouses.open(
+        settings,
+        each ->
+            Storages.open(
+                each.name(), new WarehouseLocations(each).roots(), each.storage(), meters),
+        meters,
+        Clock.fixed(Instant.now(), ZoneOffset.UTC));
+  }
+
+  /** A third replica for counting requests: it is in this process, and no time passes for it. */
+  Warehouse withoutTimers(String warehouse) {
+    return timerless.warehouse(warehouse).orElseThrow();
   }
 
   Proxy proxy(String warehouse) {

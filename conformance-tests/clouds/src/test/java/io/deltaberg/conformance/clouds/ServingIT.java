@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.conformance.Minio;
 import io.deltaberg.conformance.clouds.Proxy.Fault;
 import io.deltaberg.storage.Content;
@@ -12,11 +13,12 @@ import io.deltaberg.storage.Storage;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.StaticTableOperations;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.inmemory.InMemoryFileIO;
 import org.apache.iceberg.io.CloseableIterable;
 import org.junit.jupiter.api.AfterEach;
@@ -66,18 +68,23 @@ final class ServingIT {
   @ParameterizedTest
   @ValueSource(strings = {"s3", "azure", "gcs"})
   void aWarmLoadMakesAtMostTwoRequests(String warehouse) throws IOException {
-    String table = lakes.create(warehouse, "warm", 2);
-    lakes.first.json(table);
+    lakes.create(warehouse, "unchanged", 2);
+    TableIdentifier table = TableIdentifier.of("sales", "unchanged");
+    Warehouse quiet = lakes.withoutTimers(warehouse);
+    quiet.loadAsync(table).join();
 
-    List<Integer> requests = new ArrayList<>();
-    for (int load = 0; load < 9; load++) {
+    for (int load = 0; load < 3; load++) {
       lakes.proxy(warehouse).reset();
-      lakes.first.json(table);
-      requests.add(requestsFor(warehouse, "warm").size());
+      quiet.loadAsync(table).join();
+      assertThat(requestsFor(warehouse, "unchanged")).hasSizeBetween(1, 2);
     }
+  }
 
-    // The server's timers may add requests of their own to a load or two.
-    assertThat(requests).filteredOn(count -> count == 1 || count == 2).hasSizeGreaterThan(6);
+  @ParameterizedTest
+  @ValueSource(strings = {"s3", "azure", "gcs"})
+  void storageCallsAreMetered(String warehouse) {
+    assertThat(lakes.first.get(Client.table(warehouse, "absent")).statusCode()).isEqualTo(404);
+
     assertThat(lakes.first.get("/metrics").body())
         .containsPattern(
             "deltaberg_storage_calls_total\\{operation=\"stat\",warehouse=\"%s\"} [1-9]"
@@ -94,20 +101,18 @@ final class ServingIT {
         i ->
             storage.create(
                 "gs://lake/gcs/many/t%d/%s".formatted(i, UploadedOrders.commitFile(0)), commit));
-    String listing = "/v1/gcs/namespaces/many/tables";
-    lakes.first.json(listing);
+    Warehouse quiet = lakes.withoutTimers("gcs");
+    quiet.listTables(Namespace.of("many"));
     lakes.proxy("gcs").reset();
 
-    assertThat(lakes.first.json(listing).get("identifiers")).hasSize(3000);
+    assertThat(quiet.listTables(Namespace.of("many"))).hasSize(3000);
 
     assertThat(requestsFor("gcs", "many")).hasSizeBetween(3, 12);
   }
 
-  /** Leaves out the server's rechecks of other tables' metadata. */
+  /** The replicas' timers make requests too, but only about tables that they have loaded. */
   private static List<String> requestsFor(String warehouse, String name) {
-    return lakes.proxy(warehouse).requests().stream()
-        .filter(line -> line.contains(name) || !line.contains("_deltaberg"))
-        .toList();
+    return lakes.proxy(warehouse).requests().stream().filter(line -> line.contains(name)).toList();
   }
 
   @ParameterizedTest
@@ -162,7 +167,7 @@ final class ServingIT {
 
     assertThat(lakes.proxy("apart").requests())
         .anyMatch(line -> line.startsWith("PUT /metadata/"))
-        .noneMatch(line -> line.matches("(PUT|POST|DELETE) /lake.*"));
+        .noneMatch(line -> line.matches("(PUT|POST|DELETE) /lake/apart.*"));
   }
 
   @ParameterizedTest

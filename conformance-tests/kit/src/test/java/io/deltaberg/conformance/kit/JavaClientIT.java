@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.BaseTransaction;
@@ -168,12 +169,12 @@ class JavaClientIT {
   @Test
   void outlivesItsFirstTokens() throws Exception {
     try (ServerProcess brief = Servers.start(lake, "", "4s");
-        RESTCatalog renewing = Servers.connect(brief, "analyst")) {
+        RESTCatalog renewing = connectInTime(Servers.settings(brief, "analyst"))) {
       // Each of these holds a token newer than the last, and cannot renew it.
       for (int generation = 0; generation < 2; generation++) {
         Map<String, String> settings = Servers.settings(brief, "analyst");
         settings.put("token-refresh-enabled", "false");
-        try (RESTCatalog stuck = Servers.connect(settings)) {
+        try (RESTCatalog stuck = connectInTime(settings)) {
           await()
               .atMost(Duration.ofMinutes(2))
               .untilAsserted(
@@ -188,6 +189,14 @@ class JavaClientIT {
           .ignoreException(NotAuthorizedException.class)
           .until(() -> renewing.tableExists(ORDERS));
     }
+  }
+
+  /** On a slow machine, a brief token can run out before its first use. */
+  private static RESTCatalog connectInTime(Map<String, String> settings) {
+    return await()
+        .atMost(Duration.ofMinutes(2))
+        .ignoreException(NotAuthorizedException.class)
+        .until(() -> Servers.connect(settings), Objects::nonNull);
   }
 
   private static TableCommit change(Table table, TableIdentifier name) {
