@@ -380,6 +380,22 @@ paths:
         "200": {$ref: "#/components/responses/Warehouses"}
         default: {$ref: "#/components/responses/Error"}
 
+  /admin/v1/warehouses/{warehouse}/grantees:
+    parameters:
+      - {$ref: "#/components/parameters/warehouse"}
+    get:
+      operationId: listGrantees
+      tags: [Operations]
+      summary: Say who has which grants in a warehouse; needs an admin grant on it
+      parameters:
+        - name: name
+          in: query
+          description: Only this client, user or group, with the Delta tables that it may read
+          schema: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/Grantees"}
+        default: {$ref: "#/components/responses/Error"}
+
   /admin/v1/warehouses/{warehouse}/tables:
     parameters:
       - {$ref: "#/components/parameters/warehouse"}
@@ -700,6 +716,11 @@ components:
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Warehouses"}
+    Grantees:
+      description: Clients, users and groups, with their grants
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Grantees"}
     TableStates:
       description: As this replica last learned them
       content:
@@ -952,6 +973,39 @@ components:
       additionalProperties: false
       properties:
         warehouses: {type: array, items: {type: string}}
+        administered: {type: array, items: {type: string}, description: Those on which the caller has an admin grant}
+        settings: {oneOf: [{$ref: "#/components/schemas/SettingsStatus"}, {type: "null"}]}
+    SettingsStatus:
+      type: object
+      description: How the settings in force relate to the file; only for an admin of *
+      required: [loaded-at, error, needs-restart, warnings]
+      additionalProperties: false
+      properties:
+        loaded-at: {type: integer, description: Epoch milliseconds}
+        error: {type: [string, "null"], description: Why the file's latest version was not applied}
+        needs-restart: {type: array, items: {type: string}}
+        warnings: {type: array, items: {type: string}, description: Grants and keys that match nothing}
+    Grantees:
+      type: object
+      required: [grantees]
+      additionalProperties: false
+      properties:
+        grantees: {type: array, items: {$ref: "#/components/schemas/Grantee"}}
+        tables: {type: array, items: {$ref: "#/components/schemas/Identifier"}}
+    Grantee:
+      type: object
+      required: [name, grants]
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        grants:
+          type: array
+          items:
+            type: object
+            required: [privilege, "on"]
+            properties:
+              privilege: {enum: [read, write, admin]}
+              "on": {type: string}
     TableStates:
       type: object
       required: [tables]
@@ -960,11 +1014,12 @@ components:
         tables: {type: array, items: {$ref: "#/components/schemas/TableState"}}
     TableState:
       type: object
-      required: [namespace, name, state, version, problem]
+      required: [namespace, name, state, confirmed, version, problem]
       properties:
         namespace: {$ref: "#/components/schemas/Namespace"}
         name: {type: string}
         state: {enum: [current, behind, refused, not-loaded]}
+        confirmed: {type: boolean, description: Whether it was compared with its log for this request}
         version: {type: [integer, "null"]}
         problem: {type: [string, "null"]}
     TableDetails:
@@ -973,6 +1028,7 @@ components:
       required: [may-refresh, published, refusal]
       properties:
         may-refresh: {type: boolean}
+        settings: {type: [object, "null"], description: "The table's settings in force, with the settings file's keys; only for its admin"}
         published: {oneOf: [{$ref: "#/components/schemas/PublishedTable"}, {type: "null"}]}
         refusal: {oneOf: [{$ref: "#/components/schemas/Refusal"}, {type: "null"}]}
     Refusal:

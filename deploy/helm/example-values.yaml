@@ -16,10 +16,10 @@ config: |
       vending: {role-arn: "arn:aws:iam::123456789012:role/lake-reader"}
       refresh: {sqs: "https://sqs.us-east-1.amazonaws.com/123456789012/lake", cron: "0 * * * *"}
   auth:
-    signing-keys: ["${SIGNING_KEY}"]
+    signing-keys: ["${file:/etc/deltaberg-secrets/SIGNING_KEY}"]
     clients:
-      snowflake: {secrets: ["${SNOWFLAKE_SECRET}"]}
-      prometheus: {tokens: ["${METRICS_TOKEN}"]}
+      snowflake: {secrets: ["${file:/etc/deltaberg-secrets/SNOWFLAKE_SECRET}"]}
+      prometheus: {tokens: ["${file:/etc/deltaberg-secrets/METRICS_TOKEN}"]}
     grants:
       - {to: snowflake, read: [lake]}
 

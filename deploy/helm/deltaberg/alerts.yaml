@@ -39,6 +39,13 @@ groups:
         annotations:
           summary: Background refresh of {{ $labels.warehouse }} keeps failing, so stored metadata may be stale.
 
+      - alert: DeltabergSettingsNotApplied
+        expr: max(deltaberg_settings_error) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The settings file has an error. Earlier settings are in force, and a new replica would not start. The log gives the line.
+
       - alert: DeltabergCacheTooSmall
         expr: rate(deltaberg_cache_evictions_total[15m]) > 1
         for: 30m

@@ -10,13 +10,15 @@ image:
   pullSecrets: []
 
 # The text of the settings file; or pass --set-file config=deltaberg.yaml. It must have `auth`.
-# Write each secret in it as ${NAME}, and supply NAME through one of the next two values.
+# Running pods take up a change by themselves. Write each secret in it as
+# ${file:/etc/deltaberg-secrets/NAME}, and supply NAME through one of the next two values.
 config: ""
 
-# A Secret of yours whose keys become environment variables. Restart the pods when it changes.
+# A Secret of yours. Each key becomes a file in /etc/deltaberg-secrets, which follows the Secret,
+# and an environment variable, which changes only when the pods are restarted.
 existingSecret: ""
 
-# Environment variables that the chart keeps in a Secret of its own.
+# The same, for values that the chart keeps in a Secret of its own.
 secrets: {}
 
 # Further environment variables, in Kubernetes' form.

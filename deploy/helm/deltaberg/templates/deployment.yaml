@@ -15,8 +15,7 @@ spec:
     metadata:
       labels: {{- merge (include "deltaberg.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
       annotations:
-        # Settings are read at start-up, so a change must replace the pods.
-        checksum/settings: {{ list .Values.config .Values.secrets | toJson | sha256sum | quote }}
+        checksum/start-up: {{ include "deltaberg.startUpSettings" . | sha256sum | quote }}
         {{- with .Values.podAnnotations }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
@@ -85,6 +84,9 @@ spec:
           volumeMounts:
             - {name: config, mountPath: /etc/deltaberg, readOnly: true}
             - {name: temp, mountPath: /tmp}
+            {{- if or .Values.existingSecret .Values.secrets }}
+            - {name: secrets, mountPath: /etc/deltaberg-secrets, readOnly: true}
+            {{- end }}
             {{- if .Values.tlsSecret }}
             - {name: tls, mountPath: /etc/deltaberg-tls, readOnly: true}
             {{- end }}
@@ -95,6 +97,19 @@ spec:
         - name: config
           configMap:
             name: {{ include "deltaberg.name" . }}
+        {{- if or .Values.existingSecret .Values.secrets }}
+        - name: secrets
+          projected:
+            sources:
+              {{- with .Values.existingSecret }}
+              - secret:
+                  name: {{ . }}
+              {{- end }}
+              {{- if .Values.secrets }}
+              - secret:
+                  name: {{ include "deltaberg.name" . }}-env
+              {{- end }}
+        {{- end }}
         - name: temp
           emptyDir:
             sizeLimit: {{ .Values.tempSize }}

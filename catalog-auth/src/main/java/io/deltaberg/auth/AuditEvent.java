@@ -14,8 +14,9 @@ import org.slf4j.LoggerFactory;
 /**
  * One line of the audit log.
  *
- * @param event {@code load}, {@code vend}, {@code login}, {@code change} or {@code deny}
+ * @param event one of the kinds that docs/security.md lists, such as {@code load}
  * @param target what was asked for: a {@link Securable}, or else the route
+ * @param reader the program that made the request, as it names itself
  */
 public record AuditEvent(
     String event,
@@ -23,6 +24,7 @@ public record AuditEvent(
     String target,
     @Nullable String detail,
     String address,
+    @Nullable String reader,
     String requestId) {
 
   private static final Logger LOG = LoggerFactory.getLogger("io.deltaberg.audit");
@@ -48,6 +50,9 @@ public record AuditEvent(
         json.writeStringField("detail", shortened(detail));
       }
       json.writeStringField("address", address);
+      if (reader != null) {
+        json.writeStringField("reader", shortened(reader));
+      }
       json.writeStringField("request-id", requestId);
       json.writeEndObject();
     } catch (IOException e) {

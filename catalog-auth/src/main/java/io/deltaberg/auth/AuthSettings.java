@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param signingKeys the first signs new tokens and all verify, so that keys can rotate
  * @param maxRenewal how long after presenting its secret a client may go on exchanging tokens
+ * @param trustedProxies addresses and CIDR ranges
  */
 public record AuthSettings(
     List<String> signingKeys,
@@ -26,7 +28,8 @@ public record AuthSettings(
     List<Oidc> oidc,
     List<Grant> grants,
     Duration tokenLifetime,
-    Duration maxRenewal) {
+    Duration maxRenewal,
+    List<String> trustedProxies) {
 
   private static final int MIN_KEY_LENGTH = 32;
   private static final int MIN_SECRET_LENGTH = 8;
@@ -38,13 +41,16 @@ public record AuthSettings(
       @Nullable List<Oidc> oidc,
       @Nullable List<Grant> grants,
       @Nullable Duration tokenLifetime,
-      @Nullable Duration maxRenewal) {
+      @Nullable Duration maxRenewal,
+      @Nullable List<String> trustedProxies) {
     this.signingKeys = secrets("signing-keys", signingKeys, MIN_KEY_LENGTH);
     this.clients = clients(requireNonNullElse(clients, Map.of()));
     this.oidc = entries("oidc", oidc);
     this.grants = entries("grants", grants);
     this.tokenLifetime = requireNonNullElse(tokenLifetime, Duration.ofHours(1));
     this.maxRenewal = requireNonNullElse(maxRenewal, Duration.ofHours(24));
+    this.trustedProxies = entries("trusted-proxies", trustedProxies);
+    this.trustedProxies.forEach(TrustedProxies::range);
 
     require(
         !this.clients.isEmpty() || !this.oidc.isEmpty(),
@@ -76,6 +82,15 @@ public record AuthSettings(
           "a grant is to '%s', which is not a client, nor user:ID, group:ID or role:ID of an oidc issuer"
               .formatted(grant.to()));
     }
+  }
+
+  /** Every client, and every user and group that has a grant, in name order. */
+  public List<Principal> grantees() {
+    return Stream.concat(clients.keySet().stream(), grants.stream().map(Grant::to))
+        .distinct()
+        .sorted()
+        .map(name -> Principal.of(name, Set.of(), grants))
+        .toList();
   }
 
   @Override

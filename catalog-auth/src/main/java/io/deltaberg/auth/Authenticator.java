@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns secrets into tokens and tokens into principals. Each method throws an {@link
@@ -35,6 +36,7 @@ public final class Authenticator {
   private final InstantSource clock;
   private final TokenIssuer issuer;
   private final LoginLimiter limiter;
+  private final TrustedProxies proxies;
   private final Map<String, OidcProvider> providers = new HashMap<>();
   private final Cache<String, Verified> verified =
       Caffeine.newBuilder()
@@ -44,11 +46,38 @@ public final class Authenticator {
           .build();
 
   public Authenticator(AuthSettings settings, InstantSource clock) {
+    this(settings, clock, new LoginLimiter(clock), null);
+  }
+
+  private Authenticator(
+      AuthSettings settings,
+      InstantSource clock,
+      LoginLimiter limiter,
+      @Nullable Authenticator earlier) {
     this.settings = settings;
     this.clock = clock;
     this.issuer = new TokenIssuer(settings, clock);
-    this.limiter = new LoginLimiter(clock);
-    settings.oidc().forEach(oidc -> providers.put(oidc.issuer(), new OidcProvider(oidc, clock)));
+    this.limiter = limiter;
+    this.proxies = new TrustedProxies(settings.trustedProxies());
+    for (AuthSettings.Oidc oidc : settings.oidc()) {
+      providers.put(
+          oidc.issuer(),
+          earlier != null && earlier.settings.oidc().contains(oidc)
+              ? earlier.providers.get(oidc.issuer())
+              : new OidcProvider(oidc, clock));
+    }
+  }
+
+  /**
+   * An authenticator for new settings. It checks every token afresh, but keeps the count of failed
+   * logins, and the keys of unchanged providers, which may be out of reach just now.
+   */
+  public Authenticator with(AuthSettings next) {
+    return next.equals(settings) ? this : new Authenticator(next, clock, limiter, this);
+  }
+
+  public TrustedProxies proxies() {
+    return proxies;
   }
 
   /** The holder of one of our tokens, a long-lived token or an identity provider's token. */

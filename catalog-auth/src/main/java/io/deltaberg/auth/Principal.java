@@ -13,7 +13,8 @@ public final class Principal {
   /** A caller that has not said who it is. */
   public static final Principal NOBODY = new Principal("anonymous", false, List.of());
 
-  private record Held(Privilege privilege, Securable on) {}
+  /** One privilege on one thing, and on all that is inside it. */
+  public record Held(Privilege privilege, Securable on) {}
 
   private final String name;
   private final boolean listed;
@@ -55,6 +56,10 @@ public final class Principal {
    */
   public boolean isListed() {
     return listed;
+  }
+
+  public List<Held> grants() {
+    return held;
   }
 
   public boolean may(Privilege privilege, Securable target) {

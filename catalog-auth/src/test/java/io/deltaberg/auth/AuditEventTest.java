@@ -26,6 +26,7 @@ class AuditEventTest {
   }
 
   private static String line(String target) {
-    return new AuditEvent("load", "etl", target, null, "127.0.0.1", "r1").toJson(Instant.EPOCH);
+    return new AuditEvent("load", "etl", target, null, "127.0.0.1", null, "r1")
+        .toJson(Instant.EPOCH);
   }
 }

@@ -24,7 +24,7 @@ class AuthSettingsTest {
 
   @Test
   void hasDefaultsAndPrintsNoSecret() {
-    AuthSettings settings = new AuthSettings(KEYS, CLIENTS, null, null, null, null);
+    AuthSettings settings = new AuthSettings(KEYS, CLIENTS, null, null, null, null, null);
 
     assertThat(settings.tokenLifetime()).isEqualTo(Duration.ofHours(1));
     assertThat(settings.maxRenewal()).isEqualTo(Duration.ofHours(24));
@@ -75,6 +75,6 @@ class AuthSettingsTest {
 
   private static AuthSettings settings(
       List<String> keys, Map<String, Client> clients, List<Oidc> oidc, List<Grant> grants) {
-    return new AuthSettings(keys, clients, oidc, grants, null, null);
+    return new AuthSettings(keys, clients, oidc, grants, null, null, null);
   }
 }

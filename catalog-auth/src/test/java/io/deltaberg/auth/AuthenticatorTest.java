@@ -92,7 +92,7 @@ class AuthenticatorTest {
     Map<String, Client> others = Map.of("other", new Client(List.of(SECRET), null));
     Authenticator later =
         new Authenticator(
-            new AuthSettings(List.of(OLD_KEY), others, null, null, null, null), () -> now);
+            new AuthSettings(List.of(OLD_KEY), others, null, null, null, null, null), () -> now);
 
     assertThatThrownBy(() -> later.authenticate(login())).hasMessageContaining("client");
   }
@@ -149,6 +149,6 @@ class AuthenticatorTest {
     Grant grant = new Grant("etl", List.of("lake.sales"), List.of("lake.scratch"), null);
     Map<String, Client> clients = Map.of("etl", new Client(secrets, List.of(LONG_LIVED)));
     return new Authenticator(
-        new AuthSettings(keys, clients, null, List.of(grant), null, null), () -> now);
+        new AuthSettings(keys, clients, null, List.of(grant), null, null, null), () -> now);
   }
 }

@@ -233,7 +233,7 @@ final class OidcProviderTest {
     Oidc oidc = new Oidc(expand(issuer), expand(audience), keys, null, groupsClaim, null);
     Grant grant = new Grant(grantee, List.of("lake"), null, null);
     return new Authenticator(
-        new AuthSettings(null, null, List.of(oidc), List.of(grant), null, null), () -> now);
+        new AuthSettings(null, null, List.of(oidc), List.of(grant), null, null, null), () -> now);
   }
 
   private static String plainToken() throws JOSEException {

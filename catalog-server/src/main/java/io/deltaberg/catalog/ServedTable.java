@@ -43,6 +43,7 @@ final class ServedTable {
   private final WarehouseMeters meters;
   private final Clock clock;
   private final MaintenanceSchedule maintenance;
+  private final Object cacheKey;
 
   private volatile boolean published;
   private volatile @Nullable RefusalMemo memo;
@@ -72,6 +73,39 @@ final class ServedTable {
     this.meters = meters;
     this.clock = clock;
     this.maintenance = new MaintenanceSchedule(source.settings().gracePeriod(), clock.millis());
+    this.cacheKey = new Object();
+  }
+
+  /**
+   * The same table after a reload that does not change how it is translated. It shares the earlier
+   * one's entry in the cache.
+   */
+  ServedTable(
+      ServedTable earlier, ResolvedTable resolved, TableSource source, WarehouseMeters meters) {
+    this.resolved = resolved;
+    this.source = source;
+    this.published = earlier.published;
+    this.cache = earlier.cache;
+    this.meters = meters;
+    this.clock = earlier.clock;
+    Duration gracePeriod = source.settings().gracePeriod();
+    // Were the schedule to start anew, frequent reloads would put clean-up off for ever.
+    this.maintenance =
+        gracePeriod.equals(earlier.source.settings().gracePeriod())
+            ? earlier.maintenance
+            : new MaintenanceSchedule(gracePeriod, clock.millis());
+    this.cacheKey = earlier.cacheKey;
+    this.checkedAt = earlier.checkedAt;
+    this.deltaVersion = earlier.status().deltaVersion();
+  }
+
+  /** Each opening of a warehouse has meters of its own, so this tells which one made the table. */
+  boolean reportsTo(WarehouseMeters owner) {
+    return meters.equals(owner);
+  }
+
+  Object cacheKey() {
+    return cacheKey;
   }
 
   MaintenanceSchedule maintenance() {
@@ -166,6 +200,18 @@ final class ServedTable {
           loaded,
           () -> new Publisher(clock, heap).recheckCheaply(source, loaded.publication()));
     }
+  }
+
+  /** The status after a look at the log, if the table is cached. It translates nothing. */
+  TableStatus checkedStatus() {
+    LoadedTable loaded = cached();
+    long now = clock.millis();
+    if (loaded != null && !Publisher.isCurrent(source, loaded.publication())) {
+      // It is not recorded as lag, because nobody has asked for the new commit yet.
+      return status().behindSince(Instant.ofEpochMilli(now));
+    }
+    checkedAt = loaded == null ? checkedAt : now;
+    return status();
   }
 
   synchronized TableStatus status() {

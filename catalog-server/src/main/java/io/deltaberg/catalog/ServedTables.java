@@ -11,6 +11,7 @@ import io.deltaberg.directory.TableDirectory;
 import io.deltaberg.directory.WarehouseLocations;
 import io.deltaberg.publish.cleanup.CleanUp;
 import io.deltaberg.publish.format.OutputPaths;
+import io.deltaberg.publish.format.TranslationSettings;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.StorageException;
 import io.deltaberg.table.CheckProgress;
@@ -20,11 +21,12 @@ import io.deltaberg.table.TableRefusedException;
 import io.deltaberg.table.TableSource;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.Stream;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.slf4j.Logger;
@@ -48,6 +50,9 @@ final class ServedTables {
   /** The names that the directory refused when it was last asked. */
   private final Map<TableIdentifier, TableRefusedException> refusals = new ConcurrentHashMap<>();
 
+  /** The cache entries that belong to a later reload's tables by now. */
+  private final Set<Object> handedOn = ConcurrentHashMap.newKeySet();
+
   ServedTables(
       WarehouseSettings settings,
       TableDirectory directory,
@@ -70,14 +75,56 @@ final class ServedTables {
     return meters;
   }
 
+  /** Keeps the cached tables that these settings translate as the earlier ones did. */
+  void takeOver(ServedTables earlier) {
+    earlier.byName.forEach(
+        (name, table) -> {
+          TableSource source = table.source();
+          if (table.status().refusal() == null
+              && source.folder().equals(locations.ownFolder(source.location()))
+              && TranslationSettings.of(source.settings())
+                  .equals(TranslationSettings.of(settings.settingsOf(name.toString())))) {
+            earlier.handedOn.add(table.cacheKey());
+
+            byName.put(name, table);
+          }
+        });
+  }
+
+  /** Frees the cache of the tables that nobody has taken over. */
+  void close() {
+    byName.values().stream()
+        .filter(table -> !handedOn.contains(table.cacheKey()))
+        .forEach(cache::remove);
+    byName.clear();
+  }
+
   /** From memory. */
   Optional<ServedTable> known(TableIdentifier name) {
     return Optional.ofNullable(byName.get(name));
   }
 
+  /** Compares tables with their logs, side by side. */
+  List<TableStatus> check(List<TableIdentifier> names) {
+    return parallel.map(
+        names,
+        Parallel.CALLS,
+        name -> known(name).map(table -> check(name, table)).orElse(TableStatus.NOT_LOADED));
+  }
+
+  private TableStatus check(TableIdentifier name, ServedTable table) {
+    try {
+      return (isInherited(table) ? get(name) : table).checkedStatus();
+    } catch (StorageException | NoSuchTableException | TableRefusedException e) {
+      LOG.debug("Cannot check {}", name, e);
+      return table.status();
+    }
+  }
+
   /** From memory: the name of the table that holds a location. */
   Optional<TableIdentifier> knownAt(String location) {
     return byName.entrySet().stream()
+        .filter(entry -> !isInherited(entry.getValue()))
         .filter(entry -> Locations.isInside(location, entry.getValue().source().location()))
         .map(Map.Entry::getKey)
         .findAny();
@@ -89,7 +136,7 @@ final class ServedTables {
     ServedTable known = byName.get(resolved.name());
     if (known != null) {
       if (known.resolved().isSameTable(resolved)) {
-        return known;
+        return isInherited(known) ? renew(known, resolved) : known;
       }
       retire(known);
     }
@@ -99,6 +146,16 @@ final class ServedTables {
     return byName.computeIfAbsent(
         resolved.name(),
         same -> new ServedTable(resolved, source, published, cache, meters, clock));
+  }
+
+  private ServedTable renew(ServedTable earlier, ResolvedTable resolved) {
+    ServedTable renewed = new ServedTable(earlier, resolved, source(resolved), meters);
+    return byName.replace(resolved.name(), earlier, renewed) ? renewed : get(resolved.name());
+  }
+
+  /** A table that a reload took over has the earlier storage and settings until it is renewed. */
+  private boolean isInherited(ServedTable table) {
+    return !table.reportsTo(meters);
   }
 
   /** What is kept for a name that has gone, or is now refused, is dropped. */
@@ -164,7 +221,11 @@ final class ServedTables {
   }
 
   private TableJob maintain(
-      TableIdentifier name, ServedTable table, TableJob job, HeapReservation heap) {
+      TableIdentifier name, ServedTable queued, TableJob job, HeapReservation heap) {
+    ServedTable table = isInherited(queued) ? get(name) : queued;
+    if (!table.source().folder().equals(queued.source().folder())) {
+      return job;
+    }
     // Not at each recheck: probes are listings, which object stores charge most for.
     if (job == TableJob.CLEAN_UP && !isStillNamed(name, table)) {
       retire(table);
@@ -192,10 +253,7 @@ final class ServedTables {
    */
   void adoptTablesWithCopies() {
     boolean anyCopies =
-        Stream.concat(
-                Stream.of(settings.defaults()),
-                settings.tables().values().stream().map(WarehouseSettings.Table::settings))
-            .anyMatch(table -> table.copy() != TableSettings.Copy.NEVER);
+        settings.allTableSettings().anyMatch(table -> table.copy() != TableSettings.Copy.NEVER);
     if (anyCopies) {
       parallel.forEach(directory.discover().tables(), Parallel.CALLS, this::adoptIfCopied);
     }
@@ -207,7 +265,8 @@ final class ServedTables {
     }
     try {
       TableSource source = source(resolve(name));
-      if (byName.containsKey(name) && copyBudget.knows(source.folder())) {
+      if (known(name).filter(table -> !isInherited(table)).isPresent()
+          && copyBudget.knows(source.folder())) {
         return;
       }
       String copies = new OutputPaths(source.folder()).copyFolder();
@@ -237,7 +296,9 @@ final class ServedTables {
   /** Forgets a table, and deletes the copies that it no longer needs, since no timer will. */
   private void retire(ServedTable table) {
     TableSource source = table.source();
-    if (byName.values().remove(table) && source.settings().copy() != TableSettings.Copy.NEVER) {
+    if (byName.values().remove(table)
+        && !isInherited(table)
+        && source.settings().copy() != TableSettings.Copy.NEVER) {
       maintenance.submit(source, source.folder(), heap -> deleteCopies(source));
     }
     cache.remove(table);

@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The publications and replies that all warehouses keep in memory, within {@code cache-size}. */
 final class TableCache {
-  private final Cache<ServedTable, LoadedTable> cache;
+  private final Cache<Object, LoadedTable> cache;
 
   TableCache(long limit, MeterRegistry meters) {
     cache =
         Caffeine.newBuilder()
             .maximumWeight(limit)
-            .weigher((ServedTable table, LoadedTable loaded) -> loaded.weight())
+            .weigher((Object key, LoadedTable loaded) -> loaded.weight())
             .executor(Runnable::run)
             .recordStats()
             .build();
@@ -39,25 +39,25 @@ final class TableCache {
   }
 
   @Nullable LoadedTable use(ServedTable table) {
-    return cache.getIfPresent(table);
+    return cache.getIfPresent(table.cacheKey());
   }
 
   /** Unlike {@link #use}, this does not make the table likelier to stay. */
   @Nullable LoadedTable peek(ServedTable table) {
-    return cache.policy().getIfPresentQuietly(table);
+    return cache.policy().getIfPresentQuietly(table.cacheKey());
   }
 
   void put(ServedTable table, LoadedTable loaded) {
-    cache.put(table, loaded);
+    cache.put(table.cacheKey(), loaded);
   }
 
   void remove(ServedTable table) {
-    cache.invalidate(table);
+    cache.invalidate(table.cacheKey());
   }
 
   /** Frees most of the cache's heap. */
   synchronized void shrink() {
-    Policy.Eviction<ServedTable, LoadedTable> eviction = cache.policy().eviction().orElseThrow();
+    Policy.Eviction<Object, LoadedTable> eviction = cache.policy().eviction().orElseThrow();
     long limit = eviction.getMaximum();
     eviction.setMaximum(limit / 16);
     eviction.setMaximum(limit);

@@ -26,6 +26,10 @@ public record TableStatus(
   static final TableStatus NOT_LOADED =
       new TableStatus(State.NOT_LOADED, null, null, null, false, null, null);
 
+  TableStatus behindSince(Instant time) {
+    return new TableStatus(State.BEHIND, deltaVersion, checkedAt, time, translating, null, fault);
+  }
+
   public enum State {
     NOT_LOADED,
     CURRENT,

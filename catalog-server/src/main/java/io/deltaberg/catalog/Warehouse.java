@@ -11,6 +11,10 @@ import io.deltaberg.storage.Storage;
 import io.deltaberg.table.NoDeltaTableException;
 import io.deltaberg.table.TableRefusedException;
 import io.deltaberg.table.TableSource;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -42,6 +46,7 @@ public final class Warehouse {
   private final WarehouseQueues queues;
   private final ServedTables tables;
   private final Duration loadWait;
+  private final CompositeMeterRegistry meters;
 
   Warehouse(
       WarehouseSettings settings,
@@ -49,7 +54,9 @@ public final class Warehouse {
       TableDirectory directory,
       WarehouseQueues queues,
       ServedTables tables,
-      Duration loadWait) {
+      Duration loadWait,
+      CompositeMeterRegistry meters) {
+    this.meters = meters;
     this.settings = settings;
     this.layout = new WarehouseLocations(settings);
     this.storage = storage;
@@ -194,12 +201,48 @@ public final class Warehouse {
     return tables.status(name);
   }
 
+  /** The tables' states after a look at the log of each that is cached. Translates nothing. */
+  public List<TableStatus> check(List<TableIdentifier> names) {
+    return tables.check(names);
+  }
+
   /** From memory, with no storage call; it may be behind. */
   public Optional<LoadedTable> cached(TableIdentifier name) {
     return tables.known(name).map(ServedTable::cached);
   }
 
-  void startMaintenance() {
+  /** For the meters of this warehouse's parts. They show from {@link #putInService} on. */
+  public MeterRegistry meters() {
+    return meters;
+  }
+
+  /**
+   * Shows this warehouse's meters, and takes over the cache of the one that it replaces. Counters
+   * carry on. Gauges read the objects that made them, so the earlier ones have to go.
+   */
+  public void putInService(MeterRegistry registry, @Nullable Warehouse replaced) {
+    if (replaced != null) {
+      tables.takeOver(replaced.tables);
+      replaced.meters.getMeters().stream()
+          .filter(meter -> !(meter instanceof Counter || meter instanceof Timer))
+          .forEach(meter -> registry.removeByPreFilterId(meter.getId()));
+    }
+    meters.add(registry);
+  }
+
+  /** Ends background work, while requests that are under way can still be served. */
+  public void stopMaintenance() {
+    queues.closeBackground();
+  }
+
+  /** Cancels the jobs that wait, and tells whether those that ran have ended. */
+  public boolean drain() {
+    queues.close();
+    return queues.isIdle();
+  }
+
+  /** Starts the timers for rechecks and clean-up, which a one-off command has no use for. */
+  public void startMaintenance() {
     queues.timers().repeat(MAINTENANCE_TICK, MAINTENANCE_TICK, this::queueMaintenance);
     queues
         .timers()
@@ -211,8 +254,9 @@ public final class Warehouse {
     tables.queueMaintenance();
   }
 
-  void close() {
+  public void close() {
     queues.close();
+    tables.close();
     directory.close();
     storage.close();
   }

@@ -7,6 +7,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 
 /**
  * One warehouse's queues in the scheduler. Each kind of work has its own, so that a lake's worth of
@@ -38,6 +39,16 @@ record WarehouseQueues(
         metered.apply("background", scheduler.queue(Math.max(1, places / 2))),
         metered.apply("maintenance", scheduler.queue(Math.max(1, places / 4))),
         scheduler.queue(2));
+  }
+
+  /** Ends the work that no request waits for. */
+  void closeBackground() {
+    List.of(background, maintenance, timers).forEach(Queue::close);
+  }
+
+  boolean isIdle() {
+    return Stream.of(firstLoads, catchUps, background, maintenance, timers)
+        .allMatch(queue -> queue.running() == 0);
   }
 
   void close() {

@@ -11,16 +11,28 @@ import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.wiring.Storages;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** A process's warehouses, and the cache and scheduler that they share. */
+/** The warehouses of one version of the settings, and the cache and scheduler that they share. */
 public final class Warehouses implements AutoCloseable {
   private final Scheduler scheduler;
+  private final Function<WarehouseSettings, Warehouse> opener;
   private final List<Warehouse> warehouses;
+
+  private Warehouses(
+      Scheduler scheduler,
+      Function<WarehouseSettings, Warehouse> opener,
+      List<Warehouse> warehouses) {
+    this.scheduler = scheduler;
+    this.opener = opener;
+    this.warehouses = List.copyOf(warehouses);
+  }
 
   Warehouses(
       Settings settings,
@@ -28,28 +40,12 @@ public final class Warehouses implements AutoCloseable {
       MeterRegistry meters,
       Clock clock,
       SchedulerLimits limits) {
-    requireNoRivals(settings.warehouses());
     scheduler = new Scheduler(limits.heapBytes(), settings.cacheSize(), limits.largeJobs(), clock);
     TableCache cache = new TableCache(settings.cacheSize(), meters);
     scheduler.toMakeRoom(cache::shrink);
-    warehouses =
-        settings.warehouses().stream()
-            .map(
-                warehouse -> {
-                  Storage storage = storages.apply(warehouse);
-                  // Listings have helpers of their own, so that translations cannot slow them.
-                  TableDirectory directory =
-                      TableDirectories.open(
-                          warehouse, storage, new Parallel(Parallel.CALLS), meters, clock);
-                  WarehouseQueues queues =
-                      WarehouseQueues.open(scheduler, limits.places(), warehouse.name(), meters);
-                  ServedTables tables =
-                      new ServedTables(
-                          warehouse, directory, cache, queues.maintenance(), meters, clock);
-                  return new Warehouse(
-                      warehouse, storage, directory, queues, tables, limits.loadWait());
-                })
-            .toList();
+    opener = warehouse -> openOne(warehouse, storages.apply(warehouse), cache, clock, limits);
+    warehouses = openAll(settings, List.of());
+    warehouses.forEach(warehouse -> warehouse.putInService(meters, null));
     Gauge.builder("deltaberg.heap.budget", scheduler::budgetBytes)
         .description("The heap that jobs may reserve together")
         .baseUnit("bytes")
@@ -90,6 +86,55 @@ public final class Warehouses implements AutoCloseable {
     return new Warehouses(settings, storages, meters, clock, SchedulerLimits.defaults());
   }
 
+  /**
+   * The warehouses of new settings, with the same cache and scheduler. Those whose settings are
+   * unchanged are shared with this one. The others are opened, and the caller puts them in service.
+   */
+  public Warehouses with(Settings settings) {
+    return new Warehouses(scheduler, opener, openAll(settings, warehouses));
+  }
+
+  private List<Warehouse> openAll(Settings settings, List<Warehouse> earlier) {
+    requireNoRivals(settings.warehouses());
+    List<Warehouse> all = new ArrayList<>();
+    try {
+      for (WarehouseSettings wanted : settings.warehouses()) {
+        all.add(
+            earlier.stream()
+                .filter(open -> open.settings().equals(wanted))
+                .findAny()
+                .orElseGet(() -> opener.apply(wanted)));
+      }
+    } catch (RuntimeException e) {
+      all.stream().filter(opened -> !earlier.contains(opened)).forEach(Warehouse::close);
+      throw e;
+    }
+    return List.copyOf(all);
+  }
+
+  private Warehouse openOne(
+      WarehouseSettings settings,
+      Storage storage,
+      TableCache cache,
+      Clock clock,
+      SchedulerLimits limits) {
+    CompositeMeterRegistry meters = new CompositeMeterRegistry();
+    TableDirectory directory;
+    try {
+      // Listings have helpers of their own, so that translations cannot slow them.
+      directory =
+          TableDirectories.open(settings, storage, new Parallel(Parallel.CALLS), meters, clock);
+    } catch (RuntimeException e) {
+      storage.close();
+      throw e;
+    }
+    WarehouseQueues queues =
+        WarehouseQueues.open(scheduler, limits.places(), settings.name(), meters);
+    ServedTables tables =
+        new ServedTables(settings, directory, cache, queues.maintenance(), meters, clock);
+    return new Warehouse(settings, storage, directory, queues, tables, limits.loadWait(), meters);
+  }
+
   /** In the settings' order. */
   public List<Warehouse> warehouses() {
     return warehouses;
@@ -106,11 +151,6 @@ public final class Warehouses implements AutoCloseable {
 
   public Scheduler scheduler() {
     return scheduler;
-  }
-
-  /** Starts the timers for rechecks and clean-up, which a one-off command has no use for. */
-  public void startMaintenance() {
-    warehouses.forEach(Warehouse::startMaintenance);
   }
 
   /**
@@ -146,13 +186,13 @@ public final class Warehouses implements AutoCloseable {
     }
     return (Objects.equals(one.location(), other.location())
             && Objects.equals(one.catalog(), other.catalog())
+            && one.namespaces().equals(other.namespaces())
             && one.tables().equals(other.tables()))
         || (usesOnlyDefaults(one) && usesOnlyDefaults(other));
   }
 
   private static boolean usesOnlyDefaults(WarehouseSettings warehouse) {
-    return warehouse.tables().values().stream()
-        .allMatch(table -> table.settings().equals(warehouse.defaults()));
+    return warehouse.allTableSettings().allMatch(warehouse.defaults()::equals);
   }
 
   @Override

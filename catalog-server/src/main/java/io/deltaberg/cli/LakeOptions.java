@@ -1,9 +1,11 @@
 package io.deltaberg.cli;
 
+import io.deltaberg.config.InputFiles;
 import io.deltaberg.config.Overrides;
 import io.deltaberg.config.Settings;
 import io.deltaberg.config.SettingsFile;
 import io.deltaberg.server.CannotRunException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.ZoneId;
@@ -64,9 +66,18 @@ final class LakeOptions {
     return config != null;
   }
 
+  /** False for a pipe, which can be read only once. */
+  boolean canBeReadAgain() {
+    return config != null && Files.isRegularFile(config);
+  }
+
   Settings settings(Overrides flags) {
+    return settings(flags, new InputFiles());
+  }
+
+  Settings settings(Overrides flags, InputFiles files) {
     if (config != null && location == null) {
-      return SettingsFile.read(config, System.getenv(), flags);
+      return SettingsFile.read(config, System.getenv(), flags, files);
     }
     if (config == null && location != null) {
       return SettingsFile.forLocation(location, flags);

@@ -24,7 +24,12 @@ public final class Logging extends ContextAwareBase implements Configurator {
 
   /** These warn about what we handle and report ourselves. */
   private static final List<String> ERRORS_ONLY =
-      List.of("org.eclipse.jetty", "org.apache.hadoop", "org.apache.parquet", "org.apache.iceberg");
+      List.of(
+          "org.eclipse.jetty",
+          "io.micrometer.core.instrument.composite",
+          "org.apache.hadoop",
+          "org.apache.parquet",
+          "org.apache.iceberg");
 
   /** These log, at any level, exceptions that they also throw; some log credentials. */
   private static final List<String> SILENT =

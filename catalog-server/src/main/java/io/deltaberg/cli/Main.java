@@ -29,6 +29,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     subcommands = {
       DemoCommand.class,
       ServeCommand.class,
+      CheckCommand.class,
       InspectCommand.class,
       VerifyCommand.class,
       SyncCommand.class,

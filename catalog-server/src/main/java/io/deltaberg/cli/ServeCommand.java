@@ -1,10 +1,18 @@
 package io.deltaberg.cli;
 
+import io.deltaberg.auth.AuditEvent;
+import io.deltaberg.config.InputFiles;
 import io.deltaberg.config.Overrides;
 import io.deltaberg.config.Settings;
 import io.deltaberg.server.Server;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandleProxies;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.net.URI;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -35,15 +43,56 @@ final class ServeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
-    Settings settings =
-        lake.settings(
-            new Overrides(
-                host, port, lake.metadataRoot(), lake.partitionTimeZone(), logFormat, writable));
+    Overrides flags =
+        new Overrides(
+            host, port, lake.metadataRoot(), lake.partitionTimeZone(), logFormat, writable);
+    InputFiles files = new InputFiles();
+    Settings settings = lake.settings(flags, files);
     Logging.use(settings.logFormat());
     Server server = Server.start(settings);
     Runtime.getRuntime().addShutdownHook(new Thread(server::close, "shutdown"));
-    spec.commandLine().getOut().println("Listening on " + server.uri());
+    if (lake.canBeReadAgain()) {
+      onHangUp(server.watch(files, again -> lake.settings(flags, again)));
+    }
+    announce(settings, server.uri());
     server.awaitClose();
     return 0;
+  }
+
+  /** With auth, standard output is the audit log, in which every line must be JSON. */
+  private void announce(Settings settings, URI uri) {
+    String ready = "Listening on " + uri;
+    if (settings.auth() == null) {
+      spec.commandLine().getOut().println(ready);
+      return;
+    }
+    // A space follows the address, for programs that pick it out of the line.
+    new AuditEvent(
+            "start", "deltaberg", uri.toString(), ready + " with auth", settings.host(), null, "")
+        .log();
+    if (settings.logFormat() == Settings.LogFormat.TEXT) {
+      spec.commandLine().getErr().println(ready);
+    }
+  }
+
+  /** The JDK's only way to catch SIGHUP is a class that the compiler warns of, hence reflection. */
+  private static void onHangUp(Runnable action) {
+    try {
+      Class<?> signal = Class.forName("sun.misc.Signal");
+      Class<?> handler = Class.forName("sun.misc.SignalHandler");
+      MethodHandle run =
+          MethodHandles.publicLookup()
+              .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
+              .bindTo(action);
+      signal
+          .getMethod("handle", signal, handler)
+          .invoke(
+              null,
+              signal.getConstructor(String.class).newInstance("HUP"),
+              MethodHandleProxies.asInterfaceInstance(
+                  handler, MethodHandles.dropArguments(run, 0, signal)));
+    } catch (ReflectiveOperationException e) {
+      LoggerFactory.getLogger(ServeCommand.class).warn("SIGHUP will not reload the settings", e);
+    }
   }
 }

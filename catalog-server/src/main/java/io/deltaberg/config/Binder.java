@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.commons.text.similarity.LevenshteinDistance;
@@ -44,13 +45,15 @@ final class Binder {
 
   private final String file;
   private final Map<String, String> environment;
+  private final InputFiles files;
   private final IdentityHashMap<Object, Section> origins = new IdentityHashMap<>();
 
   /** A mapping, and the key that introduces it. */
   private record Section(Node key, Map<String, NodeTuple> entries) {}
 
-  Binder(String file, Map<String, String> environment) {
+  Binder(String file, Map<String, String> environment, InputFiles files) {
     this.file = file;
+    this.files = files;
     this.environment = environment;
   }
 
@@ -154,7 +157,7 @@ final class Binder {
 
   private String expand(ScalarNode node) {
     try {
-      return Scalars.expand(node.getValue(), environment);
+      return Scalars.expand(node.getValue(), environment, files);
     } catch (IllegalArgumentException e) {
       throw error(node, String.valueOf(e.getMessage()));
     }
@@ -196,11 +199,37 @@ final class Binder {
               if (!known.contains(name)) {
                 throw error(
                     tuple.getKeyNode(),
-                    "unknown key '%s'; the nearest known key is '%s'"
-                        .formatted(withoutValue(name), nearest(name, known)));
+                    "unknown key '%s'; %s"
+                        .formatted(
+                            withoutValue(name),
+                            sectionOf(name, type)
+                                .map(place -> "it belongs under " + place)
+                                .orElseGet(
+                                    () ->
+                                        "the nearest known key is '%s'"
+                                            .formatted(nearest(name, known)))));
               }
             });
     return construct(type, section);
+  }
+
+  /** The path to a section directly inside a record that has this key, if there is one. */
+  private static Optional<String> sectionOf(String name, Class<?> type) {
+    for (Map.Entry<String, Type> key : keys(type).entrySet()) {
+      Type inner = key.getValue();
+      String path = key.getKey();
+      if (inner instanceof ParameterizedType generic) {
+        Type[] arguments = generic.getActualTypeArguments();
+        inner = arguments[arguments.length - 1];
+        path += generic.getRawType() == Map.class ? ".NAME" : "";
+      }
+      if (inner instanceof Class<?> section
+          && !Scalars.isScalar(section)
+          && keys(section).containsKey(name)) {
+        return Optional.of(path);
+      }
+    }
+    return Optional.empty();
   }
 
   /** Without a space after its colon, {@code {password:secret}} is all one key. */

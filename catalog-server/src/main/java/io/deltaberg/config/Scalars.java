@@ -26,7 +26,7 @@ final class Scalars {
   private record Kind(String description, Function<String, @Nullable Object> parser) {}
 
   private static final Pattern REFERENCE =
-      Pattern.compile("\\$\\$\\{|\\$\\{(?:([A-Za-z_][A-Za-z0-9_]*)})?");
+      Pattern.compile("\\$\\$\\{|\\$\\{(?:([A-Za-z_][A-Za-z0-9_]*|file:[^}]+)})?");
 
   private static final Map<String, Boolean> BOOLEANS =
       Map.of("true", true, "yes", true, "on", true, "false", false, "no", false, "off", false);
@@ -87,20 +87,30 @@ final class Scalars {
     return text;
   }
 
-  /** Replaces each {@code ${NAME}}. A value is never read as YAML, nor expanded again. */
-  static String expand(String text, Map<String, String> environment) {
+  /**
+   * Replaces each {@code ${NAME}} and {@code ${file:PATH}}. A value is never read as YAML, nor
+   * expanded again.
+   */
+  static String expand(String text, Map<String, String> environment, InputFiles files) {
     return REFERENCE
         .matcher(text)
         .replaceAll(
             match ->
                 Matcher.quoteReplacement(
-                    match.group().startsWith("$$") ? "${" : lookUp(match.group(1), environment)));
+                    match.group().startsWith("$$")
+                        ? "${"
+                        : lookUp(match.group(1), environment, files)));
   }
 
-  private static String lookUp(@Nullable String name, Map<String, String> environment) {
+  private static String lookUp(
+      @Nullable String name, Map<String, String> environment, InputFiles files) {
     if (name == null) {
       throw new IllegalArgumentException(
-          "write ${NAME} to read the environment, or $${ for the characters themselves");
+          "write ${NAME} to read the environment, ${file:PATH} to read a file, or $${ for the"
+              + " characters themselves");
+    }
+    if (name.startsWith("file:")) {
+      return files.secret(Path.of(name.substring("file:".length()).strip()));
     }
     String value = environment.get(name);
     if (value == null || value.isEmpty()) {
@@ -110,8 +120,10 @@ final class Scalars {
   }
 
   private static List<String> choices(Class<?> type) {
-    return Arrays.stream(type.getEnumConstants())
-        .map(value -> ((Enum<?>) value).name().toLowerCase(Locale.ROOT).replace('_', '-'))
-        .toList();
+    return Arrays.stream(type.getEnumConstants()).map(value -> text((Enum<?>) value)).toList();
+  }
+
+  static String text(Enum<?> value) {
+    return value.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

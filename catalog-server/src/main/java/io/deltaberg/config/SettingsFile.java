@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +50,7 @@ public final class SettingsFile {
       @Nullable VendingSettings vending,
       @Nullable RefreshSettings refresh,
       @Nullable Size maxTotalCopySize,
+      @Nullable Map<String, TableKeys> namespaces,
       @Nullable Map<String, Table> tables,
       @Inline TableKeys defaults) {}
 
@@ -61,8 +63,14 @@ public final class SettingsFile {
    * @throws SettingsException for anything wrong with the file
    */
   public static Settings read(Path file, Map<String, String> environment, Overrides flags) {
-    Binder binder = new Binder(file.toString(), environment);
-    Root root = binder.bind(SettingsText.compose(file), Root.class);
+    return read(file, environment, flags, new InputFiles());
+  }
+
+  /** The same, noting each file that it opens, even if it then fails. */
+  public static Settings read(
+      Path file, Map<String, String> environment, Overrides flags, InputFiles files) {
+    Binder binder = new Binder(file.toString(), environment, files);
+    Root root = binder.bind(SettingsText.compose(file.toString(), files.read(file)), Root.class);
     List<WarehouseSettings> warehouses = new ArrayList<>();
     requireNonNullElse(root.warehouses(), Map.<String, Warehouse>of())
         .forEach(
@@ -107,16 +115,28 @@ public final class SettingsFile {
             .defaults()
             .over(TableSettings.DEFAULTS)
             .withPartitionTimeZone(flags.partitionTimeZone());
+    Map<String, WarehouseSettings.Namespace> namespaces = new HashMap<>();
+    // In name order, so that a namespace comes after those that it inherits from.
+    new TreeMap<>(requireNonNullElse(entry.namespaces(), Map.<String, TableKeys>of()))
+        .forEach(
+            (key, keys) ->
+                namespaces.put(
+                    binder.at(keys, () -> namespaceName(key)),
+                    new WarehouseSettings.Namespace(
+                        keys.over(WarehouseSettings.inherited(key, namespaces, defaults)),
+                        binder.lineOf(keys))));
     Map<String, WarehouseSettings.Table> tables = new HashMap<>();
     requireNonNullElse(entry.tables(), Map.<String, Table>of())
         .forEach(
-            (key, table) ->
-                tables.put(
-                    binder.at(table, () -> tableName(key, table, tables)),
-                    new WarehouseSettings.Table(
-                        table.location(),
-                        table.keys().forOneTable(defaults),
-                        binder.lineOf(table))));
+            (key, table) -> {
+              String dotted = binder.at(table, () -> tableName(key, table, tables));
+              TableSettings own =
+                  table
+                      .keys()
+                      .forOneTable(WarehouseSettings.inherited(dotted, namespaces, defaults));
+              tables.put(
+                  dotted, new WarehouseSettings.Table(table.location(), own, binder.lineOf(table)));
+            });
     List<Exclusion> exclude = requireNonNullElse(entry.exclude(), List.of());
     for (Exclusion pattern : exclude) {
       if (IMPOSSIBLE_PATTERN.matcher(pattern.text()).find()) {
@@ -139,7 +159,16 @@ public final class SettingsFile {
         requireNonNullElse(entry.refresh(), RefreshSettings.NONE),
         entry.maxTotalCopySize() == null ? Long.MAX_VALUE : entry.maxTotalCopySize().bytes(),
         defaults,
+        namespaces,
         tables);
+  }
+
+  private static String namespaceName(String key) {
+    if (IMPOSSIBLE_TABLE.matcher(key).find() || key.endsWith(".")) {
+      throw new IllegalArgumentException(
+          "'%s' is not one namespace's name, such as sales or sales.eu".formatted(printable(key)));
+    }
+    return key;
   }
 
   private static String printable(String text) {
@@ -150,8 +179,8 @@ public final class SettingsFile {
       String key, Table table, Map<String, WarehouseSettings.Table> earlier) {
     if (table.location() == null && IMPOSSIBLE_TABLE.matcher(key).find()) {
       throw new IllegalArgumentException(
-          ("'%s' is not one table's name, such as sales.orders; a key for all tables goes on the"
-                  + " warehouse")
+          ("'%s' is not one table's name, such as sales.orders; a key for many tables goes on the"
+                  + " warehouse, or under namespaces")
               .formatted(printable(key)));
     }
     String name = key.contains(".") ? key : "default." + key;

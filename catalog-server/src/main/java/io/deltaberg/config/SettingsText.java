@@ -3,16 +3,10 @@ package io.deltaberg.config;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
-import java.io.InputStream;
 import java.io.StringReader;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -28,7 +22,6 @@ import org.yaml.snakeyaml.tokens.ScalarToken;
 /** Turns a settings file's bytes into YAML nodes. Every error in the text names its line. */
 final class SettingsText {
   private static final int MAX_CHARACTERS = 16_000_000;
-  private static final int MAX_BYTES = 4 * MAX_CHARACTERS;
 
   /** A line that has content and a tab in its indentation, which YAML forbids. */
   private static final Pattern TAB_INDENT = Pattern.compile("(?m)^ *\\t[ \\t]*[^\\s#]");
@@ -39,9 +32,8 @@ final class SettingsText {
 
   private SettingsText() {}
 
-  static Node compose(Path file) {
-    String name = file.toString();
-    String text = decode(name, read(file));
+  static Node compose(String name, byte[] bytes) {
+    String text = decode(name, bytes);
     LoaderOptions options = new LoaderOptions();
     options.setMergeOnCompose(true);
     options.setCodePointLimit(MAX_CHARACTERS);
@@ -71,23 +63,6 @@ final class SettingsText {
         throw new SettingsException(
             name, i + 1, "not valid YAML: a no-break space stands for a plain one; type it again");
       }
-    }
-  }
-
-  private static byte[] read(Path file) {
-    String name = file.toString();
-    try (InputStream in = Files.newInputStream(file)) {
-      byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-      if (bytes.length > MAX_BYTES) {
-        throw new SettingsException(name, "the file has more than 16 million characters");
-      }
-      return bytes;
-    } catch (NoSuchFileException e) {
-      throw new SettingsException(name, "no such file");
-    } catch (AccessDeniedException e) {
-      throw new SettingsException(name, "permission denied");
-    } catch (IOException e) {
-      throw new SettingsException(name, "cannot be read: " + e.getMessage());
     }
   }
 

@@ -39,7 +39,7 @@ record TableKeys(
     }
   }
 
-  /** These keys as a warehouse gives them to all of its tables. */
+  /** These keys as a warehouse or a namespace gives them to all of its tables. */
   TableSettings over(TableSettings inherited) {
     return over(inherited, excludeColumns);
   }

@@ -7,7 +7,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param allowedLocations where a catalog's tables may lie; empty without a catalog
  * @param exclude patterns over dotted names, in which {@code *} and {@code ?} are wildcards
  * @param maxTotalCopySize bytes that the repaired copies of all tables may take in storage
- * @param defaults in force for the tables that {@code tables} does not name
+ * @param defaults in force for the tables that neither {@code namespaces} nor {@code tables} covers
+ * @param namespaces by dotted name
  * @param tables by dotted name, which always includes the namespace
  */
 public record WarehouseSettings(
@@ -32,6 +35,7 @@ public record WarehouseSettings(
     RefreshSettings refresh,
     long maxTotalCopySize,
     TableSettings defaults,
+    Map<String, Namespace> namespaces,
     Map<String, Table> tables) {
 
   /** The name of the warehouse that a location on the command line makes. */
@@ -82,6 +86,7 @@ public record WarehouseSettings(
         "metadata-root",
         "a location must not be empty");
     exclude = List.copyOf(exclude);
+    namespaces = Collections.unmodifiableMap(new TreeMap<>(namespaces));
     tables = Collections.unmodifiableMap(new TreeMap<>(tables));
   }
 
@@ -104,13 +109,40 @@ public record WarehouseSettings(
         RefreshSettings.NONE,
         Long.MAX_VALUE,
         defaults,
+        Map.of(),
         Map.of());
   }
 
   public TableSettings settingsOf(String dottedName) {
     Table table = tables.get(dottedName);
-    return table == null ? defaults : table.settings();
+    return table == null ? inherited(dottedName, namespaces, defaults) : table.settings();
   }
+
+  /** The settings of the warehouse, and of each namespace and table that has its own. */
+  public Stream<TableSettings> allTableSettings() {
+    return Stream.of(
+            Stream.of(defaults),
+            namespaces.values().stream().map(Namespace::settings),
+            tables.values().stream().map(Table::settings))
+        .flatMap(Function.identity());
+  }
+
+  /** The settings of the nearest namespace above a name, or else the warehouse's. */
+  static TableSettings inherited(
+      String dottedName, Map<String, Namespace> namespaces, TableSettings defaults) {
+    for (int dot = dottedName.lastIndexOf('.');
+        dot > 0;
+        dot = dottedName.lastIndexOf('.', dot - 1)) {
+      Namespace above = namespaces.get(dottedName.substring(0, dot));
+      if (above != null) {
+        return above.settings();
+      }
+    }
+    return defaults;
+  }
+
+  /** A namespace that the settings name. Its settings are those of every table inside it. */
+  public record Namespace(TableSettings settings, SettingsLine line) {}
 
   /**
    * A table that the settings name.

@@ -125,6 +125,9 @@ public final class Exclusions {
         && (own == null || (own.location() == null && settings.catalog() == null))) {
       requireNoNearPattern(table);
     }
+    settings
+        .namespaces()
+        .forEach((key, namespace) -> requireNoNearNamespace(table, key, namespace));
     if (keyedColumns.isEmpty()) {
       return;
     }
@@ -142,6 +145,32 @@ public final class Exclusions {
             "Write the name exactly, as in "
                 + Remedies.excludeColumns(name, keyed.table().settings().excludeColumns()));
       }
+    }
+  }
+
+  private void requireNoNearNamespace(
+      TableIdentifier table, String key, WarehouseSettings.Namespace namespace) {
+    String name = table.toString();
+    if (name.startsWith(key + ".")
+        || settings
+            .settingsOf(name)
+            .excludeColumns()
+            .containsAll(namespace.settings().excludeColumns())) {
+      return;
+    }
+    // A namespace that has a key of its own is not the one that a look-alike was meant for.
+    boolean hasOwnKey =
+        settings.namespaces().keySet().stream()
+            .anyMatch(own -> name.startsWith(own + ".") && loose(own).equals(loose(key)));
+    if (!hasOwnKey
+        && looseSpellings(table)
+            .flatMap(spelling -> prefixes(List.of(spelling.split("\\.", -1))))
+            .anyMatch(readings(key)::contains)) {
+      throw refusal(
+          name,
+          "%s excludes columns of the namespace '%s', which resembles this table's name but does not hold it"
+              .formatted(namespace.line(), key),
+          "Write the namespace's name exactly, or list this table's namespace under `namespaces` too");
     }
   }
 

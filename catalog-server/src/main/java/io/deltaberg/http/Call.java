@@ -147,7 +147,11 @@ public final class Call {
 
   /** The items of a comma-separated header, from all of its lines. None of ours holds a comma. */
   public List<String> headerItems(String name) {
-    if (header(name) == null) {
+    return headerItems(request, name);
+  }
+
+  static List<String> headerItems(Request request, String name) {
+    if (!request.getHeaders().contains(name)) {
       return List.of();
     }
     return request.getHeaders().getValuesList(name).stream()

@@ -21,9 +21,15 @@ import org.jspecify.annotations.Nullable;
  * throw for something hidden exactly what the catalog throws for something missing. They never look
  * at storage, so the time that they take gives nothing away either.
  *
+ * @param reader the program that the request says it comes from
  * @param audited false on a server without auth, which has no callers to tell apart
  */
-public record Caller(Principal principal, String address, String requestId, boolean audited) {
+public record Caller(
+    Principal principal,
+    String address,
+    @Nullable String reader,
+    String requestId,
+    boolean audited) {
 
   public boolean sees(Warehouse warehouse) {
     return principal.sees(Securable.of(warehouse.name()));
@@ -65,7 +71,8 @@ public record Caller(Principal principal, String address, String requestId, bool
 
   public void audit(String event, Object target, @Nullable String detail) {
     if (audited) {
-      new AuditEvent(event, principal.name(), target.toString(), detail, address, requestId).log();
+      new AuditEvent(event, principal.name(), target.toString(), detail, address, reader, requestId)
+          .log();
     }
   }
 
@@ -78,7 +85,7 @@ public record Caller(Principal principal, String address, String requestId, bool
   }
 
   Caller as(Principal identified) {
-    return new Caller(identified, address, requestId, audited);
+    return new Caller(identified, address, reader, requestId, audited);
   }
 
   public RuntimeException denied(Object target, String reason, RuntimeException reply) {

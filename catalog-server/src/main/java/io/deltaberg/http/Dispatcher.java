@@ -3,6 +3,7 @@ package io.deltaberg.http;
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.concurrent.Futures;
 import io.deltaberg.storage.StorageException;
+import io.deltaberg.table.TableRefusedException;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.io.IOException;
@@ -34,8 +35,7 @@ final class Dispatcher extends Handler.Abstract {
 
   private record Outcome(String method, String path, int status) {}
 
-  private final RouteMatcher routes;
-  private final RequestAuthorizer authorizer;
+  private volatile Routing routing;
   private final ServerCapacity capacity;
   private final MeterRegistry meters;
   private final BodyReader bodies;
@@ -43,13 +43,8 @@ final class Dispatcher extends Handler.Abstract {
   private final Map<String, RequestQueue> queues = new ConcurrentHashMap<>();
   private final Map<Outcome, Timer> timers = new ConcurrentHashMap<>();
 
-  Dispatcher(
-      RouteTable routes,
-      RequestAuthorizer authorizer,
-      ServerCapacity capacity,
-      MeterRegistry meters) {
-    this.routes = new RouteMatcher(routes);
-    this.authorizer = authorizer;
+  Dispatcher(Routing routing, ServerCapacity capacity, MeterRegistry meters) {
+    this.routing = routing;
     this.capacity = capacity;
     this.meters = meters;
     this.bodies = new BodyReader(capacity, meters);
@@ -58,10 +53,14 @@ final class Dispatcher extends Handler.Abstract {
 
   @Override
   public boolean handle(Request request, Response response, Callback callback) {
+    Routing entered = enter();
+    Request.addCompletionListener(request, failure -> entered.leave());
+    RouteMatcher routes = entered.routes();
     String path = request.getHttpURI().getPath();
     RouteMatcher.Match match = routes.find(request.getMethod(), path);
     if (match != null) {
-      new Exchange(match.route(), request, response, callback).start(match.parameters());
+      new Exchange(match.route(), entered.authorizer(), request, response, callback)
+          .start(match.parameters());
       return true;
     }
     String allowed = routes.methodsOf(path);
@@ -73,12 +72,46 @@ final class Dispatcher extends Handler.Abstract {
     return true;
   }
 
+  /** Requests that arrive from now on get this routing. */
+  void use(Routing next) {
+    routing = next;
+  }
+
+  void forget(String warehouse) {
+    queues.remove(warehouse);
+  }
+
+  /** It looks again after counting itself, or a routing could be replaced and closed in between. */
+  private Routing enter() {
+    while (true) {
+      Routing current = routing;
+      current.enter();
+      if (current.equals(routing)) {
+        return current;
+      }
+      current.leave();
+    }
+  }
+
   private RequestQueue queueOf(Warehouse warehouse) {
     return queues.computeIfAbsent(
         warehouse.name(),
         name ->
             new RequestQueue(
                 name, capacity, getServer().getThreadPool(), getServer().getScheduler(), meters));
+  }
+
+  private static void handleAuditingRefusals(Call call, Route.Handler handler) throws IOException {
+    try {
+      handler.handle(call);
+    } catch (RuntimeException e) {
+      if (Futures.cause(e) instanceof TableRefusedException refusal
+          && call.hasPathParameter("table")) {
+        call.caller()
+            .audit("refuse", Caller.securable(call.warehouse(), call.table()), refusal.reason());
+      }
+      throw e;
+    }
   }
 
   @FunctionalInterface
@@ -90,13 +123,20 @@ final class Dispatcher extends Handler.Abstract {
   private final class Exchange {
     private final long startNanos = System.nanoTime();
     private final Route route;
+    private final RequestAuthorizer authorizer;
     private final Request request;
     private final Response response;
     private final Callback callback;
     private final String id;
     private @Nullable RequestQueue queue;
 
-    Exchange(Route route, Request request, Response response, Callback callback) {
+    Exchange(
+        Route route,
+        RequestAuthorizer authorizer,
+        Request request,
+        Response response,
+        Callback callback) {
+      this.authorizer = authorizer;
       this.route = route;
       this.request = request;
       this.response = response;
@@ -145,7 +185,7 @@ final class Dispatcher extends Handler.Abstract {
 
     private void handle(Call call, Route.Handler handler) throws IOException {
       try {
-        handler.handle(call);
+        handleAuditingRefusals(call, handler);
       } catch (RuntimeException e) {
         if (!SecondSpellings.isMissing(Futures.cause(e))) {
           throw e;

@@ -7,6 +7,7 @@ import io.deltaberg.auth.Privilege;
 import io.deltaberg.auth.Securable;
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.catalog.Warehouses;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.exceptions.ForbiddenException;
@@ -56,12 +57,13 @@ public final class RequestAuthorizer {
   }
 
   Caller identify(Route route, Request request, String requestId) {
-    String address = Request.getRemoteAddr(request);
+    String peer = Request.getRemoteAddr(request);
     if (authenticator == null) {
       requireLocal(request);
-      return new Caller(Principal.UNRESTRICTED, address, requestId, false);
+      return new Caller(Principal.UNRESTRICTED, peer, null, requestId, false);
     }
-    Caller unknown = new Caller(Principal.NOBODY, address, requestId, true);
+    String address = authenticator.proxies().callerAddress(peer, forwardedFor(request));
+    Caller unknown = new Caller(Principal.NOBODY, address, reader(request), requestId, true);
     if (route.access() == Access.PUBLIC) {
       return unknown;
     }
@@ -74,6 +76,21 @@ public final class RequestAuthorizer {
     } catch (Rejected e) {
       throw unknown.denied(route, String.valueOf(e.getMessage()), e);
     }
+  }
+
+  /** Split at every comma, so that a caller's open quotation mark cannot hide a proxy's entry. */
+  private static List<String> forwardedFor(Request request) {
+    return Call.headerItems(request, "X-Forwarded-For");
+  }
+
+  /** Iceberg's Java client leaves the user agent to its HTTP library, and has its own header. */
+  private static @Nullable String reader(Request request) {
+    String agent = request.getHeaders().get("User-Agent");
+    String version = request.getHeaders().get("X-Client-Version");
+    if (version == null) {
+      return agent;
+    }
+    return agent == null ? version : agent + "; " + version;
   }
 
   /**

@@ -6,6 +6,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.URI;
+import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -55,9 +56,18 @@ public final class RestServer implements AutoCloseable {
 
   private final Server jetty;
   private final GracefulHandler requests;
+  private final Dispatcher dispatcher;
+  private final int threadsPerWarehouse;
   private final URI uri;
 
-  private RestServer(Server jetty, GracefulHandler requests, URI uri) {
+  private RestServer(
+      Server jetty,
+      GracefulHandler requests,
+      Dispatcher dispatcher,
+      int threadsPerWarehouse,
+      URI uri) {
+    this.dispatcher = dispatcher;
+    this.threadsPerWarehouse = threadsPerWarehouse;
     this.jetty = jetty;
     this.requests = requests;
     this.uri = uri;
@@ -68,33 +78,23 @@ public final class RestServer implements AutoCloseable {
    *
    * @throws IOException with a message for the user, if the address or the TLS files will not do
    */
-  public static RestServer start(
-      Settings settings, RequestAuthorizer authorizer, RouteTable routes, MeterRegistry meters)
+  public static RestServer start(Settings settings, Routing routing, MeterRegistry meters)
       throws IOException {
     ServerCapacity capacity = ServerCapacity.forWarehouses(settings.warehouses().size());
-    return start(settings, authorizer, routes, meters, capacity);
+    return start(settings, routing, meters, capacity);
   }
 
   public static RestServer start(
-      Settings settings,
-      RequestAuthorizer authorizer,
-      RouteTable routes,
-      MeterRegistry meters,
-      ServerCapacity capacity)
+      Settings settings, Routing routing, MeterRegistry meters, ServerCapacity capacity)
       throws IOException {
-    if (settings.auth() == null && !InetAddress.getByName(settings.host()).isLoopbackAddress()) {
-      throw new IOException(
-          ("Will not listen on %s without 'auth' in the settings, because anyone there could read"
-                  + " every table. Add 'auth', or use --host 127.0.0.1")
-              .formatted(settings.host()));
-    }
+    requireSafeHost(settings);
     PemCertificate certificate = settings.tls() == null ? null : new PemCertificate(settings.tls());
     QueuedThreadPool threads =
         new QueuedThreadPool(
             SPARE_THREADS + settings.warehouses().size() * capacity.threadsPerWarehouse());
     threads.setName("http");
-    GracefulHandler requests =
-        new GracefulHandler(new Dispatcher(routes, authorizer, capacity, meters));
+    Dispatcher dispatcher = new Dispatcher(routing, capacity, meters);
+    GracefulHandler requests = new GracefulHandler(dispatcher);
     Gauge.builder("deltaberg.http.requests.active", requests::getCurrentRequestCount)
         .description("Requests in progress, those that wait for a translation included")
         .register(meters);
@@ -115,7 +115,40 @@ public final class RestServer implements AutoCloseable {
     LifeCycle.start(jetty);
     String scheme = certificate == null ? "http" : "https";
     return new RestServer(
-        jetty, requests, URI.create(scheme + "://" + host + ":" + connector.getLocalPort()));
+        jetty,
+        requests,
+        dispatcher,
+        capacity.threadsPerWarehouse(),
+        URI.create(scheme + "://" + host + ":" + connector.getLocalPort()));
+  }
+
+  /**
+   * @throws IllegalArgumentException if the server would be open to a network with no auth
+   */
+  public static void requireSafeHost(Settings settings) {
+    try {
+      if (settings.auth() == null && !InetAddress.getByName(settings.host()).isLoopbackAddress()) {
+        throw new IllegalArgumentException(
+            ("Will not listen on %s without 'auth' in the settings, because anyone there could read"
+                    + " every table. Add 'auth', or use --host 127.0.0.1")
+                .formatted(settings.host()));
+      }
+    } catch (UnknownHostException e) {
+      throw new IllegalArgumentException("Cannot find the host " + e.getMessage(), e);
+    }
+  }
+
+  /** Requests that arrive from now on get this routing, which has this many warehouses. */
+  public void use(Routing routing, int warehouses) {
+    QueuedThreadPool threads = (QueuedThreadPool) jetty.getThreadPool();
+    threads.setMaxThreads(
+        Math.max(threads.getMaxThreads(), SPARE_THREADS + warehouses * threadsPerWarehouse));
+    dispatcher.use(routing);
+  }
+
+  /** Drops what was kept for a warehouse that the settings no longer have. */
+  public void forget(String warehouse) {
+    dispatcher.forget(warehouse);
   }
 
   /** Where the server listens, with no trailing slash. */

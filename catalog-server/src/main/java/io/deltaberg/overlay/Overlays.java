@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -22,11 +21,21 @@ public final class Overlays implements AutoCloseable {
   public static final String FOLDER = "_iceberg";
 
   private final OverlaySettings settings;
-  private final Map<String, OverlayDatabase> databases = new HashMap<>();
+  private final Map<String, OverlayDatabase> databases;
   private final Map<String, Overlay> overlays = new ConcurrentHashMap<>();
 
   public Overlays(OverlaySettings settings) {
+    this(settings, new ConcurrentHashMap<>());
+  }
+
+  private Overlays(OverlaySettings settings, Map<String, OverlayDatabase> databases) {
     this.settings = settings;
+    this.databases = databases;
+  }
+
+  /** A new set with no overlay yet. It uses this one's databases, so only this one is closed. */
+  public Overlays sharingDatabases() {
+    return new Overlays(settings, databases);
   }
 
   /**

@@ -1,22 +1,18 @@
 package io.deltaberg.server;
 
-import io.deltaberg.api.admin.AdminRoutes;
-import io.deltaberg.api.admin.EventRoutes;
-import io.deltaberg.api.admin.PageRoutes;
-import io.deltaberg.api.admin.ServiceRoutes;
-import io.deltaberg.api.iceberg.IcebergRoutes;
-import io.deltaberg.api.iceberg.NativeObjects;
-import io.deltaberg.api.iceberg.OverlayRoutes;
+import static java.util.Objects.requireNonNull;
+
+import io.deltaberg.api.admin.SettingsStatus;
 import io.deltaberg.auth.vending.CredentialVendor;
 import io.deltaberg.auth.vending.VendingSettings;
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.catalog.Warehouses;
+import io.deltaberg.concurrent.Scheduler;
+import io.deltaberg.config.InputFiles;
 import io.deltaberg.config.Settings;
 import io.deltaberg.directory.WarehouseLocations;
-import io.deltaberg.http.RequestAuthorizer;
-import io.deltaberg.http.RestServer;
 import io.deltaberg.http.RouteTable;
-import io.deltaberg.refresh.Refresher;
+import io.deltaberg.overlay.Overlays;
 import io.deltaberg.storage.wiring.Vendors;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
@@ -24,28 +20,54 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.URI;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A running server. All of its parts are wired together here. */
+/**
+ * A running server. It owns what outlasts a reload of the settings; {@link Generation} has the
+ * rest.
+ */
 public final class Server implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+
+  private static final Duration POLL = Duration.ofSeconds(1);
 
   /** The last part opened is closed first, so requests drain while all else still works. */
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 
   private final CountDownLatch closed = new CountDownLatch(1);
-  private final RouteTable routes = new RouteTable();
-  private final URI uri;
+  private final Generations generations;
+  private final Reloader reloader;
+  private final Scheduler.Queue timers;
 
   private Server(Settings settings) {
+    settings
+        .warehouses()
+        .forEach(warehouse -> Preflight.checkReadable(new WarehouseLocations(warehouse)));
+    PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    new JvmMemoryMetrics().bindTo(meters);
+    new UptimeMetrics().bindTo(meters);
+    AtomicReference<SettingsStatus> status =
+        new AtomicReference<>(
+            new SettingsStatus(System.currentTimeMillis(), null, List.of(), List.of()));
+    Warehouses catalog = Warehouses.open(settings, meters);
+    Scheduler scheduler = own(catalog.scheduler());
     try {
-      uri = wire(settings);
+      Overlays databases =
+          settings.overlay() == null ? null : own(new Overlays(settings.overlay()));
+      generations =
+          own(
+              new Generations(
+                  settings,
+                  catalog,
+                  new Generation.Shared(meters, databases, () -> requireNonNull(status.get()))));
     } catch (IOException e) {
       close();
       throw new CannotRunException(String.valueOf(e.getMessage()), e);
@@ -53,6 +75,9 @@ public final class Server implements AutoCloseable {
       close();
       throw e;
     }
+    reloader = new Reloader(generations, status, meters);
+    timers = scheduler.queue(3);
+    timers.repeat(POLL, POLL, generations::closeReplaced);
   }
 
   /** Returns once the server listens. */
@@ -60,40 +85,31 @@ public final class Server implements AutoCloseable {
     return new Server(settings);
   }
 
-  private URI wire(Settings settings) throws IOException {
-    settings
-        .warehouses()
-        .forEach(warehouse -> Preflight.checkReadable(new WarehouseLocations(warehouse)));
-    PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    new JvmMemoryMetrics().bindTo(meters);
-    new UptimeMetrics().bindTo(meters);
+  /**
+   * Reads the settings again whenever one of their files changes.
+   *
+   * @param files those that the server's settings came from
+   * @return what has the settings read again at once, in the background
+   */
+  public Runnable watch(InputFiles files, Function<InputFiles, Settings> reader) {
+    SettingsWatcher watcher = new SettingsWatcher(files, reader, reloader::reload);
+    timers.repeat(POLL, POLL, watcher::poll);
+    return () ->
+        timers.submit(
+            watcher,
+            watcher,
+            heap -> {
+              watcher.reloadNow();
+              return true;
+            });
+  }
 
-    Warehouses catalog = own(Warehouses.open(settings, meters));
-    Map<String, CredentialVendor> vendors = new HashMap<>();
-    for (Warehouse warehouse : catalog.warehouses()) {
-      Preflight.checkWritable(warehouse);
-      VendingSettings vending = warehouse.settings().vending();
-      if (vending != null) {
-        vendors.put(warehouse.name(), own(vendor(warehouse, vending)));
-      }
-    }
+  Reloader reloader() {
+    return reloader;
+  }
 
-    Refresher refresher = own(new Refresher(catalog, meters));
-
-    AdminRoutes.addTo(routes, catalog);
-    EventRoutes.addTo(routes, refresher);
-    PageRoutes.addTo(routes);
-    NativeObjects natives =
-        settings.overlay() == null
-            ? NativeObjects.NONE
-            : OverlayRoutes.addTo(routes, own(WritableOverlay.open(settings.overlay(), catalog)));
-
-    RequestAuthorizer gate = IcebergRoutes.addTo(routes, settings, catalog, natives, vendors);
-    ServiceRoutes.addTo(routes, meters);
-    RestServer rest = own(RestServer.start(settings, gate, routes, meters));
-    catalog.startMaintenance();
-    refresher.start();
-    return rest.uri();
+  Generations generations() {
+    return generations;
   }
 
   public static CredentialVendor vendor(Warehouse warehouse, VendingSettings vending) {
@@ -113,11 +129,11 @@ public final class Server implements AutoCloseable {
 
   /** Where the server listens, with no trailing slash. */
   public URI uri() {
-    return uri;
+    return generations.uri();
   }
 
   public RouteTable routes() {
-    return routes;
+    return generations.current().routes();
   }
 
   public void awaitClose() throws InterruptedException {

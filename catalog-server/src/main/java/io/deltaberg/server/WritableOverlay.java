@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.catalog.Warehouses;
-import io.deltaberg.config.OverlaySettings;
 import io.deltaberg.overlay.DeltaNames;
 import io.deltaberg.overlay.Overlays;
 import java.util.List;
@@ -13,39 +12,34 @@ import java.util.List;
 final class WritableOverlay {
   private WritableOverlay() {}
 
-  static Overlays open(OverlaySettings settings, Warehouses catalog) {
+  static Overlays open(Overlays databases, Warehouses catalog) {
     List<String> configured =
         catalog.warehouses().stream().flatMap(each -> each.layout().roots().stream()).toList();
-    Overlays overlays = new Overlays(settings);
-    try {
-      for (Warehouse warehouse : catalog.warehouses()) {
-        // Anyone could register a table at the native tables' folder, unless that is the metadata
-        // root.
-        if (warehouse.settings().catalog() != null && warehouse.layout().metadataRoot() == null) {
-          throw new CannotRunException(
-              "writable needs a metadata-root for warehouse %s, to keep native tables apart from its catalog's"
-                  .formatted(warehouse.name()));
-        }
-        overlays.open(
-            warehouse.name(),
-            // A metadata root promises that nothing is written to the lake itself.
-            requireNonNullElse(warehouse.layout().metadataRoot(), warehouse.location()),
-            configured,
-            warehouse.storage(),
-            new DeltaNames(
-                warehouse::namespaceExists,
-                asked ->
-                    warehouse
-                        .directory()
-                        .listedSpelling(asked)
-                        .filter(warehouse::namespaceExists)
-                        .isPresent(),
-                warehouse::tableExists));
+    Overlays overlays = databases.sharingDatabases();
+    for (Warehouse warehouse : catalog.warehouses()) {
+      // Anyone could register a table at the native tables' folder, unless that is the metadata
+      // root.
+      if (warehouse.settings().catalog() != null && warehouse.layout().metadataRoot() == null) {
+        throw new CannotRunException(
+            "writable needs a metadata-root for warehouse %s, to keep native tables apart from its catalog's"
+                .formatted(warehouse.name()));
       }
-      return overlays;
-    } catch (RuntimeException e) {
-      overlays.close();
-      throw e;
+      overlays.open(
+          warehouse.name(),
+          // A metadata root promises that nothing is written to the lake itself.
+          requireNonNullElse(warehouse.layout().metadataRoot(), warehouse.location()),
+          configured,
+          warehouse.storage(),
+          new DeltaNames(
+              warehouse::namespaceExists,
+              asked ->
+                  warehouse
+                      .directory()
+                      .listedSpelling(asked)
+                      .filter(warehouse::namespaceExists)
+                      .isPresent(),
+              warehouse::tableExists));
     }
+    return overlays;
   }
 }

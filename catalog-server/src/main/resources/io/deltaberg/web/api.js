@@ -1,15 +1,20 @@
-/** @typedef {"current" | "behind" | "refused" | "not-loaded"} State */
+/** @typedef {"current" | "behind" | "refused" | "unchecked" | "gone"} State */
 /** @typedef {{namespace: string[], name: string}} TableName */
 /** @typedef {TableName & {state: State, version: number | null, problem: string | null}} Entry */
 /** @typedef {{name: string, depth: number, type: string, comment: string | null, partition: boolean}} Column */
 /** @typedef {{version: number, time: number, operation: string, rows: number | null, files: number | null, bytes: number | null}} Version */
-/** @typedef {{"metadata-location": string, "format-version": number, columns: Column[], "partitioned-by": string[], versions: Version[]}} Published */
+/** @typedef {{time: string, "delta-version": number, kind: string, reason: string}} TableEvent */
+/** @typedef {{"metadata-location": string, "format-version": number, columns: Column[], "partitioned-by": string[], versions: Version[], events: TableEvent[]}} Published */
 /** @typedef {{reason: string, remedy: string}} Refusal */
-/** @typedef {Entry & {"may-refresh": boolean, published: Published | null, refusal: Refusal | null}} Details */
+/** @typedef {Entry & {"may-refresh": boolean, settings: Record<string, unknown> | null, published: Published | null, refusal: Refusal | null}} Details */
+/** @typedef {{"loaded-at": number, error: string | null, "needs-restart": string[], warnings: string[]}} SettingsStatus */
+/** @typedef {{warehouses: string[], administered: string[], settings: SettingsStatus | null}} Warehouses */
+/** @typedef {{name: string, grants: {privilege: string, on: string}[]}} Grantee */
 
 // The tab's own storage survives a reload, ends with the tab and, unlike a cookie, is never sent
 // along with another site's request.
 const TOKEN = "deltaberg.token";
+const SIGNED_IN_WITH = "deltaberg.signed-in-with";
 
 export class ApiError extends Error {
   /**
@@ -22,14 +27,28 @@ export class ApiError extends Error {
   }
 }
 
-/** @type {() => boolean} */
-export const isSignedIn = () => sessionStorage.getItem(TOKEN) !== null;
+/** @type {() => "secret" | "token" | null} */
+export const signedInWith = () =>
+  /** @type {"secret" | "token" | null} */ (sessionStorage.getItem(SIGNED_IN_WITH));
 
-/** @type {(token: string) => void} */
-export const useToken = (token) => sessionStorage.setItem(TOKEN, token.trim());
+/**
+ * Takes a token as it may be pasted: alone, or with the rest of its header.
+ * @param {string} pasted
+ */
+export function useToken(pasted) {
+  const token = pasted.replace(/^\s*(authorization:\s*)?bearer\s+/i, "").trim();
+  if (!/^[!-~]+$/.test(token)) {
+    throw new Error("A token has no spaces, and only ASCII characters. Paste the token alone.");
+  }
+  sessionStorage.setItem(TOKEN, token);
+  sessionStorage.setItem(SIGNED_IN_WITH, "token");
+}
 
 /** @type {() => void} */
-export const signOut = () => sessionStorage.removeItem(TOKEN);
+export function signOut() {
+  sessionStorage.removeItem(TOKEN);
+  sessionStorage.removeItem(SIGNED_IN_WITH);
+}
 
 /**
  * @param {string} id
@@ -45,19 +64,39 @@ export async function signIn(id, secret) {
     body: new URLSearchParams(form),
     credentials: "omit",
   });
-  useToken(reply.access_token);
+  sessionStorage.setItem(TOKEN, reply.access_token);
+  sessionStorage.setItem(SIGNED_IN_WITH, "secret");
 }
 
-/** @type {() => Promise<string[]>} */
-export const warehouses = async () => (await call("admin/v1/warehouses")).warehouses;
+/** @type {() => Promise<Warehouses>} */
+export const warehouses = () => call("admin/v1/warehouses");
+
+/** @type {(warehouse: string, name?: string) => Promise<{grantees: Grantee[], tables?: TableName[]}>} */
+export const grantees = (warehouse, name) =>
+  call(
+    `admin/v1/warehouses/${encodeURIComponent(warehouse)}/grantees` +
+      (name === undefined ? "" : `?name=${encodeURIComponent(name)}`),
+  );
 
 /** @type {(warehouse: string) => Promise<Entry[]>} */
 export const tables = async (warehouse) =>
-  (await call(`admin/v1/warehouses/${encodeURIComponent(warehouse)}/tables`)).tables;
+  (await call(`admin/v1/warehouses/${encodeURIComponent(warehouse)}/tables`)).tables.map(
+    asConfirmed,
+  );
 
 /** @type {(warehouse: string, table: TableName) => Promise<Details>} */
-export const details = (warehouse, table) =>
-  call(`admin/v1/warehouses/${tablePath(warehouse, table)}`);
+export const details = async (warehouse, table) =>
+  asConfirmed(await call(`admin/v1/warehouses/${tablePath(warehouse, table)}`));
+
+/**
+ * A table counts as current only if the server compared it with its log for this very reply.
+ * @param {{state: string, confirmed: boolean}} entry
+ * @returns {any}
+ */
+function asConfirmed(entry) {
+  const unchecked = entry.state === "not-loaded" || (entry.state === "current" && !entry.confirmed);
+  return unchecked ? { ...entry, state: "unchecked" } : entry;
+}
 
 /** @type {(warehouse: string, table: TableName) => Promise<unknown>} */
 export const refresh = (warehouse, table) =>

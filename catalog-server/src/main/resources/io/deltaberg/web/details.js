@@ -1,7 +1,8 @@
-import { isSignedIn } from "./api.js";
+import { signedInWith } from "./api.js";
 import { chart } from "./chart.js";
 import { card, grid, html } from "./dom.js";
-import { badge, bytes, count, counted, time } from "./format.js";
+import { badge, bytes, count, counted, nameParts, sentence, time } from "./format.js";
+import { tableSettings } from "./settings.js";
 import { snippets } from "./snippets.js";
 
 /** @typedef {import("./api.js").Details} Details */
@@ -18,8 +19,7 @@ let chosenClient = 0;
  * @returns {HTMLElement}
  */
 export function tableHeading(table, ...beside) {
-  const namespace = html("span", { class: "quiet" }, `${table.namespace.join(".")}.`);
-  return html("header", { class: "title" }, html("h1", {}, namespace, table.name), ...beside);
+  return html("header", { class: "title" }, html("h1", {}, ...nameParts(table)), ...beside);
 }
 
 /**
@@ -39,21 +39,23 @@ export function tableDetails(warehouse, table, onRefresh) {
     "article",
     {},
     tableHeading(table, badge(table.state), table["may-refresh"] && refresh),
-    table.refusal && refusal(table.refusal),
+    table.refusal && refusal(warehouse, table.refusal),
     table.state === "behind" && html("p", { class: "notice behind" }, table.problem),
     ...(table.published ? published(warehouse, table, table.published) : []),
+    table.settings && tableSettings(table.settings),
   );
 }
 
 /**
+ * @param {string} warehouse
  * @param {import("./api.js").Refusal} refusal
  * @returns {HTMLElement}
  */
-function refusal({ reason, remedy }) {
+function refusal(warehouse, { reason, remedy }) {
   // The settings to paste come between backticks.
-  const remedyParts = remedy
-    .split(/`(tables: \{.*?\}\})`/)
-    .map((part, i) => (i % 2 === 0 ? part : html("code", {}, part)));
+  const remedyParts = sentence(remedy)
+    .split(/`(tables: \{.*?\}\})`[.,;]? ?/)
+    .map((part, i) => (i % 2 === 0 ? part : settingsToPaste(warehouse, part)));
   return html(
     "section",
     { class: "notice refused", "aria-label": "Refusal" },
@@ -62,18 +64,34 @@ function refusal({ reason, remedy }) {
       "dl",
       {},
       html("dt", {}, "Cause"),
-      html("dd", {}, `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`),
+      html("dd", {}, sentence(reason)),
       html("dt", {}, "Remedy"),
-      html("dd", {}, ...remedyParts, "."),
+      html("dd", {}, ...remedyParts),
     ),
   );
+}
+
+/**
+ * A remedy's settings, in their place in the settings file.
+ * @param {string} warehouse
+ * @param {string} setting
+ * @returns {HTMLElement}
+ */
+function settingsToPaste(warehouse, setting) {
+  const lines = [
+    "# In the file that --config names, beside what the warehouse already has:",
+    "warehouses:",
+    `  ${warehouse}:`,
+    `    ${setting}`,
+  ];
+  return html("pre", {}, lines.join("\n"));
 }
 
 /**
  * @param {string} warehouse
  * @param {Details} table
  * @param {Published} published
- * @returns {HTMLElement[]}
+ * @returns {Child[]}
  */
 function published(warehouse, table, published) {
   const { versions, "metadata-location": metadataLocation } = published;
@@ -102,7 +120,8 @@ function published(warehouse, table, published) {
       chart("Files over time", "files", versions),
     ),
     html("div", { class: "pair" }, schema(published), timeline(versions)),
-    connect(snippets({ uri, warehouse, table, metadataLocation, auth: isSignedIn() })),
+    published.events.length > 0 && events(published.events),
+    connect(snippets({ uri, warehouse, table, metadataLocation, auth: signedInWith() })),
   ];
 }
 
@@ -137,10 +156,29 @@ function timeline(versions) {
     html("span", { class: "operation" }, version.operation),
     html("span", { class: "quiet when" }, time(version.time)),
     change(versions[i - 1], version),
+    count(version.rows),
     count(version.files),
   ]);
-  const headings = ["Version", "Operation", "Committed", "#Rows", "#Files"];
-  return card("Timeline", counted(versions.length, "version"), grid(headings, rows.reverse()));
+  const headings = ["Version", "Operation", "Committed", "#Change", "#Rows", "#Files"];
+  const oldest = versions[0].version;
+  const leftOut = oldest > 0 ? `; those before ${oldest} are not served` : "";
+  const note = counted(versions.length, "version") + leftOut;
+  return card("Timeline", note, grid(headings, rows.reverse()));
+}
+
+/**
+ * @param {import("./api.js").TableEvent[]} latest
+ * @returns {HTMLElement}
+ */
+function events(latest) {
+  const rows = latest.map((event) => [
+    html("b", {}, String(event["delta-version"])),
+    html("span", { class: "when" }, event.kind),
+    html("span", { class: "quiet when" }, time(Date.parse(event.time))),
+    sentence(event.reason),
+  ]);
+  const headings = ["Version", "Event", "When", "Why"];
+  return card("Events", "Rebuilds, cuts in history and new UUIDs", grid(headings, rows.reverse()));
 }
 
 /**
@@ -149,13 +187,13 @@ function timeline(versions) {
  * @returns {Child}
  */
 function change(before, after) {
-  if (!before || before.rows === null || after.rows === null) {
-    return count(after.rows);
+  const earlier = after.version === 0 ? 0 : (before?.rows ?? null);
+  if (earlier === null || after.rows === null) {
+    return count(null);
   }
-  const rows = after.rows - before.rows;
+  const rows = after.rows - earlier;
   const [kind, sign] = rows > 0 ? ["gain", "+"] : rows < 0 ? ["loss", "−"] : ["quiet", "±"];
-  const title = `${count(after.rows)} rows in all`;
-  return html("span", { class: kind, title }, sign, count(Math.abs(rows)));
+  return html("span", { class: kind }, sign, count(Math.abs(rows)));
 }
 
 /**

@@ -7,7 +7,8 @@ export const STATES = {
   current: "Current",
   behind: "Behind",
   refused: "Refused",
-  "not-loaded": "Not yet loaded",
+  unchecked: "Not checked",
+  gone: "Gone",
 };
 
 const WHOLE = new Intl.NumberFormat();
@@ -30,8 +31,24 @@ export const time = (millis) => TIME.format(millis);
 /** @type {(value: number, noun: string) => string} */
 export const counted = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 
+/**
+ * As in a grant, backticks keep a name with a dot apart from two names.
+ * @type {(part: string) => string}
+ */
+const quoted = (part) => (/[.`*]/.test(part) ? `\`${part.replaceAll("`", "``")}\`` : part);
+
 /** @type {(table: import("./api.js").TableName) => string} */
-export const fullName = (table) => [...table.namespace, table.name].join(".");
+export const fullName = (table) => [...table.namespace, table.name].map(quoted).join(".");
+
+/** @type {(table: import("./api.js").TableName) => HTMLElement[]} */
+export const nameParts = (table) => [
+  html("span", { class: "quiet" }, `${table.namespace.map(quoted).join(".")}.`),
+  html("span", { class: "leaf" }, quoted(table.name)),
+];
+
+/** @type {(text: string) => string} */
+export const sentence = (text) =>
+  `${text.charAt(0).toUpperCase()}${text.slice(1)}${text.endsWith(".") ? "" : "."}`;
 
 /** @type {(state: State) => HTMLElement} */
 export const badge = (state) => html("span", { class: `badge ${state}` }, STATES[state]);

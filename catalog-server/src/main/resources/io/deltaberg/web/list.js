@@ -1,9 +1,21 @@
 import { byId, html } from "./dom.js";
-import { count, counted, fullName, STATES } from "./format.js";
+import { count, counted, fullName, nameParts, STATES } from "./format.js";
 import { link } from "./routes.js";
 
 /** @typedef {import("./api.js").Entry} Entry */
 /** @typedef {{entry: Entry, text: string, item: HTMLLIElement, anchor: HTMLAnchorElement}} Row */
+
+const SEARCH = "deltaberg.search";
+
+/**
+ * What a search compares: case, accents, Unicode form and quoting do not count.
+ * @type {(text: string) => string}
+ */
+const folded = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f`]/g, "")
+    .toLowerCase();
 
 /** The searchable list of tables. It is one tab stop; the arrow keys move within it. */
 export class TableList {
@@ -21,14 +33,18 @@ export class TableList {
   #selected = "";
 
   constructor() {
-    for (const [state, label] of Object.entries(STATES)) {
+    for (const [state, label] of Object.entries(STATES).filter(([state]) => state !== "gone")) {
       const total = html("b");
       const button = html("button", { type: "button", class: `chip ${state}` }, label, total);
       button.addEventListener("click", () => this.filterBy(this.#state === state ? "" : state));
       this.#chips.set(state, { button, total });
       this.#filters.append(button);
     }
-    this.#search.addEventListener("input", () => this.filterBy(this.#state));
+    this.#search.value = sessionStorage.getItem(SEARCH) ?? "";
+    this.#search.addEventListener("input", () => {
+      sessionStorage.setItem(SEARCH, this.#search.value);
+      this.filterBy(this.#state);
+    });
     this.#search.addEventListener("keydown", (event) => {
       if (event.key === "ArrowDown" || event.key === "Enter") {
         event.preventDefault();
@@ -77,11 +93,31 @@ export class TableList {
     }
   }
 
+  /** Shows no table as current any more, until the server has confirmed it again. */
+  doubt() {
+    for (const row of this.#rows.values()) {
+      if (row.entry.state === "current") {
+        paint(row, { ...row.entry, state: "unchecked" });
+      }
+    }
+    this.#render();
+  }
+
+  /** Leaves nothing of the last user's. */
+  clear() {
+    sessionStorage.removeItem(SEARCH);
+    this.#search.value = "";
+    this.#state = "";
+    this.show("", []);
+  }
+
   /** @param {string} href */
   select(href) {
-    this.#selected = href;
-    this.#render();
-    this.#rows.get(href)?.item.scrollIntoView({ block: "nearest" });
+    if (href !== this.#selected) {
+      this.#selected = this.#rows.has(href) ? href : "";
+      this.#render();
+      this.#rows.get(href)?.item.scrollIntoView({ block: "nearest" });
+    }
   }
 
   /** @param {string} state empty for every state */
@@ -92,10 +128,22 @@ export class TableList {
   }
 
   #render() {
-    const words = this.#search.value.toLowerCase().split(/\s+/);
+    const typed = this.#search.value.trim();
+    const query = folded(typed);
+    const words = query.split(/\s+/);
+    /** @type {(row: Row) => number} */
+    const closeness = ({ entry, text }) =>
+      [fullName(entry) === typed, text === query, text.endsWith(`.${query}`)].reduce(
+        (score, holds) => 2 * score + Number(holds),
+        0,
+      );
     const found = [...this.#rows.values()].filter((row) =>
       words.every((word) => row.text.includes(word)),
     );
+    if (query !== "") {
+      // Enter opens the first, so a table that is named in full must come before its look-alikes.
+      found.sort((a, b) => closeness(b) - closeness(a));
+    }
     for (const [state, { button, total }] of this.#chips) {
       total.textContent = count(found.filter((row) => row.entry.state === state).length);
       button.ariaPressed = String(state === this.#state);
@@ -148,10 +196,9 @@ export class TableList {
  * @returns {Row}
  */
 function newRow(href, entry) {
-  const namespace = html("span", { class: "quiet" }, `${entry.namespace.join(".")}.`);
-  const name = html("span", { class: "name" }, namespace, entry.name);
-  const anchor = html("a", { href, tabindex: -1, title: fullName(entry) }, name, html("small"));
-  return { entry, text: fullName(entry).toLowerCase(), item: html("li", {}, anchor), anchor };
+  const name = html("span", { class: "name" }, ...nameParts(entry));
+  const anchor = html("a", { href, tabindex: -1 }, name, html("small"));
+  return { entry, text: folded(fullName(entry)), item: html("li", {}, anchor), anchor };
 }
 
 /**

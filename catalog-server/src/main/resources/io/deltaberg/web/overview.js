@@ -6,18 +6,19 @@ import { link } from "./routes.js";
 
 /** @type {[State, string][]} */
 const MEANINGS = [
-  ["current", "Matched Delta's log when last checked"],
-  ["behind", "Being translated, or failing"],
+  ["current", "Just compared with Delta's log"],
+  ["behind", "Has commits to translate, or is failing"],
   ["refused", "Cannot be served exactly"],
-  ["not-loaded", "Translated on first use"],
+  ["unchecked", "Open a table to check it"],
 ];
 
 /**
  * @param {string} warehouse
  * @param {import("./api.js").Entry[]} entries
+ * @param {HTMLElement | null} access the card that only admins get
  * @returns {HTMLElement}
  */
-export function overview(warehouse, entries) {
+export function overview(warehouse, entries, access) {
   const tiles = MEANINGS.map(([state, meaning]) =>
     html(
       "div",
@@ -28,16 +29,12 @@ export function overview(warehouse, entries) {
     ),
   );
   const troubled = entries
-    .filter((entry) => entry.state === "refused" || entry.state === "behind")
+    .filter((entry) => entry.state !== "current" && entry.state !== "unchecked")
     .map((entry) => [
       html("a", { href: link(warehouse, entry) }, fullName(entry)),
       badge(entry.state),
       entry.problem,
     ]);
-  const calm =
-    entries.length === 0
-      ? "There are no Delta tables here that you may read."
-      : "No table is behind or refused. Choose one to see its schema, history and how to connect.";
   const total = html("span", { class: "quiet" }, counted(entries.length, "table"));
   return html(
     "article",
@@ -49,7 +46,23 @@ export function overview(warehouse, entries) {
       "",
       troubled.length > 0
         ? grid(["Table", "State", "Why"], troubled)
-        : html("p", { class: "empty quiet" }, calm),
+        : html("p", { class: "empty quiet" }, calm(entries)),
     ),
+    access,
   );
+}
+
+/**
+ * What can be said of a list in which no table is known to be in trouble.
+ * @param {import("./api.js").Entry[]} entries
+ * @returns {string}
+ */
+function calm(entries) {
+  const unchecked = entries.filter((entry) => entry.state === "unchecked").length;
+  if (entries.length === 0) {
+    return "There are no Delta tables here that you may read.";
+  }
+  return unchecked > 0
+    ? `Not checked: ${counted(unchecked, "table")}. Any of those may be behind or refused.`
+    : "No table is behind or refused. Choose one to see its schema, history and how to connect.";
 }

@@ -14,7 +14,11 @@ export function link(warehouse, table = null) {
 /** @returns {{warehouse: string, table: TableName | null}} */
 export function currentRoute() {
   try {
-    const [warehouse, ...rest] = location.hash.slice(2).split("/").map(decodeURIComponent);
+    const [warehouse = "", ...rest] = location.hash
+      .split("/")
+      .slice(1)
+      .filter((part) => part !== "")
+      .map(decodeURIComponent);
     const name = rest.pop();
     return { warehouse, table: name && rest.length > 0 ? { namespace: rest, name } : null };
   } catch {

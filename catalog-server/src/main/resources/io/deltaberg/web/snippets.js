@@ -6,10 +6,10 @@ import { tablePath } from "./api.js";
  * @property {string} warehouse
  * @property {import("./api.js").TableName} table
  * @property {string} metadataLocation
- * @property {boolean} auth
+ * @property {"secret" | "token" | null} auth how the user signed in
  */
 
-/** @typedef {(string | false)[]} Lines */
+/** @typedef {(string | false | null)[]} Lines */
 
 // A name is quoted for the language that it lands in, so that pasting it never runs it.
 /** @type {(text: string) => string} */
@@ -39,7 +39,8 @@ const CLIENTS = {
     '    "lake",',
     `    uri=${python(c.uri)},`,
     `    warehouse=${python(c.warehouse)},`,
-    c.auth && '    credential="CLIENT_ID:CLIENT_SECRET",',
+    c.auth === "secret" && '    credential="CLIENT_ID:CLIENT_SECRET",',
+    c.auth === "token" && '    token="YOUR_TOKEN",',
     ")",
     `table = catalog.load_table((${levels(c).map(python).join(", ")}))`,
     "print(table.scan(limit=10).to_arrow())",
@@ -52,7 +53,8 @@ const CLIENTS = {
     "  --conf spark.sql.catalog.lake.type=rest \\",
     `  --conf spark.sql.catalog.lake.uri=${shell(c.uri)} \\`,
     `  --conf spark.sql.catalog.lake.warehouse=${shell(c.warehouse)} \\`,
-    c.auth && "  --conf spark.sql.catalog.lake.credential=CLIENT_ID:CLIENT_SECRET \\",
+    c.auth === "secret" && "  --conf spark.sql.catalog.lake.credential=CLIENT_ID:CLIENT_SECRET \\",
+    c.auth === "token" && "  --conf spark.sql.catalog.lake.token=YOUR_TOKEN \\",
     c.auth &&
       "  --conf spark.sql.catalog.lake.header.X-Iceberg-Access-Delegation=vended-credentials \\",
     `  -e ${shell(`SELECT * FROM lake.${levels(c).map(backquoted).join(".")} LIMIT 10`)}`,
@@ -63,8 +65,10 @@ const CLIENTS = {
     "  CATALOG_SOURCE = ICEBERG_REST TABLE_FORMAT = ICEBERG ENABLED = TRUE",
     `  REST_CONFIG = (CATALOG_URI = ${snowflake(c.uri)} CATALOG_NAME = ${snowflake(c.warehouse)}`,
     "    ACCESS_DELEGATION_MODE = VENDED_CREDENTIALS)",
-    "  REST_AUTHENTICATION = (TYPE = OAUTH OAUTH_CLIENT_ID = 'CLIENT_ID'",
-    "    OAUTH_CLIENT_SECRET = 'CLIENT_SECRET' OAUTH_ALLOWED_SCOPES = ('catalog'));",
+    c.auth === "token" && "  REST_AUTHENTICATION = (TYPE = BEARER BEARER_TOKEN = 'YOUR_TOKEN');",
+    c.auth !== "token" && "  REST_AUTHENTICATION = (TYPE = OAUTH OAUTH_CLIENT_ID = 'CLIENT_ID'",
+    c.auth !== "token" &&
+      "    OAUTH_CLIENT_SECRET = 'CLIENT_SECRET' OAUTH_ALLOWED_SCOPES = ('catalog'));",
     "",
     `CREATE ICEBERG TABLE ${quoted(c.table.name)} CATALOG = 'deltaberg' AUTO_REFRESH = TRUE`,
     `  CATALOG_NAMESPACE = ${snowflake(c.table.namespace.join("."))}`,
@@ -78,7 +82,8 @@ const CLIENTS = {
     `iceberg.rest-catalog.warehouse=${c.warehouse}`,
     c.table.namespace.length > 1 && "iceberg.rest-catalog.nested-namespace-enabled=true",
     c.auth && "iceberg.rest-catalog.security=OAUTH2",
-    c.auth && "iceberg.rest-catalog.oauth2.credential=CLIENT_ID:CLIENT_SECRET",
+    c.auth === "secret" && "iceberg.rest-catalog.oauth2.credential=CLIENT_ID:CLIENT_SECRET",
+    c.auth === "token" && "iceberg.rest-catalog.oauth2.token=YOUR_TOKEN",
     "",
     "-- Turn on Trino's file system for your store there too. Then:",
     select(c),
@@ -87,9 +92,9 @@ const CLIENTS = {
     "INSTALL iceberg;",
     `ATTACH ${literal(c.warehouse)} AS lake (`,
     `  TYPE iceberg, ENDPOINT ${literal(c.uri)},`,
-    c.auth
-      ? "  CLIENT_ID 'CLIENT_ID', CLIENT_SECRET 'CLIENT_SECRET'"
-      : "  AUTHORIZATION_TYPE 'none'",
+    c.auth === "secret" && "  CLIENT_ID 'CLIENT_ID', CLIENT_SECRET 'CLIENT_SECRET'",
+    c.auth === "token" && "  TOKEN 'YOUR_TOKEN'",
+    c.auth === null && "  AUTHORIZATION_TYPE 'none'",
     ");",
     select(c),
   ],
@@ -98,8 +103,10 @@ const CLIENTS = {
     `DEEP CLONE iceberg.${backquoted(c.metadataLocation)};`,
   ],
   curl: (c) => [
-    c.auth && `TOKEN=$(curl -s ${shell(`${c.uri}/v1/oauth/tokens`)} -u CLIENT_ID:CLIENT_SECRET \\`,
-    c.auth && "  -d grant_type=client_credentials | jq -r .access_token)",
+    c.auth === "token" && "TOKEN=YOUR_TOKEN",
+    c.auth === "secret" &&
+      `TOKEN=$(curl -s ${shell(`${c.uri}/v1/oauth/tokens`)} -u CLIENT_ID:CLIENT_SECRET \\`,
+    c.auth === "secret" && "  -d grant_type=client_credentials | jq -r .access_token)",
     `curl -s ${c.auth ? '-H "Authorization: Bearer $TOKEN" \\\n  ' : ""}${shell(
       `${c.uri}/v1/${tablePath(c.warehouse, c.table)}`,
     )}`,
@@ -115,7 +122,7 @@ export function snippets(connection) {
   return Object.entries(CLIENTS).map(([client, lines]) => ({
     client,
     text: lines(connection)
-      .filter((line) => line !== false)
+      .filter((line) => typeof line === "string")
       .join("\n"),
   }));
 }

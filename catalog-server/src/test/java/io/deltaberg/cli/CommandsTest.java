@@ -139,6 +139,28 @@ class CommandsTest {
   }
 
   @Test
+  void checkTellsAValidFileFromOneWithSlipsAndOneWithAnErrorAndWritesNothing() throws IOException {
+    Path file = home.resolve("checked.yaml");
+    String settings = "warehouses: {lake: {location: '%s', %%s}}".formatted(lake);
+    Map<Path, Long> before = contents(lake);
+
+    Files.writeString(file, settings.formatted("tables: {sales.orders: {}}"));
+    assertThat(succeed("check", "--config", file).out()).contains("valid");
+
+    Files.writeString(file, settings.formatted("tables: {sales.order: {}}"));
+    Run slip = run("check", "--config", file);
+    assertThat(slip.exit()).isEqualTo(Main.FAULT_FOUND);
+    assertThat(slip.out()).contains("sales.order on line 1");
+    assertThat(succeed("check", "--config", file, "--offline").out()).contains("valid");
+
+    Files.writeString(file, settings.formatted("namespaces: {sales.*: {}}"));
+    Run error = run("check", "--config", file);
+    assertThat(error.exit()).isEqualTo(Main.CANNOT_RUN);
+    assertThat(error.err()).contains("line 1: 'sales.*' is not one namespace's name");
+    assertThat(contents(lake)).isEqualTo(before);
+  }
+
+  @Test
   void aCommandCanBeLimitedToOneTable() throws IOException {
     writeRefusedTable();
 

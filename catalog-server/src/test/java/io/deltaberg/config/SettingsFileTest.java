@@ -244,6 +244,7 @@ class SettingsFileTest {
 
   @Property(seed = "3", tries = 200)
   void theEnvironmentsTextArrivesUnchanged(@ForAll @NotEmpty String value) {
-    assertThat(Scalars.expand("$${A}${A}$", Map.of("A", value))).isEqualTo("${A}" + value + "$");
+    assertThat(Scalars.expand("$${A}${A}$", Map.of("A", value), new InputFiles()))
+        .isEqualTo("${A}" + value + "$");
   }
 }

@@ -30,10 +30,16 @@ class SettingsPageTest {
     Set<String> real = new TreeSet<>();
     collect("", SettingsFile.Root.class, real);
     Set<String> documented = new TreeSet<>(defaults().keySet());
-    // The page says once that a table's keys also work for its whole warehouse.
+    // The page says once that a table's keys also work for a namespace and a whole warehouse.
     defaults().keySet().stream()
         .filter(key -> key.startsWith(TABLE))
-        .forEach(key -> documented.add(key.replace(TABLE, WAREHOUSE)));
+        .forEach(
+            key -> {
+              documented.add(key.replace(TABLE, WAREHOUSE));
+              if (!key.endsWith(".location")) {
+                documented.add(key.replace(TABLE, WAREHOUSE + "namespaces.NAME."));
+              }
+            });
 
     assertThat(documented).containsExactlyInAnyOrderElementsOf(real);
   }
@@ -46,6 +52,12 @@ class SettingsPageTest {
 
     assertThat(stated).contains("port: ", "grace-period: ", "keep: ");
     assertThat(read(folder, stated)).isEqualTo(SettingsFile.forLocation("/data", Overrides.NONE));
+  }
+
+  @Test
+  void aTablesSettingsInForceShowEveryKey() {
+    assertThat(TableSettingsText.of(TableSettings.DEFAULTS))
+        .containsOnlyKeys(Binder.keys(TableKeys.class).keySet());
   }
 
   @Test

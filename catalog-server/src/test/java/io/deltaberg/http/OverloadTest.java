@@ -77,8 +77,7 @@ class OverloadTest {
     server =
         RestServer.start(
             settings,
-            new RequestAuthorizer(warehouses, null),
-            routes,
+            new Routing(routes, new RequestAuthorizer(warehouses, null)),
             meters,
             new ServerCapacity(THREADS_PER_WAREHOUSE, queueWait, bodyDeadline, MEMORY, MEMORY));
   }

@@ -22,14 +22,14 @@ public final class EventRoutes {
 
   private EventRoutes() {}
 
-  public static void addTo(RouteTable routes, Refresher refresher) {
+  public static void addTo(RouteTable routes, List<Refresher> refreshers) {
     routes
         .add(
             "POST",
             PATH,
             Access.PUBLIC,
             call -> {
-              List<EventRefresh> warehouses = authenticate(call, refresher);
+              List<EventRefresh> warehouses = authenticate(call, refreshers);
               call.awaitBody(read -> receive(read, warehouses));
             })
         .add(
@@ -37,17 +37,18 @@ public final class EventRoutes {
             PATH,
             Access.PUBLIC,
             call -> {
-              authenticate(call, refresher);
+              authenticate(call, refreshers);
               allowDelivery(call);
             });
   }
 
   /** MinIO sends a header. Event Grid documents a secret in the query, handshake included. */
-  private static List<EventRefresh> authenticate(Call call, Refresher refresher) {
+  private static List<EventRefresh> authenticate(Call call, List<Refresher> refreshers) {
     String header = requireNonNullElse(call.header("Authorization"), "");
     String secret =
         requireNonNullElse(call.query("secret"), header.replaceFirst("(?i)^Bearer +", ""));
-    List<EventRefresh> warehouses = refresher.trusting(secret);
+    List<EventRefresh> warehouses =
+        refreshers.stream().flatMap(each -> each.trusting(secret).stream()).toList();
     if (warehouses.isEmpty()) {
       call.caller().audit("deny", PATH, "not one of webhook-secrets");
       throw new HttpException(

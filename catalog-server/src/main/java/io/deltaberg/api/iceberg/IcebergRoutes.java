@@ -3,11 +3,10 @@ package io.deltaberg.api.iceberg;
 import io.deltaberg.auth.Authenticator;
 import io.deltaberg.auth.vending.CredentialVendor;
 import io.deltaberg.catalog.Warehouses;
-import io.deltaberg.config.Settings;
 import io.deltaberg.http.RequestAuthorizer;
 import io.deltaberg.http.RouteTable;
-import java.time.InstantSource;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The part of Iceberg's REST API that every server has, with or without the writable overlay. */
 public final class IcebergRoutes {
@@ -20,12 +19,11 @@ public final class IcebergRoutes {
    */
   public static RequestAuthorizer addTo(
       RouteTable routes,
-      Settings settings,
+      @Nullable Authenticator authenticator,
       Warehouses catalog,
       NativeObjects natives,
       Map<String, CredentialVendor> vendors) {
-    Authenticator authenticator =
-        settings.auth() == null ? null : new Authenticator(settings.auth(), InstantSource.system());
+
     RequestAuthorizer gate = new RequestAuthorizer(catalog, authenticator);
     new TokenRoute(authenticator).addTo(routes);
     new ConfigRoute(gate).addTo(routes);

@@ -84,7 +84,14 @@ final class TokenRoute {
         token = authenticator.login(sent.clientId(), sent.spellings(), call.caller().address());
       }
       Caller caller = call.caller();
-      new AuditEvent("login", token.client(), PATH, grantType, caller.address(), caller.requestId())
+      new AuditEvent(
+              "login",
+              token.client(),
+              PATH,
+              grantType,
+              caller.address(),
+              caller.reader(),
+              caller.requestId())
           .log();
       call.json(
           OAuthTokenResponse.builder()

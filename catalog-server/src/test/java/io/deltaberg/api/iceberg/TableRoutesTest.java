@@ -17,6 +17,7 @@ import io.deltaberg.directory.WarehouseLocations;
 import io.deltaberg.http.Json;
 import io.deltaberg.http.RestServer;
 import io.deltaberg.http.RouteTable;
+import io.deltaberg.http.Routing;
 import io.deltaberg.http.ServerCapacity;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.wiring.Storages;
@@ -83,9 +84,10 @@ class TableRoutesTest {
     server =
         RestServer.start(
             settings,
-            IcebergRoutes.addTo(
-                routes, settings, catalog, NativeObjects.NONE, Map.of("lake", vendor)),
-            routes,
+            new Routing(
+                routes,
+                IcebergRoutes.addTo(
+                    routes, null, catalog, NativeObjects.NONE, Map.of("lake", vendor))),
             meters,
             new ServerCapacity(4, Duration.ofHours(1), Duration.ofHours(1), 1 << 20, 1 << 20));
   }

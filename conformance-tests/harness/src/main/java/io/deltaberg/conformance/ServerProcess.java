@@ -16,7 +16,7 @@ public final class ServerProcess implements AutoCloseable {
   public static final Path LAUNCHER =
       Programs.ROOT.resolve("catalog-server/target/deltaberg/bin/deltaberg");
 
-  private static final Pattern READY = Pattern.compile("Listening on (https?://\\S+)\\R");
+  private static final Pattern READY = Pattern.compile("Listening on (https?://\\S+)\\s");
   private static final Duration START_LIMIT = Duration.ofMinutes(3);
 
   private final Process process;

@@ -40,6 +40,7 @@ final class Browser implements AutoCloseable {
     if (System.getProperty("user.name").equals("root")) {
       options.addArguments("--no-sandbox");
     }
+    options.setAcceptInsecureCerts(true);
     LoggingPreferences logs = new LoggingPreferences();
     logs.enable(LogType.BROWSER, Level.WARNING);
     options.setCapability(ChromeOptions.LOGGING_PREFS, logs);
@@ -48,6 +49,42 @@ final class Browser implements AutoCloseable {
             .usingDriverExecutable(Programs.onPath("chromedriver").toFile())
             .build();
     driver = new ChromeDriver(service, options);
+    driver.executeCdpCommand(
+        "Page.addScriptToEvaluateOnNewDocument",
+        Map.of("source", "window.timers = []; window.setInterval = (task) => timers.push(task);"));
+  }
+
+  /** Runs the page's timers once. They never run by themselves, so a test owns the clock. */
+  void tick() {
+    driver.executeScript("timers.forEach((task) => task())");
+  }
+
+  /** Puts another token in place of the one that the user signed in with. */
+  void swapToken(String token) {
+    driver.executeScript("sessionStorage.setItem('deltaberg.token', arguments[0])", token);
+  }
+
+  /** Whether each match lies within the window's width, with none of its content cut off. */
+  boolean fits(String selector) {
+    String script =
+        """
+        return [...document.querySelectorAll(arguments[0])].every(e =>
+          e.getBoundingClientRect().right <= document.documentElement.clientWidth
+            && e.scrollWidth <= e.clientWidth)
+        """;
+    return Boolean.TRUE.equals(driver.executeScript(script, selector));
+  }
+
+  /** Makes requests fail whose addresses match these patterns, and no others. */
+  void block(String... patterns) {
+    driver.executeCdpCommand("Network.enable", Map.of());
+    driver.executeCdpCommand("Network.setBlockedURLs", Map.of("urls", List.of(patterns)));
+  }
+
+  void useWidth(int pixels) {
+    driver.executeCdpCommand(
+        "Emulation.setDeviceMetricsOverride",
+        Map.of("width", pixels, "height", 0, "deviceScaleFactor", 0, "mobile", false));
   }
 
   /** Opens a page afresh, with nobody signed in. */
@@ -65,6 +102,14 @@ final class Browser implements AutoCloseable {
 
   WebElement find(String selector) {
     return driver.findElement(By.cssSelector(selector));
+  }
+
+  /** Picks an option in one step, so that the page cannot change meanwhile. */
+  void choose(String selector, String value) {
+    driver.executeScript(
+        "const e = document.querySelector(arguments[0]); e.value = arguments[1]; e.dispatchEvent(new Event('change'))",
+        selector,
+        value);
   }
 
   WebElement focused() {
@@ -88,7 +133,7 @@ final class Browser implements AutoCloseable {
   List<String> complaints() {
     return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
         .map(LogEntry::getMessage)
-        .filter(message -> !message.contains("the server responded with a status of 4"))
+        .filter(message -> !message.matches(".*(with a status of (4..|503)|net::ERR_).*"))
         .toList();
   }
 

@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.deltaberg.conformance.Programs;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class HelmChartIT {
   @BeforeAll
@@ -45,7 +48,7 @@ class HelmChartIT {
   }
 
   @Test
-  void keepsSecretsOutOfOtherManifestsAndReplacesPodsWhenTheyChange() throws Exception {
+  void keepsSecretsOutOfOtherManifestsAndLeavesPodsRunningWhenTheirFilesChange() throws Exception {
     Map<String, JsonNode> before = Chart.render("--set=secrets.SIGNING_KEY=first-key");
     Map<String, JsonNode> after = Chart.render("--set=secrets.SIGNING_KEY=other-key");
 
@@ -57,7 +60,27 @@ class HelmChartIT {
     assertThat(Chart.container(before).get("envFrom").findValuesAsText("name"))
         .containsExactly("deltaberg", before.get("Secret").at("/metadata/name").asText());
     assertThat(after.get("Deployment").at("/spec/template"))
-        .isNotEqualTo(before.get("Deployment").at("/spec/template"));
+        .isEqualTo(before.get("Deployment").at("/spec/template"));
+  }
+
+  @Test
+  void replacesPodsOnlyForWhatAServerCannotTakeUp(@TempDir Path folder) throws Exception {
+    String config = "auth: {signing-keys: ['${KEY}']}\n";
+    JsonNode pods = pods(folder, config, "first");
+
+    assertThat(pods(folder, config + "warehouses: {lake: {location: /data}}", "first"))
+        .isEqualTo(pods);
+    assertThat(pods(folder, config + "cache-size: 1GB", "first")).isNotEqualTo(pods);
+    assertThat(pods(folder, config + "warehouses: {lake: {location: '${NEW}'}}", "first"))
+        .isNotEqualTo(pods);
+    assertThat(pods(folder, config, "other")).isNotEqualTo(pods);
+  }
+
+  private static JsonNode pods(Path folder, String config, String key) throws Exception {
+    Path file = Files.writeString(folder.resolve("config.yaml"), config);
+    return Chart.render("--set-file=config=" + file, "--set=secrets.KEY=" + key)
+        .get("Deployment")
+        .at("/spec/template");
   }
 
   @Test

@@ -40,6 +40,10 @@ class ImageContentsIT {
     dockerfile = Files.readAllLines(Programs.ROOT.resolve("Dockerfile"));
     manifests = Chart.render();
     Recording.of(root.resolve("recording"), 1).create(Target.folder(root.resolve("lake/s/größe")));
+    Path secrets = Files.createDirectory(root.resolve("secrets"));
+    Files.writeString(secrets.resolve("SIGNING_KEY"), "0123456789abcdef0123456789abcdef");
+    Files.writeString(secrets.resolve("SNOWFLAKE_SECRET"), SECRET);
+    Files.writeString(secrets.resolve("METRICS_TOKEN"), TOKEN);
     writeSettings();
     String unpack =
         instructions("RUN mkdir /dist &&").get(0).replace("/dist", "\"$1/opt/deltaberg\"");
@@ -61,17 +65,15 @@ class ImageContentsIT {
     environment.merge("JAVA_OPTS", " -Djava.io.tmpdir=" + root.resolve("tmp"), String::concat);
     environment.put("JAVA_HOME", System.getProperty("java.home"));
     environment.put("PATH", "/usr/bin:/bin");
-    environment.put("SIGNING_KEY", "0123456789abcdef0123456789abcdef");
-    environment.put("SNOWFLAKE_SECRET", SECRET);
-    environment.put("METRICS_TOKEN", TOKEN);
     server = Daemon.start(command.directory(root.resolve("tmp").toFile()), port, "/", 200);
   }
 
   /** The example's settings, with a local lake in place of its bucket and queue. */
   private static void writeSettings() throws Exception {
     YAMLMapper yaml = new YAMLMapper();
-    JsonNode settings =
-        yaml.readTree(manifests.get("ConfigMap").at("/data/deltaberg.yaml").asText());
+    String mount = Chart.container(manifests).at("/volumeMounts/2/mountPath").asText();
+    String text = manifests.get("ConfigMap").at("/data/deltaberg.yaml").asText();
+    JsonNode settings = yaml.readTree(text.replace(mount, root.resolve("secrets").toString()));
     ObjectNode lake = settings.withObject("/warehouses/lake");
     lake.put("location", root.resolve("lake").toString()).remove(List.of("storage", "vending"));
     ObjectNode refresh = lake.withObject("/refresh");

@@ -12,7 +12,10 @@ import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyStore;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
 import java.util.List;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
@@ -41,7 +44,14 @@ class WebPageIT {
   static void start() throws Exception {
     lake = folder.resolve("lake");
     recording = Recording.of(folder.resolve("recording"), 3);
-    for (String table : List.of("sales/orders", "sales/live", "hr/salaries")) {
+    for (String table :
+        List.of(
+            "sales/orders",
+            "sales/live",
+            "hr/salaries",
+            "hr/followed",
+            "hr/listed",
+            "hr/dropped")) {
       recording.create(Target.folder(lake.resolve(table)));
     }
     recording.commit(Target.folder(lake.resolve("sales/orders")), 1);
@@ -54,6 +64,18 @@ class WebPageIT {
         "minReaderVersion":3,"minWriterVersion":7,\
         "readerFeatures":["teleport"],"writerFeatures":["teleport"]\
         """);
+    for (String table :
+        List.of(
+            "archive/sales/orders_2019",
+            "archive/sales/orders",
+            "sales/orders",
+            "a/b/c",
+            "a.b/c",
+            "a/b.c",
+            "menu/cafe\u0301",
+            "department_7/team_3/zone_0/a_rather_long_table_name_0037")) {
+      emptyTable(folder.resolve("names").resolve(table), plain);
+    }
     for (int i = 0; i < 3000; i++) {
       emptyTable(folder.resolve("large/team_%02d/table_%04d".formatted(i / 100, i)), plain);
     }
@@ -62,8 +84,9 @@ class WebPageIT {
             folder.resolve("deltaberg.yaml"),
             """
             warehouses:
-              lake: {location: "%s"}
+              lake: {location: "%s", tables: {hr.followed: {history: {keep: 2}}}}
               large: {location: "%s"}
+              names: {location: "%s"}
             auth:
               signing-keys: ["0123456789abcdef0123456789abcdef"]
               clients:
@@ -73,7 +96,13 @@ class WebPageIT {
                 - {to: admin, admin: ["*"]}
                 - {to: analyst, read: [lake.sales, lake.odd]}
             """
-                .formatted(lake, folder.resolve("large"), ADMIN, ANALYST, SECRET));
+                .formatted(
+                    lake,
+                    folder.resolve("large"),
+                    folder.resolve("names"),
+                    ADMIN,
+                    ANALYST,
+                    SECRET));
     browser = new Browser();
     server = ServerProcess.serve("--config", settings.toString());
   }
@@ -118,6 +147,21 @@ class WebPageIT {
     eventually(() -> assertThat(browser.texts(selector)).containsExactly(texts));
   }
 
+  /** Lets the page's timers run until it shows these texts. */
+  private static void expectInTime(String selector, String... texts) {
+    eventually(
+        () -> {
+          if (!browser.texts(selector).equals(List.of(texts))) {
+            browser.tick();
+          }
+          assertThat(browser.texts(selector)).containsExactly(texts);
+        });
+  }
+
+  private static String row(String route) {
+    return "#tables a[href='#/" + route + "'] small";
+  }
+
   private static void openSignIn(String route) {
     browser.open(server.uri() + "/#/" + route);
     eventually(() -> assertThat(browser.find("#sign-in").isDisplayed()).isTrue());
@@ -133,7 +177,7 @@ class WebPageIT {
     openSignIn("");
     browser.find("[name=id]").sendKeys("analyst");
     browser.find("[name=secret]").sendKeys("wrong-secret", Keys.ENTER);
-    eventually(() -> assertThat(browser.find("#sign-in-error").getText()).isNotEmpty());
+    expect("#sign-in .error", "Unknown client, or wrong secret.", "");
     browser.screenshot("sign-in");
     browser.find("[name=secret]").clear();
     browser.find("[name=secret]").sendKeys(SECRET, Keys.ENTER);
@@ -156,12 +200,14 @@ class WebPageIT {
   void aBadTokenLeadsBackToTheSignIn() {
     open("", "not-a-token");
 
-    expect("#sign-in-error", "The token has expired or was not accepted.");
+    expect("#sign-in .error", "", "Sign in again. The token is not valid.");
+    browser.find("[name=token]").sendKeys("Bearer " + ANALYST, Keys.ENTER);
+    expect("#table-count", "4 tables");
   }
 
   @Test
   void showsATablesFiguresSchemaAndHistoryInBothColorSchemes() throws Exception {
-    open("lake/sales/orders", ANALYST);
+    open("lake/sales/orders/", ANALYST);
 
     expect("h1:is(main *)", "sales.orders");
     expect(".title .badge", "Current");
@@ -171,7 +217,8 @@ class WebPageIT {
     expect("[aria-label=Schema] header span", "Partitioned by region");
     expect("[aria-label=Timeline] td:nth-child(1)", "2", "1", "0");
     expect("[aria-label=Timeline] td:nth-child(2)", "WRITE", "WRITE", "WRITE");
-    expect("[aria-label=Timeline] td:nth-child(4)", "+3", "+3", "3");
+    expect("[aria-label=Timeline] td:nth-child(4)", "+3", "+3", "+3");
+    expect("[aria-label=Timeline] td:nth-child(5)", "9", "6", "3");
     expect(".readout b", "9", "6");
     assertThat(browser.find(".chart .line").getDomAttribute("d")).doesNotContain("NaN");
     assertThat(browser.texts("#refresh")).as("only admins refresh").isEmpty();
@@ -194,6 +241,214 @@ class WebPageIT {
 
     expect(".figures div:first-child dd", "1");
     expect("#tables [aria-current] small", "v1");
+  }
+
+  @Test
+  void followsAnOpenTableThroughCommitsARebuildAndARefusal() throws Exception {
+    Path table = lake.resolve("hr/followed");
+    open("lake/hr/followed", ADMIN);
+    expect(".figures div:first-child dd", "0");
+
+    recording.commit(Target.folder(table), 1);
+    recording.commit(Target.folder(table), 2);
+    expectInTime(".figures div:first-child dd", "2");
+    expect("[aria-label=Timeline] header span", "2 versions; those before 1 are not served");
+    expect("[aria-label=Timeline] td:nth-child(4)", "+3", "–");
+
+    Files.move(table.resolve("_deltaberg/manifests"), folder.resolve("lost-manifests"));
+    new Http(server.uri(), ADMIN).post(SALES.replace("sales", "hr") + "followed/refresh", "");
+    expectInTime("[aria-label=Events] tr:first-child td:nth-child(2)", "rebuild");
+    browser.screenshot("events");
+
+    Files.move(
+        Files.writeString(
+            folder.resolve("commit"),
+            """
+            {"protocol":{"minReaderVersion":3,"minWriterVersion":7,\
+            "readerFeatures":["teleport"],"writerFeatures":["teleport"]}}
+            """),
+        table.resolve("_delta_log/%020d.json".formatted(3)));
+    expectInTime(".title .badge", "Refused");
+    Files.move(table, folder.resolve("refused"));
+  }
+
+  @Test
+  void theListCallsCurrentOnlyWhatItHasJustCompared() throws Exception {
+    open("lake", ADMIN);
+    expect(row("lake/hr/listed"), "not checked");
+    new Http(server.uri(), ADMIN).get("/v1/lake/namespaces/hr/tables/listed");
+    expectInTime(row("lake/hr/listed"), "v0");
+
+    recording.commit(Target.folder(lake.resolve("hr/listed")), 1);
+    expectInTime(row("lake/hr/listed"), "behind");
+
+    open("names", ADMIN);
+    eventually(
+        () ->
+            assertThat(browser.find("[aria-label='Needs attention'] .empty").getText())
+                .startsWith("Not checked: "));
+  }
+
+  @Test
+  void showsAnAdminTheSettingsInForceAnErrorInTheirFileAndWhoMayReadWhat() throws Exception {
+    open("lake/sales/orders", ADMIN);
+    eventually(
+        () ->
+            assertThat(browser.texts("[aria-label=Settings] td"))
+                .containsSequence("copy", "never"));
+    browser.find(".brand").click();
+    expect("#grantee option", "Choose…", "admin", "analyst");
+    browser.choose("#grantee", "analyst");
+    expect("[aria-label=Access] th", "May read 4 tables");
+
+    Path file = folder.resolve("deltaberg.yaml");
+    String sound = Files.readString(file);
+    try {
+      Files.writeString(file, sound + "prot: 1");
+      eventually(
+          () -> {
+            browser.tick();
+            assertThat(browser.find("#settings-status").getText()).contains("unknown key 'prot'");
+          });
+      browser.screenshot("settings-error");
+    } finally {
+      Files.writeString(file, sound);
+    }
+    expectInTime("#settings-status", "");
+  }
+
+  @Test
+  void aTableWhoseFolderIsGoneTurnsRed() throws Exception {
+    open("lake/hr/dropped", ADMIN);
+    expect(row("lake/hr/dropped"), "v0");
+    expect(".title .badge", "Current");
+
+    Files.move(lake.resolve("hr/dropped"), folder.resolve("dropped"));
+    browser.find("#refresh").click();
+
+    expect(row("lake/hr/dropped"), "gone");
+    expect("main .notice", "Table does not exist: hr.dropped.");
+  }
+
+  @Test
+  void tellsNamesApartAndOpensTheOneThatIsTypedInFull() throws Exception {
+    open("names", ADMIN);
+    expect("#table-count", "8 tables");
+    assertThat(browser.texts("#tables .name")).contains("a.b.c", "`a.b`.c", "a.`b.c`");
+    assertThat(browser.fits("#tables .name")).isTrue();
+
+    browser.find("#search").sendKeys("sales.orders", Keys.ENTER);
+    expect("h1:is(main *)", "sales.orders");
+    browser.reload();
+    expect("#table-count", "3 of 8 tables");
+    browser.find("#search").sendKeys(Keys.chord(Keys.CONTROL, "a"), "caf\u00e9");
+    expect("#tables .name", "menu.cafe\u0301");
+  }
+
+  @Test
+  void theNextUserGetsNothingOfTheLastOnesAndAPhoneCanSignOut() throws Exception {
+    open("names/sales/orders", ADMIN);
+    expect(".title .badge", "Current");
+    browser.find("#search").sendKeys("archive");
+    browser.useWidth(375);
+    try {
+      browser.screenshot("phone");
+      assertThat(browser.fits("#sign-out, body")).isTrue();
+    } finally {
+      browser.useWidth(0);
+    }
+
+    browser.find("#sign-out").click();
+    browser.find("[name=token]").sendKeys(ANALYST, Keys.ENTER);
+
+    expect("h1:is(main *)", "lake");
+    expect("#table-count", "4 tables");
+  }
+
+  @Test
+  void overTlsAnOidcUserIsSignedOutAtExpiryAndToldWhenTheServerIsGone() throws Exception {
+    Path small = folder.resolve("small");
+    recording.create(Target.folder(small.resolve("sales/orders")));
+    try (SignInProvider provider = new SignInProvider();
+        ServerProcess secure = serveOverTls(small, provider)) {
+      String token = provider.token("alice", Instant.now().plus(Duration.ofDays(1)));
+      browser.open(secure.uri() + "/#/lake/sales/orders");
+      eventually(() -> assertThat(browser.find("#sign-in").isDisplayed()).isTrue());
+      browser.find("[name=token]").sendKeys(token, Keys.ENTER);
+      expect(".title .badge", "Current");
+      expect(row("lake/sales/orders"), "v0");
+      assertThat(browser.texts("#snippet").get(0)).contains("https://", "YOUR_TOKEN");
+
+      browser.swapToken(provider.token("alice", Instant.now().minus(Duration.ofDays(1))));
+      browser.tick();
+      eventually(
+          () -> assertThat(browser.find("#token-form .error").getText()).contains("expired"));
+      assertThat(browser.texts("#tables li, main *")).isEmpty();
+
+      browser.find("[name=token]").sendKeys(token, Keys.ENTER);
+      expect(row("lake/sales/orders"), "v0");
+      browser.find("#tables a").click();
+      expect(".title .badge", "Current");
+
+      secure.kill();
+      expectInTime(".title .badge", "Not checked");
+      expect(row("lake/sales/orders"), "not checked");
+      eventually(() -> assertThat(browser.find("#offline").getText()).contains("did not answer"));
+      browser.screenshot("offline");
+    }
+  }
+
+  private static ServerProcess serveOverTls(Path small, SignInProvider provider) throws Exception {
+    Path store = folder.resolve("keys.p12");
+    ProcessBuilder keytool =
+        new ProcessBuilder(
+            System.getProperty("java.home") + "/bin/keytool", "-keystore", store.toString());
+    keytool
+        .command()
+        .addAll(
+            List.of(
+                "-storepass unused -genkeypair -alias server -keyalg EC -dname CN=localhost"
+                    .split(" ")));
+    Command.output(keytool);
+    KeyStore keys = KeyStore.getInstance(store.toFile(), "unused".toCharArray());
+    String settings =
+        """
+        warehouses: {lake: {location: "%s"}}
+        tls: {certificate: "%s", key: "%s"}
+        auth:
+          oidc: [{issuer: "%s", jwks-uri: "%4$s/keys", audience: deltaberg}]
+          grants: [{to: "user:alice", read: [lake]}]
+        """
+            .formatted(
+                small,
+                pem("CERTIFICATE", keys.getCertificate("server").getEncoded()),
+                pem("PRIVATE KEY", keys.getKey("server", "unused".toCharArray()).getEncoded()),
+                provider.issuer());
+    return ServerProcess.serve(
+        "--config", Files.writeString(folder.resolve("tls.yaml"), settings).toString());
+  }
+
+  private static Path pem(String label, byte[] der) throws IOException {
+    return Files.writeString(
+        folder.resolve(label),
+        "-----BEGIN %1$s-----\n%2$s\n-----END %1$s-----\n"
+            .formatted(label, Base64.getMimeEncoder().encodeToString(der)));
+  }
+
+  @Test
+  void aListingThatFailsLeavesTablesReadable() {
+    browser.open(server.uri() + "/#/lake/sales/orders");
+    eventually(() -> assertThat(browser.find("#sign-in").isDisplayed()).isTrue());
+    browser.block("*/lake/tables");
+    try {
+      browser.find("[name=token]").sendKeys(ANALYST, Keys.ENTER);
+
+      expect(".title .badge", "Current");
+      expect("#list-error", "Cannot list the tables. The server did not answer.");
+    } finally {
+      browser.block();
+    }
+    expectInTime("#table-count", "4 tables");
   }
 
   @Test
@@ -225,10 +480,14 @@ class WebPageIT {
     expect(".notice dt", "Cause", "Remedy");
     assertThat(browser.texts(".notice dd").get(0)).contains("teleport");
     browser.screenshot("refused");
+    eventually(() -> assertThat(browser.texts("#tables .refused")).hasSize(1));
     browser.find(".chip.refused").click();
     expect("#tables .name", "odd.future");
     browser.find(".brand").click();
-    expect("#overview td:first-child", "odd.future");
+    eventually(
+        () ->
+            assertThat(browser.texts("[aria-label='Needs attention'] td:first-child"))
+                .contains("odd.future"));
     browser.screenshot("overview");
   }
 
@@ -254,8 +513,7 @@ class WebPageIT {
   }
 
   private static String runSnippet(String interpreter) throws Exception {
-    String snippet =
-        browser.texts("#snippet").get(0).replace("CLIENT_ID:CLIENT_SECRET", "analyst:" + SECRET);
+    String snippet = browser.texts("#snippet").get(0).replace("YOUR_TOKEN", ANALYST);
     return Command.output(new ProcessBuilder(interpreter, "-c", snippet));
   }
 
