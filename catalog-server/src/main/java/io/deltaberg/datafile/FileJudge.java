@@ -65,7 +65,7 @@ public final class FileJudge {
   public FileJudge(SchemaHistory history, @Nullable ZoneId zone, TableSettings.Copy copy) {
     this.copy = copy;
     this.history = history;
-    this.statistics = Statistics.ofWholeNumbers(history);
+    this.statistics = new Statistics(history);
     this.zone = zone;
   }
 

@@ -2,6 +2,7 @@ package io.deltaberg.datafile;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.deltaberg.parquet.ArrowSchema;
 import io.deltaberg.parquet.ParquetFiles;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.Storage;
@@ -66,7 +67,7 @@ final class FooterRepair {
 
   /** Readers that find one of these take ids and types from it. */
   private static boolean isOtherSchema(String key) {
-    return key.equals("ARROW:schema") || key.equals("iceberg.schema");
+    return key.equals(ArrowSchema.KEY) || key.equals("iceberg.schema");
   }
 
   /** The footer lists the schema depth first. */

@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.deltaberg.parquet.ColumnFacts;
 import io.deltaberg.parquet.FileFacts;
+import io.deltaberg.parquet.ValueRanks;
 import io.deltaberg.table.Digests;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.ToLongFunction;
 import org.apache.iceberg.Metrics;
 import org.apache.parquet.io.api.Binary;
@@ -102,13 +105,18 @@ record FooterStatistics(FileFacts facts, Metrics logged, ValueScans scans) {
     };
   }
 
-  /** Footers give exact null counts, and exact extremes for whole numbers, dates and times. */
+  /**
+   * Whether the footer shows a logged null count or bound to be false. Beside a deletion vector, a
+   * bound that only deleted rows pass counts as false too, since the footer cannot tell.
+   */
   boolean contradictsLog(FileVerdict verdict) {
-    // Without null counts the bounds may describe only the rows that a deletion vector leaves.
-    if (logged.nullValueCounts() == null) {
-      return false;
-    }
-    for (Map.Entry<Integer, Long> logs : logged.nullValueCounts().entrySet()) {
+    return contradictsNullCounts(verdict)
+        || passes(logged.lowerBounds(), verdict, (column, bound) -> column.min() < bound)
+        || passes(logged.upperBounds(), verdict, (column, bound) -> column.max() > bound);
+  }
+
+  private boolean contradictsNullCounts(FileVerdict verdict) {
+    for (Map.Entry<Integer, Long> logs : orEmpty(logged.nullValueCounts()).entrySet()) {
       if (!verdict.found().contains(logs.getKey()) && !verdict.repair().defaults().isEmpty()) {
         // The writer may have counted as NULL a column that reads as its default.
         return true;
@@ -123,30 +131,39 @@ record FooterStatistics(FileFacts facts, Metrics logged, ValueScans scans) {
         return true;
       }
     }
-    for (Map.Entry<Integer, ByteBuffer> lower : orEmpty(logged.lowerBounds()).entrySet()) {
-      ColumnFacts column = range(verdict.leaves().get(lower.getKey()));
-      if (column != null && column.min() < integer(lower.getValue())) {
-        return true;
+    return false;
+  }
+
+  private boolean passes(
+      @Nullable Map<Integer, ByteBuffer> bounds,
+      FileVerdict verdict,
+      BiPredicate<ColumnFacts, Long> beyond) {
+    for (Map.Entry<Integer, ByteBuffer> bound : orEmpty(bounds).entrySet()) {
+      FileVerdict.Leaf leaf = verdict.leaves().get(bound.getKey());
+      if (leaf == null || !leaf.readAsIs()) {
+        continue;
       }
-    }
-    for (Map.Entry<Integer, ByteBuffer> upper : orEmpty(logged.upperBounds()).entrySet()) {
-      ColumnFacts column = range(verdict.leaves().get(upper.getKey()));
-      if (column != null && column.max() > integer(upper.getValue())) {
+      ColumnFacts column = facts.columns().get(leaf.column());
+      OptionalLong rank = rank(leaf.stored(), bound.getValue());
+      if (column.hasRange() && rank.isPresent() && beyond.test(column, rank.getAsLong())) {
         return true;
       }
     }
     return false;
   }
 
-  /** Null unless the column's extremes can be compared with Iceberg's bounds. */
-  private @Nullable ColumnFacts range(FileVerdict.@Nullable Leaf leaf) {
-    if (leaf == null
-        || !leaf.readAsIs()
-        || leaf.stored().getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation) {
-      return null;
-    }
-    ColumnFacts column = facts.columns().get(leaf.column());
-    return column.hasRange() ? column : null;
+  /**
+   * One of Iceberg's bounds, on the scale of the column's extremes; empty if it has no place there.
+   */
+  private static OptionalLong rank(PrimitiveType stored, ByteBuffer bound) {
+    boolean decimal = stored.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation;
+    return switch (stored.getPrimitiveTypeName()) {
+      case INT32, INT64 -> decimal ? ValueRanks.ofUnscaled(bound) : OptionalLong.of(integer(bound));
+      case BOOLEAN, FIXED_LEN_BYTE_ARRAY -> ValueRanks.ofUnscaled(bound);
+      case FLOAT, DOUBLE -> ValueRanks.ofFloating(bound);
+      case BINARY -> decimal ? OptionalLong.empty() : ValueRanks.ofText(bound);
+      case INT96 -> OptionalLong.empty();
+    };
   }
 
   private static long integer(ByteBuffer bound) {

@@ -8,10 +8,11 @@ import org.jspecify.annotations.Nullable;
  * What a footer's statistics say about one leaf column, over all row groups.
  *
  * @param nulls -1 if some row group does not count them
- * @param min of an INT32 or INT64 column, as a signed number; above {@code max} if there is none.
- *     So an unsigned column fits in the signed type if this is not negative
- * @param complete whether {@code min} and {@code max} cover every value, and not only those of some
- *     row groups
+ * @param min of an INT32 or INT64 column, as a signed number, so that an unsigned column fits in
+ *     the signed type if this is not negative. Of other types, its rank by {@link ValueRanks}.
+ *     Above {@code max} if there is none
+ * @param complete whether {@code min} and {@code max} are exact and cover every value, and not only
+ *     those of some row groups
  * @param constant the plain encoding of the one value that all rows have, apart from nulls and NaN;
  *     null if the statistics do not show that
  */

@@ -118,7 +118,10 @@ public final class FileLayout {
     return key.writer();
   }
 
-  /** Those key-value pairs of the footer that change how values are read. */
+  /**
+   * Those key-value pairs of the footer that change how values are read. In place of an embedded
+   * {@link ArrowSchema} stands a description of what is unusual in it, which is empty for most.
+   */
   public Map<String, String> metadata() {
     return key.metadata();
   }

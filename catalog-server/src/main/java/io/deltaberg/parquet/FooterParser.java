@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.Type;
@@ -25,9 +26,6 @@ final class FooterParser {
           "org.apache.spark.timeZone",
           "org.apache.spark.legacyDateTime",
           "org.apache.spark.legacyINT96");
-
-  /** These are long, and are kept with an empty value. */
-  private static final Set<String> NOTED_KEYS = Set.of("ARROW:schema", "iceberg.schema");
 
   private static final int UNIVERSAL_ENCODINGS =
       bit(Encoding.PLAIN.getValue())
@@ -108,7 +106,10 @@ final class FooterParser {
     }
     if (KEPT_KEYS.contains(key)) {
       metadata.put(key, value == null ? "" : text(value));
-    } else if (NOTED_KEYS.contains(key)) {
+    } else if (key.equals(ArrowSchema.KEY) && value != null) {
+      metadata.put(key, ArrowSchema.unusualType(value));
+    } else if (key.equals("iceberg.schema")) {
+      // The value is long, and only its presence matters.
       metadata.put(key, "");
     }
   }
@@ -233,6 +234,14 @@ final class FooterParser {
       long one = integer(min);
       long other = integer(max);
       return new ColumnFacts(nulls, Math.min(one, other), Math.max(one, other), true, constant);
+    }
+    if (min != null && max != null) {
+      Type physical = Type.findByValue((int) type);
+      OptionalLong low = ValueRanks.of(physical, min);
+      OptionalLong high = ValueRanks.of(physical, max);
+      if (low.isPresent() && high.isPresent() && low.getAsLong() <= high.getAsLong()) {
+        return new ColumnFacts(nulls, low.getAsLong(), high.getAsLong(), false, constant);
+      }
     }
     boolean onlyNulls = nulls >= 0 && nulls == values;
     return new ColumnFacts(nulls, Long.MAX_VALUE, Long.MIN_VALUE, onlyNulls, constant);

@@ -15,7 +15,6 @@ import io.deltaberg.translate.schema.SchemaHistory;
 import io.deltaberg.translate.values.Bounds.Side;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -47,25 +46,13 @@ public final class Statistics {
   private final Map<String, Node> columns;
 
   public Statistics(SchemaHistory history) {
-    this(history, EnumSet.allOf(Type.TypeID.class));
-  }
-
-  /** Leaves out the bounds that cannot be held against a footer's, which saves most of the work. */
-  public static Statistics ofWholeNumbers(SchemaHistory history) {
-    return new Statistics(
-        history,
-        EnumSet.of(Type.TypeID.INTEGER, Type.TypeID.LONG, Type.TypeID.DATE, Type.TypeID.TIMESTAMP));
-  }
-
-  private Statistics(SchemaHistory history, Set<Type.TypeID> bounded) {
-    columns = nodes(history.schema().asStruct(), history, bounded);
+    columns = nodes(history.schema().asStruct(), history);
     // Partition columns are pruned by their values; what files hold under their names is moot.
     Set<Integer> partitionColumns = history.layout(history.latest()).partitionKeys().keySet();
     columns.values().removeIf(node -> partitionColumns.contains(node.id()));
   }
 
-  private static Map<String, Node> nodes(
-      Types.StructType struct, SchemaHistory history, Set<Type.TypeID> bounded) {
+  private static Map<String, Node> nodes(Types.StructType struct, SchemaHistory history) {
     Map<String, Node> nodes = new HashMap<>();
     for (Types.NestedField field : struct.fields()) {
       Type type = field.type();
@@ -79,15 +66,13 @@ public final class Statistics {
           new Node(
               field.fieldId(),
               type,
-              bounded.contains(type.typeId())
-                  && !collated
-                  && !history.isMixedFloat(field.fieldId()),
+              !collated && !history.isMixedFloat(field.fieldId()),
               column
                   .metadata()
                   .path("delta.typeChanges")
                   .findValuesAsText("fromType")
                   .contains("float"),
-              type.isStructType() ? nodes(type.asStructType(), history, bounded) : Map.of());
+              type.isStructType() ? nodes(type.asStructType(), history) : Map.of());
       nodes.put(column.physicalName(), node);
     }
     return nodes;

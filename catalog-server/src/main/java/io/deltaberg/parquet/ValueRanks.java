@@ -1,0 +1,76 @@
+package io.deltaberg.parquet;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.OptionalLong;
+import org.apache.parquet.format.Type;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Maps the values of types other than INT32 and INT64 to longs, so that their extremes are small to
+ * store and quick to compare. A lower rank means a lower value; equal ranks say nothing.
+ */
+public final class ValueRanks {
+  private static final int TEXT_BYTES = 7;
+
+  private ValueRanks() {}
+
+  /**
+   * Empty for a value that has no place in the order, such as NaN.
+   *
+   * @param plain in Parquet's plain encoding, which is also that of Iceberg's bounds. Bytes of
+   *     variable length are ranked as text, and those of fixed length as a decimal
+   */
+  static OptionalLong of(@Nullable Type physical, ByteBuffer plain) {
+    if (physical == null) {
+      return OptionalLong.empty();
+    }
+    return switch (physical) {
+      case BOOLEAN, FIXED_LEN_BYTE_ARRAY -> ofUnscaled(plain);
+      case FLOAT, DOUBLE -> ofFloating(plain);
+      case BYTE_ARRAY -> ofText(plain);
+      case INT32, INT64, INT96 -> OptionalLong.empty();
+    };
+  }
+
+  /** A big-endian number is its own rank, as far as a long reaches. */
+  public static OptionalLong ofUnscaled(ByteBuffer bytes) {
+    if (!bytes.hasRemaining()) {
+      return OptionalLong.empty();
+    }
+    long rank = bytes.get(bytes.position());
+    for (int i = bytes.position() + 1; i < bytes.limit(); i++) {
+      if (rank << Byte.SIZE >> Byte.SIZE != rank) {
+        return OptionalLong.of(rank < 0 ? Long.MIN_VALUE : Long.MAX_VALUE);
+      }
+      rank = (rank << Byte.SIZE) | (bytes.get(i) & 0xFF);
+    }
+    return OptionalLong.of(rank);
+  }
+
+  /** A float ranks as the double that it widens to, and both zeros rank alike. */
+  public static OptionalLong ofFloating(ByteBuffer plain) {
+    ByteBuffer bytes = plain.duplicate().order(ByteOrder.LITTLE_ENDIAN);
+    double value =
+        switch (bytes.remaining()) {
+          case Float.BYTES -> bytes.getFloat();
+          case Double.BYTES -> bytes.getDouble();
+          default -> Double.NaN;
+        };
+    long magnitude = Double.doubleToLongBits(Math.abs(value));
+    return Double.isNaN(value)
+        ? OptionalLong.empty()
+        : OptionalLong.of(value < 0 ? -magnitude : magnitude);
+  }
+
+  /** Text ranks by its first bytes. */
+  public static OptionalLong ofText(ByteBuffer bytes) {
+    long rank = 0;
+    for (int i = 0; i < TEXT_BYTES; i++) {
+      rank =
+          (rank << Byte.SIZE)
+              | (i < bytes.remaining() ? bytes.get(bytes.position() + i) & 0xFF : 0);
+    }
+    return OptionalLong.of(rank);
+  }
+}
