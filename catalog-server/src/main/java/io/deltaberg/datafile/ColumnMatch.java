@@ -31,20 +31,31 @@ record ColumnMatch(
     return new ColumnMatch(schema, List.of(), List.of(), List.of(), 0, false);
   }
 
-  /** A field of this struct. */
-  ColumnMatch member(Type member, SchemaHistory history) {
-    List<String> named = Column.below(identity, member.getName());
+  /**
+   * A field of this struct.
+   *
+   * @param fileHasIds whether any field of the file has an id. In id mode, Delta then reads no
+   *     field that lacks one
+   */
+  ColumnMatch member(Type member, boolean fileHasIds, SchemaHistory history) {
+    String name = member.getName();
+    List<String> named = Column.below(identity, name);
     int idByName = history.ids().idOf(named);
-    boolean idMode = history.latest().metadata().columnMappingMode().equals("id");
-    if (!idMode || member.getId() == null || member.getId().intValue() == idByName) {
-      boolean onlyInFiles = idByName >= ColumnIds.HIGH && history.column(idByName) == null;
-      return child(path, member, member.getName(), named, onlyInFiles ? 0 : idByName, false);
+    boolean byId = fileHasIds && history.latest().metadata().columnMappingMode().equals("id");
+    Type.ID stored = member.getId();
+    Column declared = byId && stored != null ? history.columnDeclaredAs(stored.intValue()) : null;
+    if (declared != null
+        && declared.path().subList(0, declared.path().size() - 1).equals(identity)) {
+      int declaredId = history.ids().idOf(declared.path());
+      return child(path, member, name, declared.path(), declaredId, declaredId != idByName);
     }
-    int storedId = member.getId().intValue();
-    Column column = history.column(storedId);
-    return column != null && column.path().subList(0, column.path().size() - 1).equals(identity)
-        ? child(path, member, member.getName(), column.path(), storedId, true)
-        : child(path, member, member.getName(), NOWHERE, 0, false);
+    Column column = history.column(idByName);
+    boolean hasOwnId = stored == null || stored.intValue() == idByName;
+    if (byId && (!hasOwnId || (column != null && column.declaredId().isPresent()))) {
+      return child(path, member, name, NOWHERE, 0, false);
+    }
+    boolean onlyInFiles = idByName >= ColumnIds.HIGH && column == null;
+    return child(path, member, name, named, onlyInFiles ? 0 : idByName, false);
   }
 
   /**

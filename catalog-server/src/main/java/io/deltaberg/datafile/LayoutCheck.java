@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.protocol.DeltaType;
+import io.deltaberg.parquet.ArrowSchema;
 import io.deltaberg.parquet.FileLayout;
 import io.deltaberg.parquet.ParquetValues;
 import io.deltaberg.translate.schema.Column;
@@ -62,7 +63,10 @@ final class LayoutCheck {
   private final Set<VectorizationFault> vectorizationFaults =
       EnumSet.noneOf(VectorizationFault.class);
   private final List<List<String>> unmapped = new ArrayList<>();
-  private final List<Integer> foundOnlyById = new ArrayList<>();
+
+  /** The columns that a reader gets wrong if it goes by the name mapping. */
+  private final List<Integer> misledByName = new ArrayList<>();
+
   private final Set<Integer> found = new HashSet<>();
   private final Map<Integer, FileVerdict.Leaf> leaves = new HashMap<>();
   private final Map<Integer, FileVerdict.Leaf> partitionLeaves = new HashMap<>();
@@ -112,8 +116,13 @@ final class LayoutCheck {
     if (portable) {
       given.partitionColumns().forEach(id -> addPartitionColumn(id, fields));
     }
+    String arrowType = layout.metadata().getOrDefault(ArrowSchema.KEY, "");
+    if (!arrowType.isEmpty()) {
+      // No copy has that schema, so a new footer is repair enough.
+      readerErrors.add("the embedded Arrow schema (%s)".formatted(arrowType));
+    }
     if (lacksSomeId) {
-      foundOnlyById.forEach(id -> note(id, Misreading.MISSING_ID));
+      misledByName.forEach(id -> note(id, Misreading.MISSING_ID));
     }
     // Only the row reader serves these tables, so none of its queries would succeed.
     if (stopsRowReader && (servesNested || !vectorizationFaults.isEmpty())) {
@@ -157,7 +166,7 @@ final class LayoutCheck {
   private List<Type> members(ColumnMatch struct) {
     List<ColumnMatch> matches =
         struct.field().asGroupType().getFields().stream()
-            .map(field -> struct.member(field, history))
+            .map(field -> struct.member(field, hasIds, history))
             .toList();
     Map<Integer, List<ColumnMatch>> byId =
         matches.stream().collect(Collectors.groupingBy(ColumnMatch::id));
@@ -206,7 +215,7 @@ final class LayoutCheck {
   private Type visit(ColumnMatch match) {
     Type field = match.field();
     int id = match.id();
-    noteName(match.names());
+    noteName(match);
     found.add(id);
     boolean partition = given.partitionColumns().contains(id);
     // Java's readers take a partition column's values from the manifest, whatever its id.
@@ -222,10 +231,15 @@ final class LayoutCheck {
     return repaired.withId(id != 0 ? id : nextSpareId++);
   }
 
-  private void noteName(List<String> names) {
+  private void noteName(ColumnMatch match) {
+    List<String> names = match.names();
     List<String> path = names.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
     if (!history.ids().isMapped(path, names.get(names.size() - 1))) {
       unmapped.add(names);
+    }
+    int idByName = history.ids().idOf(path);
+    if (idByName != match.id() && history.type(idByName) != null) {
+      misledByName.add(idByName);
     }
   }
 
@@ -234,7 +248,7 @@ final class LayoutCheck {
     int storedId = stored == null ? 0 : stored.intValue();
     lacksSomeId |= stored == null;
     if (match.onlyById() && history.type(match.id()) != null) {
-      foundOnlyById.add(match.id());
+      misledByName.add(match.id());
     }
     if (hasIds && storedId != match.id()) {
       highestStrayId = Math.max(highestStrayId, storedId);
@@ -293,6 +307,10 @@ final class LayoutCheck {
     boolean legacy = given.legacyColumns().contains(column);
     boolean readAsIs = !legacy && StoredTypes.isReadAsIs(stored, wanted);
     leaves.put(id, new FileVerdict.Leaf(column, stored, readAsIs, calendar.firstSafeValue(stored)));
+    if (requireNonNull(history.column(id)).isFixedLengthText()) {
+      // Release 0.1.0 padded such text in its copies, which must therefore not be reused.
+      recipeDetails.add("unpadded");
+    }
     layout.codecs(column).stream()
         .filter(RARE_CODECS::contains)
         .forEach(codec -> noteError(match, codec));

@@ -296,4 +296,49 @@ class LayoutCheckTest {
         GenericRecord.create(Types.StructType.of()),
         content -> {});
   }
+
+  @Test
+  void anArrowSchemaThatPyIcebergRejectsNeedsOnlyANewFooter() throws IOException {
+    FileLayout layout =
+        write(
+            "optional int64 c;",
+            file -> file.withExtraMetaData(Map.of("ARROW:schema", "AAAA")),
+            null);
+    FileVerdict verdict = check(table("c:long"), layout);
+
+    assertThat(verdict.readerErrors()).containsExactly("the embedded Arrow schema (damaged)");
+    assertThat(verdict.repair().keepsData()).isTrue();
+  }
+
+  @Test
+  void aCopyOfCharValuesIsNotTakenForOneThatTheFirstReleasePadded() throws IOException {
+    FileLayout layout = write("optional binary c (STRING) = 7;", file -> file, null);
+    String declared = "c:string('__CHAR_VARCHAR_TYPE_STRING':'%s(3)')";
+
+    assertThat(check(table(declared.formatted("char")), layout).repair().details()).isNotEmpty();
+    assertThat(check(table(declared.formatted("varchar")), layout).repair().details()).isEmpty();
+  }
+
+  @ParameterizedTest(name = "{0} as id {1}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          optional int64 k = 1; optional int64 c;                       | 2          | c=MISSING_ID | 2000000000
+          optional int64 k = 1; optional int64 c = 9; optional int64 z; | 2          | c=MISSING_ID | 2000000000
+          optional int64 k = 1; optional int64 x = 0;                   | 0          | c=FOREIGN_ID | 2
+          optional int64 k = 1; optional int64 c = 2147483646;          | 2147483646 | c=FOREIGN_ID | 2
+          """)
+  void inIdModeOnlyTheDeclaredIdLeadsToAColumn(
+      String fields, int declared, String found, int idInCopy) throws IOException {
+    String columns =
+        "k:long('delta.columnMapping.id':1) c:long('delta.columnMapping.id':%d)"
+            .formatted(declared);
+    SchemaHistory history = Definitions.history(Definitions.mapped("id", columns));
+    FileLayout layout = write(fields, file -> file, null);
+
+    assertThat(findings(history, layout)).isEqualTo(found);
+    assertThat(check(history, layout).repair().target().getType(1).getId().intValue())
+        .isEqualTo(idInCopy);
+  }
 }

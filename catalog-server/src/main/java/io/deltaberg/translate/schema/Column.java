@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.regex.Pattern;
@@ -18,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * One node of a Delta schema, with list elements and map keys and values as columns of their own.
  *
  * @param path physical names from the top, in lower case: the column's identity
- * @param deltaId the id that column mapping gives it, or 0
+ * @param deltaId the id that column mapping gives it, or 0 if there is none that can be its field
+ *     id
  * @param member whether it is a field of a struct, the top level included
  */
 public record Column(
@@ -38,6 +40,11 @@ public record Column(
   private static final List<String> NESTED_ID_KEYS =
       List.of("delta.columnMapping.nested.ids", "parquet.field.nested.ids");
 
+  private static final String ID_KEY = "delta.columnMapping.id";
+
+  /** Higher ids are left to columns that only copies hold, and to Iceberg's reserved ones. */
+  private static final int MAX_ID = 1_000_000_000;
+
   static List<Column> of(DeltaMetadata table) {
     boolean mapped = !table.columnMappingMode().equals("none");
     return members(DeltaType.parse(table.schemaString()), List.of(), mapped);
@@ -56,6 +63,18 @@ public record Column(
   public @Nullable String existenceDefault() {
     String sql = metadata.path("EXISTS_DEFAULT").textValue();
     return path.size() > 1 || sql == null || NULL_LITERAL.matcher(sql).matches() ? null : sql;
+  }
+
+  /** The id that column mapping gives a struct's field, even one that cannot be its field id. */
+  public OptionalInt declaredId() {
+    return member && metadata.has(ID_KEY)
+        ? OptionalInt.of(metadata.get(ID_KEY).asInt())
+        : OptionalInt.empty();
+  }
+
+  /** Whether this is, or lies in, a field that is declared with {@code char(n)}. */
+  public boolean isFixedLengthText() {
+    return DeclaredText.hasChar(this);
   }
 
   /** Delta matches names without regard to case. */
@@ -87,7 +106,7 @@ public record Column(
               field.name(),
               physical,
               path,
-              mapped ? metadata.path("delta.columnMapping.id").asInt() : 0,
+              mapped ? usable(metadata.path(ID_KEY).asInt()) : 0,
               true,
               field.type(),
               metadata,
@@ -124,9 +143,13 @@ public record Column(
     return List.of();
   }
 
+  private static int usable(int id) {
+    return id > 0 && id <= MAX_ID ? id : 0;
+  }
+
   private static int nestedId(JsonNode metadata, String key) {
     return NESTED_ID_KEYS.stream()
-        .mapToInt(ids -> metadata.path(ids).path(key).asInt())
+        .mapToInt(ids -> usable(metadata.path(ids).path(key).asInt()))
         .filter(id -> id != 0)
         .findFirst()
         .orElse(0);

@@ -9,9 +9,15 @@ import org.jspecify.annotations.Nullable;
  * strings with a collation. Iceberg has neither, so their values are served as stored.
  */
 final class DeclaredText {
+  private static final Pattern CHAR = Pattern.compile("(?i)\\bchar\\(");
   private static final Pattern SPECIAL = Pattern.compile("(?i)\\bchar\\(| collate ");
 
   private DeclaredText() {}
+
+  static boolean hasChar(Column column) {
+    String declared = of(column);
+    return declared != null && CHAR.matcher(declared).find();
+  }
 
   /** A field's type as it was declared, or null if it holds no such text. */
   static @Nullable String of(Column field) {

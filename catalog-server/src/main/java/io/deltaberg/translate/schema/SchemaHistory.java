@@ -38,6 +38,7 @@ public final class SchemaHistory {
 
   private final Map<Integer, String> names = new HashMap<>();
   private final Map<Integer, Column> columns = new HashMap<>();
+  private final Map<Integer, Column> byDeclaredId = new HashMap<>();
   private final Set<Integer> mixedFloats = new HashSet<>();
   private final TableDefinition latest;
   private int firstKept;
@@ -161,6 +162,9 @@ public final class SchemaHistory {
         names.computeIfAbsent(field.fieldId(), layout.schema()::findColumnName);
       }
       Column.flatten(top).forEach(column -> columns.putIfAbsent(ids.idOf(column.path()), column));
+      Column.flatten(top)
+          .forEach(
+              column -> column.declaredId().ifPresent(id -> byDeclaredId.putIfAbsent(id, column)));
       noteFloats(layout.schema());
       firstKept = i;
     }
@@ -290,6 +294,11 @@ public final class SchemaHistory {
   /** Null if no definition that is kept has the column. */
   public @Nullable Column column(int id) {
     return columns.get(id);
+  }
+
+  /** The column to which column mapping gives an id; null if no definition that is kept has it. */
+  public @Nullable Column columnDeclaredAs(int id) {
+    return byDeclaredId.get(id);
   }
 
   /** Whether snapshots disagree on the width of the column's bounds, in a way that garbles them. */
