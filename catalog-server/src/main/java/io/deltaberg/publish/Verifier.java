@@ -17,6 +17,7 @@ import io.deltaberg.publish.format.SnapshotRecord;
 import io.deltaberg.publish.plan.FooterSummary;
 import io.deltaberg.publish.plan.Plan;
 import io.deltaberg.publish.plan.Planner;
+import io.deltaberg.publish.write.ChecksumComparison;
 import io.deltaberg.publish.write.FileEntries;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.table.TableSource;
@@ -63,6 +64,7 @@ final class Verifier {
     try {
       Plan plan = new Planner(table, publication, FactStore.Access.NONE).plan(List.of(state), true);
       compare(plan, state);
+      ChecksumComparison.warnOfDifference(table, plan, publication.table().current());
     } catch (UnservableException e) {
       published("%s. %s".formatted(e.reason(), e.remedy()));
     } catch (DamagedFileException e) {

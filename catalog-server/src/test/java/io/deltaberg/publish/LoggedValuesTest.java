@@ -289,7 +289,7 @@ class LoggedValuesTest {
   }
 
   @Test
-  void aCatchUpThatDiffersFromItsChecksumIsServedWithAWarning() throws IOException {
+  void aDifferenceFromTheChecksumIsAWarningInACatchUpAndInVerify() throws IOException {
     Logger logger =
         (Logger) LoggerFactory.getLogger("io.deltaberg.publish.write.ChecksumComparison");
     ListAppender<ILoggingEvent> warnings = new ListAppender<>();
@@ -305,6 +305,9 @@ class LoggedValuesTest {
           table.folder.resolve("_delta_log/%020d.crc".formatted(1)), "{\"numFiles\":3}");
 
       assertThat(rows(publish(before))).containsExactly(1L, 2L);
+      assertThat(warnings.list).hasSize(1);
+      warnings.list.clear();
+      assertThat(publisher.verify(table.source()).faults()).isEmpty();
     } finally {
       logger.detachAppender(warnings);
     }

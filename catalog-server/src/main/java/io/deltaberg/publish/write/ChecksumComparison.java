@@ -9,15 +9,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Compares a new snapshot with the totals that Delta's writer recorded. The snapshot's totals are
+ * Compares a snapshot with the totals that Delta's writer recorded. The snapshot's totals are
  * counted from its manifests, so this checks the replay and every catch-up since.
  */
-final class ChecksumComparison {
+public final class ChecksumComparison {
   private static final Logger LOG = LoggerFactory.getLogger(ChecksumComparison.class);
 
   private ChecksumComparison() {}
 
-  static void warnOfDifference(TableSource table, Plan plan, SnapshotRecord snapshot) {
+  public static void warnOfDifference(TableSource table, Plan plan, SnapshotRecord snapshot) {
     // Iceberg's total size includes delete files, and copies in place of their sources.
     boolean sizeCompares =
         snapshot.count(SnapshotSummary.TOTAL_DELETE_FILES_PROP) == 0
