@@ -1,12 +1,19 @@
 package io.deltaberg.catalog;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.deltaberg.publish.format.MetadataVariant;
 import io.deltaberg.publish.format.Publication;
+import io.deltaberg.readers.ReaderProfile;
+import io.deltaberg.readers.Trait;
+import io.deltaberg.readers.TraitExtent;
 import io.deltaberg.table.TableSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.apache.iceberg.util.JsonUtil;
 import org.jspecify.annotations.Nullable;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.iceberg.rest.RESTCatalogProperties.SnapshotMode;
 
 /**
  * A publication and its replies, which are built when first asked for. One thread builds a reply
@@ -16,8 +23,8 @@ public final class LoadedTable {
   private final TableSource source;
   private final Publication publication;
   private final @Nullable String comment;
-  private volatile @Nullable LoadTableBody allSnapshots;
-  private volatile @Nullable LoadTableBody refsOnly;
+  private final Map<Trait, TraitExtent> traits;
+  private final Map<MetadataVariant, LoadTableBody> replies = new ConcurrentHashMap<>();
 
   /** When the latest check that found no newer commit began, in epoch milliseconds. */
   private volatile long currentAt;
@@ -30,6 +37,7 @@ public final class LoadedTable {
     this.comment = comment;
     this.source = source;
     this.publication = publication;
+    this.traits = publication.table().traits();
   }
 
   /** The Delta table's folder. */
@@ -46,28 +54,25 @@ public final class LoadedTable {
     return publication;
   }
 
-  /** The reply for {@code snapshots=all}. */
-  public synchronized LoadTableBody allSnapshots() {
-    LoadTableBody reply = allSnapshots;
-    if (reply == null) {
-      reply =
-          new LoadTableBody(
-              publication.metadataLocation(), commented(publication.metadataJson()), "all");
-      allSnapshots = reply;
-    }
-    return reply;
+  /** Whether the reader would misread some snapshot, be it the newest or an older one. */
+  boolean isMisreadBy(ReaderProfile reader) {
+    return reader.misreadsBefore(traits) > 0;
   }
 
-  /** The reply for {@code snapshots=refs}. */
-  public synchronized LoadTableBody refsOnly() {
-    LoadTableBody reply = refsOnly;
-    if (reply == null) {
-      reply =
-          new LoadTableBody(
-              publication.metadataLocation(), commented(publication.refsOnlyJson()), "refs");
-      refsOnly = reply;
-    }
-    return reply;
+  /**
+   * @param reader as {@link Warehouse#admit} gives it
+   */
+  public LoadTableBody reply(ReaderProfile reader, SnapshotMode snapshots) {
+    MetadataVariant variant = MetadataVariant.of(traits, reader, snapshots == SnapshotMode.REFS);
+    LoadTableBody built = replies.get(variant);
+    return built != null ? built : replies.computeIfAbsent(variant, this::build);
+  }
+
+  private LoadTableBody build(MetadataVariant variant) {
+    return new LoadTableBody(
+        publication.metadataLocation(),
+        commented(publication.metadataJson(variant)),
+        variant.refsOnly() ? "refs" : "all");
   }
 
   private byte[] commented(byte[] metadataJson) {
@@ -86,8 +91,7 @@ public final class LoadedTable {
   /** For another instance of the same stored file. */
   LoadedTable with(Publication same) {
     LoadedTable copy = new LoadedTable(source, same, comment);
-    copy.allSnapshots = allSnapshots;
-    copy.refsOnly = refsOnly;
+    copy.replies.putAll(replies);
     copy.currentAt = currentAt;
     return copy;
   }
@@ -100,9 +104,12 @@ public final class LoadedTable {
     currentAt = millis;
   }
 
-  /** Counts both replies, plain and compressed, whether or not they have been built. */
+  /**
+   * Counts the replies, plain and compressed, whether or not they have been built: two for most
+   * readers, and two more if the table's traits may make some reader's differ.
+   */
   int weight() {
-    long replies = publication.metadataJson().length * 5L / 2;
-    return (int) Math.min(Integer.MAX_VALUE, publication.weight() + replies);
+    long built = publication.metadataJson().length * (traits.isEmpty() ? 5L : 10L) / 2;
+    return (int) Math.min(Integer.MAX_VALUE, publication.weight() + built);
   }
 }

@@ -22,7 +22,9 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +43,7 @@ final class ServedTable {
   private final TableSource source;
   private final TableCache cache;
   private final WarehouseMeters meters;
+  private volatile Set<String> leftOut = Set.of();
   private final Clock clock;
   private final MaintenanceSchedule maintenance;
   private final Object cacheKey;
@@ -286,12 +289,28 @@ final class ServedTable {
     }
     memo = null;
     published = true;
+    noteLeftOut(publication.table().source().leftOut());
     cache.put(this, loaded);
     synchronized (this) {
       deltaVersion = publication.deltaVersion();
       settle(null, startedAt);
     }
     return loaded;
+  }
+
+  /** Warns once of each column that {@code unservable-columns} excludes. */
+  private void noteLeftOut(Map<String, String> causes) {
+    causes.forEach(
+        (column, cause) -> {
+          if (!leftOut.contains(column)) {
+            LOG.warn("{} is served without the column {}, which {}", source.name(), column, cause);
+          }
+        });
+    leftOut = Set.copyOf(causes.keySet());
+  }
+
+  int leftOutColumns() {
+    return leftOut.size();
   }
 
   private void refused(TableRefusedException e, @Nullable LogTail log, long startedAt) {

@@ -1,5 +1,7 @@
 package io.deltaberg.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import io.deltaberg.catalog.WarehouseMeters.Load;
 import io.deltaberg.concurrent.Futures;
 import io.deltaberg.concurrent.Scheduler;
@@ -7,6 +9,10 @@ import io.deltaberg.config.WarehouseSettings;
 import io.deltaberg.directory.Discovery;
 import io.deltaberg.directory.TableDirectory;
 import io.deltaberg.directory.WarehouseLocations;
+import io.deltaberg.publish.ReaderFit;
+import io.deltaberg.readers.KnownReader;
+import io.deltaberg.readers.ReaderProfile;
+import io.deltaberg.readers.TraitExtent;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.table.NoDeltaTableException;
 import io.deltaberg.table.TableRefusedException;
@@ -159,6 +165,28 @@ public final class Warehouse {
       result = CompletableFuture.failedFuture(e);
     }
     return result.whenComplete((loaded, failure) -> tables.meters().count(classify(failure)));
+  }
+
+  /**
+   * The profile by which a reader is to be answered about a table.
+   *
+   * @throws TableRefusedException if it would misread the newest version, and the settings do not
+   *     accept that
+   */
+  public ReaderProfile admit(TableIdentifier name, LoadedTable loaded, ReaderProfile reader) {
+    if (!loaded.isMisreadBy(reader)) {
+      return reader;
+    }
+    ReaderFit.Basis basis = ReaderFit.Basis.of(source(name), loaded.publication().table());
+    KnownReader known = requireNonNull(reader.reader());
+    if (basis.accepted().contains(known)) {
+      return reader.acceptingMisreads();
+    }
+    if (reader.misreadsBefore(basis.traits()) == TraitExtent.CURRENT) {
+      tables.meters().countRefusal(known);
+      throw basis.refusal(reader);
+    }
+    return reader;
   }
 
   private static Load classify(@Nullable Throwable failure) {

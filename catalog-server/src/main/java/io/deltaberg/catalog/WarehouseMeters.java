@@ -1,7 +1,10 @@
 package io.deltaberg.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import io.deltaberg.catalog.TableStatus.State;
 import io.deltaberg.concurrent.JobDeferredException;
+import io.deltaberg.readers.KnownReader;
 import io.deltaberg.table.CopyBudget;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
@@ -11,8 +14,10 @@ import io.micrometer.core.instrument.Timer;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
@@ -37,6 +42,7 @@ final class WarehouseMeters {
   private final List<Counter> loads;
   private final List<Timer> translations;
   private final Counter refusals;
+  private final Map<KnownReader, Counter> readerRefusals = new EnumMap<>(KnownReader.class);
 
   WarehouseMeters(
       MeterRegistry registry,
@@ -69,6 +75,22 @@ final class WarehouseMeters {
             .description("Translations that ended in a refusal")
             .tags(tags)
             .register(registry);
+    for (KnownReader reader : KnownReader.values()) {
+      if (reader.loadsAs() == reader) {
+        readerRefusals.put(
+            reader,
+            Counter.builder("deltaberg.reader.refusals")
+                .description("Loads refused to a reader that would misread the table")
+                .tags(tags.and("reader", reader.id()))
+                .register(registry));
+      }
+    }
+    Gauge.builder(
+            "deltaberg.columns.left.out",
+            () -> tables.stream().mapToInt(ServedTable::leftOutColumns).sum())
+        .description("Columns of loaded tables that unservable-columns excludes")
+        .tags(tags)
+        .register(registry);
     for (State state : List.of(State.CURRENT, State.BEHIND, State.REFUSED)) {
       Gauge.builder(
               "deltaberg.tables",
@@ -118,6 +140,10 @@ final class WarehouseMeters {
         sample.stop(translations.get(job.ordinal()));
       }
     }
+  }
+
+  void countRefusal(KnownReader reader) {
+    requireNonNull(readerRefusals.get(reader)).increment();
   }
 
   void countRefusal() {

@@ -5,40 +5,52 @@ import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.cli.TableBatch.Target;
 import io.deltaberg.cli.report.Grid;
 import io.deltaberg.cli.report.Problem;
+import io.deltaberg.cli.report.ReaderNotes;
 import io.deltaberg.cli.report.Report;
 import io.deltaberg.cli.report.TableName;
 import io.deltaberg.cli.report.Text;
 import io.deltaberg.directory.Discovery;
 import io.deltaberg.directory.Discovery.Skipped;
 import io.deltaberg.publish.Inspection;
+import io.deltaberg.publish.ReaderFit;
 import io.deltaberg.table.TableEvent;
 import io.deltaberg.table.TableRefusedException;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(
     name = "inspect",
     description = "Say which tables can be served, and why not the others. Changes nothing in the lake.")
 final class InspectCommand extends TablesCommand {
+  @Option(
+      names = "--reader",
+      paramLabel = "NAME[@VERSION]",
+      converter = ChosenReader.Converter.class,
+      description =
+          "Exit 1 if any table is not fit for this reader, such as pyiceberg or duckdb@1.5.2.")
+  private @Nullable ChosenReader reader;
+
   @Override
   Report run(TableBatch survey) {
     List<Row> rows =
         survey.run(
             "Inspecting",
             survey.targets(),
-            (target, publisher) -> Row.of(target, publisher.inspect(target.source())),
+            (target, publisher) -> Row.of(target, publisher.inspect(target.source()), reader),
             Row::failed);
     List<Skipped> skipped =
         survey.warehouses().stream()
             .filter(warehouse -> survey.isWholeLake())
             .flatMap(warehouse -> skipped(survey, warehouse))
             .toList();
-    return new Result(rows, skipped);
+    return new Result(rows, skipped, reader == null ? null : reader.toString());
   }
 
   private static Stream<Skipped> skipped(TableBatch survey, Warehouse warehouse) {
@@ -66,10 +78,13 @@ final class InspectCommand extends TablesCommand {
       @Nullable Long formatVersion,
       long copyBytes,
       List<String> warnings,
+      Map<String, String> leftOut,
+      List<ReaderFit> readers,
       List<TableEvent> events,
       @JsonUnwrapped @Nullable Problem problem) {
 
-    static Row of(Target target, Inspection found) {
+    static Row of(Target target, Inspection found, @Nullable ChosenReader chosen) {
+      ReaderFit.Basis basis = found.readers();
       TableRefusedException refusal = found.refusal();
       Problem problem = refusal == null ? null : Problem.of(refusal);
       return new Row(
@@ -82,6 +97,12 @@ final class InspectCommand extends TablesCommand {
           known(found.formatVersion()),
           Math.max(found.copyBytes(), refusal == null ? 0 : refusal.copyBytes()),
           found.warnings(),
+          found.leftOut(),
+          basis == null
+              ? List.of()
+              : chosen == null
+                  ? basis.allFits()
+                  : List.of(basis.fit(chosen.reader(), chosen.version())),
           found.events(),
           problem);
     }
@@ -97,6 +118,8 @@ final class InspectCommand extends TablesCommand {
           null,
           0,
           List.of(),
+          Map.of(),
+          List.of(),
           List.of(),
           problem);
     }
@@ -105,15 +128,26 @@ final class InspectCommand extends TablesCommand {
       return figure < 0 ? null : figure;
     }
 
+    boolean isFitForItsReaders() {
+      return problem == null
+          && readers.stream().allMatch(fit -> fit.status() == ReaderFit.Status.READS);
+    }
+
     String verdict() {
       return copyBytes <= 0 ? status : status + ", needs " + Text.bytes(copyBytes) + " copied";
     }
   }
 
-  record Result(List<Row> tables, List<Skipped> skipped) implements Report {
+  /**
+   * @param reader the one for which every table must be fit, if any
+   */
+  record Result(List<Row> tables, List<Skipped> skipped, @Nullable String reader)
+      implements Report {
     @Override
     public boolean ok() {
-      return !tables.isEmpty() && tables.stream().allMatch(row -> row.problem() == null);
+      return !tables.isEmpty()
+          && tables.stream()
+              .allMatch(row -> reader == null ? row.problem() == null : row.isFitForItsReaders());
     }
 
     @Override
@@ -128,6 +162,11 @@ final class InspectCommand extends TablesCommand {
             figure(row.bytes(), Text::bytes),
             row.verdict(),
             String.join(", ", row.features()));
+        row.leftOut()
+            .forEach(
+                (column, cause) ->
+                    grid.note("Left out: the column %s, which %s".formatted(column, cause)));
+        ReaderNotes.addTo(grid, row.readers());
         row.warnings().forEach(warning -> grid.note("Warning: " + warning));
         row.events()
             .forEach(
@@ -150,6 +189,14 @@ final class InspectCommand extends TablesCommand {
       out.println(
           Text.tally(tables.stream().map(Row::status).toList())
               + (copyBytes > 0 ? " Copies take " + Text.bytes(copyBytes) + "." : ""));
+      if (reader != null) {
+        out.println(
+            "Fit for %s: %s of %s."
+                .formatted(
+                    reader,
+                    Text.number(tables.stream().filter(Row::isFitForItsReaders).count()),
+                    Text.count(tables.size(), "table")));
+      }
     }
 
     private static String figure(@Nullable Long value, LongFunction<String> format) {

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.iceberg.Metrics;
 import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +30,9 @@ import org.jspecify.annotations.Nullable;
 public final class FileJudge {
   /**
    * @param logHolds whether the row count and statistics in the log agree with the file
+   * @param logged the log's null counts, and its bounds of whole numbers, dates and times
    */
-  public record Judgement(FileVerdict verdict, boolean logHolds) {}
+  public record Judgement(FileVerdict verdict, boolean logHolds, Metrics logged) {}
 
   /**
    * How one version of the table is partitioned.
@@ -100,7 +102,7 @@ public final class FileJudge {
       verdict = verdict(new Case(layout, partitioning.columns(), legacyColumns, disagreeing));
     }
     boolean rowsHold = file.rows() < 0 || file.rows() == facts.rows();
-    return new Judgement(verdict, rowsHold && !values.contradictsLog(verdict));
+    return new Judgement(verdict, rowsHold && !values.contradictsLog(verdict), values.logged());
   }
 
   private Set<Integer> disagreeing(

@@ -1,6 +1,7 @@
 package io.deltaberg.datafile;
 
 import io.deltaberg.parquet.FileLayout;
+import io.deltaberg.readers.Trait;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,7 +24,7 @@ public record FileVerdict(
     FileLayout layout,
     Map<Integer, Misreading> misread,
     Set<String> readerErrors,
-    Set<VectorizationFault> vectorizationFaults,
+    Set<Trait> vectorizationFaults,
     Repair repair,
     List<List<String>> unmapped,
     int highestStrayId,

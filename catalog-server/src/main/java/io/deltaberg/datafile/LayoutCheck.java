@@ -8,6 +8,7 @@ import io.deltaberg.delta.protocol.DeltaType;
 import io.deltaberg.parquet.ArrowSchema;
 import io.deltaberg.parquet.FileLayout;
 import io.deltaberg.parquet.ParquetValues;
+import io.deltaberg.readers.Trait;
 import io.deltaberg.translate.schema.Column;
 import io.deltaberg.translate.schema.SchemaHistory;
 import io.deltaberg.translate.values.ExistenceDefault;
@@ -44,7 +45,7 @@ final class LayoutCheck {
   private static final int FIRST_SPARE_ID = 2_000_000_000;
 
   /** Java's readers need a library for these that they do not ship, and PyIceberg lacks LZO. */
-  private static final List<String> RARE_CODECS = List.of("BROTLI", "LZO");
+  static final List<String> RARE_CODECS = List.of("BROTLI", "LZO");
 
   private final SchemaHistory history;
   private final FileJudge.Case given;
@@ -60,8 +61,7 @@ final class LayoutCheck {
 
   private final Map<Integer, Misreading> misread = new TreeMap<>();
   private final Set<String> readerErrors = new TreeSet<>();
-  private final Set<VectorizationFault> vectorizationFaults =
-      EnumSet.noneOf(VectorizationFault.class);
+  private final Set<Trait> vectorizationFaults = EnumSet.noneOf(Trait.class);
   private final List<List<String>> unmapped = new ArrayList<>();
 
   /** The columns that a reader gets wrong if it goes by the name mapping. */
@@ -320,8 +320,8 @@ final class LayoutCheck {
       note(id, Misreading.BLOOM_FILTER);
     } else if (!portable || StoredTypes.isPortable(stored, wanted)) {
       // The vectorized reader takes only top-level columns, but INT96 is noted wherever it lies.
-      VectorizationFault fault = StoredTypes.vectorizationFault(stored, layout.encodings(column));
-      if (fault != null && (match.path().size() == 1 || fault == VectorizationFault.INT96)) {
+      Trait fault = StoredTypes.vectorizationFault(stored, layout.encodings(column));
+      if (fault != null && (match.path().size() == 1 || fault == Trait.INT96)) {
         vectorizationFaults.add(fault);
       }
       if (!StoredTypes.failsInPyIceberg(stored, wanted)) {

@@ -10,6 +10,7 @@ import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.INT64;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.INT96;
 import static org.apache.parquet.schema.Types.primitive;
 
+import io.deltaberg.readers.Trait;
 import java.util.List;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
@@ -122,25 +123,22 @@ final class StoredTypes {
   /**
    * @param encodings those of its values, apart from the plain and dictionary ones
    */
-  static @Nullable VectorizationFault vectorizationFault(
-      PrimitiveType stored, List<String> encodings) {
+  static @Nullable Trait vectorizationFault(PrimitiveType stored, List<String> encodings) {
     boolean decimal = stored.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation;
     PrimitiveTypeName physical = stored.getPrimitiveTypeName();
     if (physical == INT96) {
-      return VectorizationFault.INT96;
+      return Trait.INT96;
     }
     if (physical == BINARY && decimal) {
-      return VectorizationFault.BINARY_DECIMALS;
+      return Trait.BINARY_DECIMALS;
     }
     if (physical == FIXED_LEN_BYTE_ARRAY && !decimal) {
-      return VectorizationFault.FIXED_LENGTH_BINARY;
+      return Trait.FIXED_LENGTH_BINARY;
     }
     if (encodings.isEmpty()) {
       return null;
     }
-    return physical == BOOLEAN
-        ? VectorizationFault.RLE_BOOLEANS
-        : VectorizationFault.NEWER_ENCODINGS;
+    return physical == BOOLEAN ? Trait.RLE_BOOLEANS : Trait.NEWER_ENCODINGS;
   }
 
   /** The form of an Iceberg primitive that every reader takes. */

@@ -67,16 +67,50 @@ public final class ValueScans {
    * @throws MalformedParquetException if the column cannot be read
    */
   long least(int column, String measure, ToLongFunction<Object> value, long ofNull) {
+    return least(
+        column,
+        measure,
+        values ->
+            values.getCurrentDefinitionLevel() == values.getDescriptor().getMaxDefinitionLevel()
+                ? value.applyAsLong(current(values))
+                : ofNull);
+  }
+
+  /**
+   * Whether some entry of a column has this definition level, which tells what in its path is NULL.
+   */
+  boolean hasLevel(int column, int level) {
+    return least(
+            column,
+            levelMeasure(level),
+            values -> values.getCurrentDefinitionLevel() == level ? 0 : 1)
+        == 0;
+  }
+
+  static String levelMeasure(int level) {
+    return "level " + level;
+  }
+
+  /** Whether asking costs nothing. */
+  boolean knows(int column, String measure) {
+    return results.containsKey(measure + "/" + column);
+  }
+
+  boolean canRead() {
+    return source != null;
+  }
+
+  private long least(int column, String measure, ToLongFunction<ColumnReader> entry) {
     String key = measure + "/" + column;
     if (source != null) {
       Source file = source;
-      return results.computeIfAbsent(key, unknown -> scan(file, column, value, ofNull));
+      return results.computeIfAbsent(key, unknown -> scan(file, column, entry));
     }
     incomplete |= !results.containsKey(key);
     return results.getOrDefault(key, Long.MAX_VALUE);
   }
 
-  private static long scan(Source file, int index, ToLongFunction<Object> value, long ofNull) {
+  private static long scan(Source file, int index, ToLongFunction<ColumnReader> entry) {
     file.turns().acquireUninterruptibly();
     try (ParquetFileReader reader =
         ParquetFiles.open(file.storage(), file.location(), file.size())) {
@@ -97,8 +131,7 @@ public final class ValueScans {
                       reader.getFileMetaData().getCreatedBy())
                   .getColumnReader(column);
           for (long left = pages.getPageReader(column).getTotalValueCount(); left > 0; left--) {
-            boolean present = values.getCurrentDefinitionLevel() == column.getMaxDefinitionLevel();
-            least = Math.min(least, present ? value.applyAsLong(current(values)) : ofNull);
+            least = Math.min(least, entry.applyAsLong(values));
             values.consume();
           }
         }

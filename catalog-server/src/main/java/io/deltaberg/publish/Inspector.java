@@ -1,5 +1,7 @@
 package io.deltaberg.publish;
 
+import static java.util.Objects.requireNonNull;
+
 import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.commits.LogListing;
@@ -8,8 +10,10 @@ import io.deltaberg.delta.log.LogDiff;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.Features;
 import io.deltaberg.publish.facts.FactStore;
+import io.deltaberg.publish.format.MetadataWriter;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.publish.format.PublicationStore;
+import io.deltaberg.publish.format.PublishedMetadata;
 import io.deltaberg.publish.format.TranslationSettings;
 import io.deltaberg.publish.plan.Plan;
 import io.deltaberg.publish.plan.Planner;
@@ -21,8 +25,8 @@ import io.deltaberg.table.UnservableException;
 import io.deltaberg.translate.schema.SchemaWarnings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Plans a table's newest version without writing anything. */
 final class Inspector {
@@ -55,12 +59,49 @@ final class Inspector {
           new Planner(table, previous, FactStore.Access.READ_ONLY).plan(List.of(whole), true);
       List<String> warnings = new ArrayList<>(SchemaWarnings.of(table.name(), plan.history()));
       readerErrors(table, plan).ifPresent(warnings::add);
-      return describe(whole, plan.formatVersion(), plan.copyBytes(), warnings, events, null);
+      // What is published may know of more, from older versions and from files that have left.
+      boolean served =
+          previous != null
+              && previous.deltaVersion() == whole.version()
+              && previous.table().source().format() == MetadataWriter.FORMAT
+              && plan.shape().accepts(previous.table());
+      PublishedMetadata published = served ? requireNonNull(previous).table() : null;
+      ReaderFit.Basis readers =
+          published != null
+              ? ReaderFit.Basis.of(table, published)
+              : new ReaderFit.Basis(
+                  table.name(),
+                  plan.history().schema(),
+                  plan.traits(),
+                  table.settings().acceptMisreads());
+      return new Inspection(
+          whole.version(),
+          whole.files().size(),
+          bytes(whole),
+          Features.names(whole.definition()),
+          plan.formatVersion(),
+          plan.copyBytes(),
+          warnings,
+          readers,
+          published != null ? published.source().leftOut() : plan.leftOut(),
+          events,
+          null);
     } catch (UnservableException e) {
       TableRefusedException refusal = Publisher.refusal(given, e);
       return state == null
-          ? new Inspection(-1, -1, -1, List.of(), -1, 0, List.of(), events, refusal)
-          : describe(state, -1, e.copyBytes(), List.of(), events, refusal);
+          ? new Inspection(-1, -1, -1, List.of(), -1, 0, List.of(), null, Map.of(), events, refusal)
+          : new Inspection(
+              state.version(),
+              state.files().size(),
+              bytes(state),
+              Features.names(state.definition()),
+              -1,
+              e.copyBytes(),
+              List.of(),
+              null,
+              Map.of(),
+              events,
+              refusal);
     }
   }
 
@@ -82,22 +123,7 @@ final class Inspector {
                 String.join(", ", columns), Remedies.setting(table.name(), "copy: when-needed")));
   }
 
-  private static Inspection describe(
-      LogDiff state,
-      int formatVersion,
-      long copyBytes,
-      List<String> warnings,
-      List<TableEvent> events,
-      @Nullable TableRefusedException refusal) {
-    return new Inspection(
-        state.version(),
-        state.files().size(),
-        state.adds().stream().mapToLong(AddFile::size).sum(),
-        Features.names(state.definition()),
-        formatVersion,
-        copyBytes,
-        warnings,
-        events,
-        refusal);
+  private static long bytes(LogDiff state) {
+    return state.adds().stream().mapToLong(AddFile::size).sum();
   }
 }

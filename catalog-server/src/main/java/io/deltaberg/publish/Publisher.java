@@ -167,6 +167,12 @@ public final class Publisher {
               // too.
               table.storage().delete(current.table().current().manifestList());
             }
+          } else if (verifier.isOutdated()) {
+            advance(
+                table,
+                current,
+                Check.FILES,
+                "verify found that its traits or left-out columns had changed");
           }
           return verification;
         });
@@ -282,7 +288,7 @@ public final class Publisher {
             table.settings().maxStaleness(),
             source.history(),
             Duration.ofSeconds(source.graceSeconds()),
-            table.settings().unservableColumns(),
+            shape.unservableColumns(),
             table.settings().acceptMisreads()),
         false);
   }

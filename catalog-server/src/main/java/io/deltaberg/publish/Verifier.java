@@ -2,6 +2,7 @@ package io.deltaberg.publish;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.delta.log.LogDiff;
@@ -13,6 +14,7 @@ import io.deltaberg.publish.format.DamagedFileException;
 import io.deltaberg.publish.format.Manifests;
 import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.publish.format.Publication;
+import io.deltaberg.publish.format.PublishedMetadata;
 import io.deltaberg.publish.format.SnapshotRecord;
 import io.deltaberg.publish.plan.FooterSummary;
 import io.deltaberg.publish.plan.Plan;
@@ -20,6 +22,9 @@ import io.deltaberg.publish.plan.Planner;
 import io.deltaberg.publish.write.ChecksumComparison;
 import io.deltaberg.publish.write.FileEntries;
 import io.deltaberg.storage.Locations;
+import io.deltaberg.readers.ReaderProfile;
+import io.deltaberg.readers.Trait;
+import io.deltaberg.readers.TraitExtent;
 import io.deltaberg.table.TableSource;
 import io.deltaberg.table.UnservableException;
 import io.deltaberg.translate.values.PartitionValues;
@@ -48,6 +53,7 @@ final class Verifier {
   private final TableSource table;
   private final Publication publication;
   private final Manifests manifests;
+  private boolean isOutdated;
   private final Set<String> faults = Collections.synchronizedSet(new LinkedHashSet<>());
   private volatile boolean rebuildHelps;
   private volatile @Nullable String dataFile;
@@ -90,14 +96,16 @@ final class Verifier {
     return rebuildHelps;
   }
 
+  /** Whether a rebuild would change which readers or columns are served. That is no fault. */
+  boolean isOutdated() {
+    return isOutdated;
+  }
+
   private void compare(Plan plan, LogDiff state) {
     if (!plan.history().ids().toJson().equals(publication.table().nameMapping())) {
       published("Some data files hold columns, or spellings of them, that the name mapping lacks");
     }
-    if (!plan.vectorizationFaults().isEmpty()
-        && publication.table().source().vectorizationFaults().isEmpty()) {
-      published("Some data files need Iceberg's row reader, and vectorized reads were left on");
-    }
+    compareTraits(plan);
     Map<String, AddFile> expected = new HashMap<>();
     state.adds().forEach(file -> expected.put(file.path(), file));
     PartitionValues partitions = new FileEntries(table, plan, Map.of()).partitions(state);
@@ -140,6 +148,22 @@ final class Verifier {
         table.parallel(),
         withVector,
         (file, positions) -> requireNonNull(positions.get()));
+  }
+
+  /** Catch-ups only add traits and left-out columns, so some may have outlived their cause. */
+  private void compareTraits(Plan plan) {
+    PublishedMetadata stored = publication.table();
+    Set<String> leftOut = stored.source().leftOut().keySet();
+    Set<Trait> current = Maps.filterValues(stored.traits(), TraitExtent::isCurrent).keySet();
+    if (!leftOut.containsAll(plan.leftOut().keySet())) {
+      published("Iceberg readers misread a column that is served");
+    } else if (leftOut.equals(plan.leftOut().keySet())
+        && ReaderProfile.UNKNOWN.mayVectorize(current)
+        && !ReaderProfile.UNKNOWN.mayVectorize(plan.traits().keySet())) {
+      published("Some data files need Iceberg's row reader, and vectorized reads were left on");
+    }
+    isOutdated =
+        !leftOut.equals(plan.leftOut().keySet()) || !current.equals(plan.traits().keySet());
   }
 
   private void compare(ContentFile<?> entry, AddFile file, Plan plan) {

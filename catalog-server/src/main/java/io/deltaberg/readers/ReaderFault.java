@@ -97,8 +97,10 @@ public record ReaderFault(
               Cure.COPY_WHEN_NEEDED),
           fails(PYICEBERG, Trait.URL_CHARACTER_IN_PATH, "does not find the file", Cure.NONE),
           fails(PYICEBERG, Trait.DOTTED_NAME, "cannot filter by it", Cure.NONE),
+          fails(POLARS, Trait.VARIANT, "cannot load the table", Cure.EXCLUDE_COLUMNS),
           fails(POLARS, Trait.NO_FIELD_IDS, "cannot read them", Cure.COPY_PORTABLE),
           misreads(POLARS, Trait.FAR_INT96, "reads 9999-12-31 as 2262", Cure.COPY_PORTABLE),
+          fails(DAFT, Trait.VARIANT, "cannot load the table", Cure.EXCLUDE_COLUMNS),
           misreads(DAFT, Trait.NO_FIELD_IDS, "reads their columns as NULL", Cure.COPY_PORTABLE)
               .see("Eventual-Inc/Daft/issues/7445"),
           misreads(
@@ -118,6 +120,16 @@ public record ReaderFault(
     return ALL.stream()
         .filter(fault -> fault.reader == reader && fault.appliesTo(version))
         .toList();
+  }
+
+  /** Whether the server refuses some reader a table for this trait. */
+  public static boolean refusesFor(Trait trait) {
+    return ALL.stream()
+        .anyMatch(
+            fault ->
+                fault.trait == trait
+                    && fault.effect == Effect.MISREADS
+                    && fault.reader.loadsAs() == fault.reader);
   }
 
   private boolean appliesTo(ReaderVersion version) {

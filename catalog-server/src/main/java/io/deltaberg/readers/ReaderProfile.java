@@ -2,6 +2,7 @@ package io.deltaberg.readers;
 
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -59,6 +60,19 @@ public record ReaderProfile(
   /** The same reader, run by somebody who knows that their queries avoid its faults. */
   public ReaderProfile acceptingMisreads() {
     return new ReaderProfile(reader, needsRowReader, Set.of(), renewsCredentials);
+  }
+
+  /**
+   * The Delta version from which it reads every snapshot right: 0 if it reads all, and {@link
+   * TraitExtent#CURRENT} if it misreads the newest.
+   */
+  public long misreadsBefore(Map<Trait, TraitExtent> traits) {
+    long version = 0;
+    for (Trait trait : misread) {
+      TraitExtent extent = traits.get(trait);
+      version = extent == null ? version : Math.max(version, extent.goneAt());
+    }
+    return version;
   }
 
   public boolean mayVectorize(Set<Trait> traits) {

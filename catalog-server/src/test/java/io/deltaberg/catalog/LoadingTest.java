@@ -12,6 +12,7 @@ import io.deltaberg.demo.SampleLake;
 import io.deltaberg.demo.SampleTable;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.publish.format.PublicationEvent;
+import io.deltaberg.readers.ReaderProfile;
 import io.deltaberg.storage.StorageDeniedException;
 import io.deltaberg.storage.StorageException;
 import io.deltaberg.table.TableRefusedException;
@@ -28,6 +29,7 @@ import org.apache.commons.io.FileUtils;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.rest.RESTCatalogProperties.SnapshotMode;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -81,14 +83,15 @@ class LoadingTest extends CatalogFixture {
   @Test
   void aWarmLoadIsTwoStorageCallsAndTheSameBytes() throws IOException {
     Warehouse warehouse = open("");
-    byte[] first = load(warehouse, ORDERS).allSnapshots().gzip();
+    byte[] first = load(warehouse, ORDERS).reply(ReaderProfile.UNKNOWN, SnapshotMode.ALL).gzip();
 
     List<String> calls =
         storage.callsDuring(
             () -> {
               CompletableFuture<LoadedTable> warm = warehouse.loadAsync(ORDERS);
               assertThat(warm).isCompleted();
-              assertThat(warm.join().allSnapshots().gzip()).isSameAs(first);
+              assertThat(warm.join().reply(ReaderProfile.UNKNOWN, SnapshotMode.ALL).gzip())
+                  .isSameAs(first);
             });
 
     assertThat(calls).hasSize(2);
@@ -99,7 +102,7 @@ class LoadingTest extends CatalogFixture {
   void aNewCommitShowsOnTheNextLoad() throws IOException {
     Warehouse warehouse = open("");
     assertThat(warehouse.status(ORDERS).state()).isEqualTo(State.NOT_LOADED);
-    String etag = load(warehouse, ORDERS).allSnapshots().etag();
+    String etag = load(warehouse, ORDERS).reply(ReaderProfile.UNKNOWN, SnapshotMode.ALL).etag();
 
     orders.append(1);
     Gate gate = storage.hold(PUBLISHING.formatted("orders"));
@@ -111,7 +114,7 @@ class LoadingTest extends CatalogFixture {
     gate.open();
     LoadedTable loaded = load.join();
     assertThat(version(loaded)).isEqualTo(2);
-    assertThat(loaded.allSnapshots().etag()).isNotEqualTo(etag);
+    assertThat(loaded.reply(ReaderProfile.UNKNOWN, SnapshotMode.ALL).etag()).isNotEqualTo(etag);
     assertThat(warehouse.status(ORDERS).state()).isEqualTo(State.CURRENT);
     assertThat(meters.get("deltaberg.lag").gauge().value()).isZero();
   }
@@ -325,11 +328,12 @@ class LoadingTest extends CatalogFixture {
     Warehouse warehouse =
         openFile("{cache-size: 1kB, warehouses: {a: {location: '${HOME}/lake'}}}");
 
-    String etag = load(warehouse, ORDERS).allSnapshots().etag();
+    String etag = load(warehouse, ORDERS).reply(ReaderProfile.UNKNOWN, SnapshotMode.ALL).etag();
 
     assertThat(warehouse.cached(ORDERS)).isEmpty();
     assertThat(meters.get("deltaberg.cache.size").gauge().value()).isZero();
-    assertThat(load(warehouse, ORDERS).allSnapshots().etag()).isEqualTo(etag);
+    assertThat(load(warehouse, ORDERS).reply(ReaderProfile.UNKNOWN, SnapshotMode.ALL).etag())
+        .isEqualTo(etag);
   }
 
   /** Runs the rechecks and clean-ups that are due after some time, to their end. */

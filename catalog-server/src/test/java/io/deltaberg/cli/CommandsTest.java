@@ -161,6 +161,22 @@ class CommandsTest {
   }
 
   @Test
+  void inspectSaysWhetherEachTableIsFitForAReader() throws IOException {
+    Run unfit = run("inspect", lake, "--reader", "clickhouse");
+
+    assertThat(succeed("inspect", lake).out())
+        .contains("Read by: Spark", "Refused to ClickHouse")
+        .doesNotContain("appendOnly", "invariants");
+    assertThat(succeed("inspect", lake, "--reader", "pyiceberg@0.12").out())
+        .contains("Fit for PyIceberg 0.12: 1 of 1 table.");
+    assertThat(unfit.exit()).isEqualTo(Main.FAULT_FOUND);
+    assertThat(unfit.out()).contains("(region)", "copy: portable", "0 of 1 table");
+    succeed("inspect", "--config", settings("copy: portable"), "--reader", "clickhouse");
+    assertThat(run("inspect", lake, "--reader", "excel").err())
+        .contains("'excel' is none of spark");
+  }
+
+  @Test
   void aCommandCanBeLimitedToOneTable() throws IOException {
     writeRefusedTable();
 

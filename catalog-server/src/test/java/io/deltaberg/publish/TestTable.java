@@ -16,14 +16,18 @@ import io.deltaberg.storage.local.LocalStorage;
 import io.deltaberg.table.TableSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.StaticTableOperations;
@@ -40,6 +44,7 @@ import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.io.LocalOutputFile;
+import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
 
@@ -141,6 +146,49 @@ final class TestTable {
       }
     }
     return add(name, ids.length, ids[0], ids[ids.length - 1]);
+  }
+
+  /**
+   * Writes a file of one row, and returns the action that adds it.
+   *
+   * @param statistics those after the row count, as JSON that begins with a comma
+   */
+  String rowFile(String name, String fields, Consumer<Group> fill, String statistics)
+      throws IOException {
+    MessageType schema = MessageTypeParser.parseMessageType("message m { %s }".formatted(fields));
+    Group row = new SimpleGroup(schema);
+    fill.accept(row);
+    Files.createDirectories(folder);
+    try (ParquetWriter<Group> writer =
+        ExampleParquetWriter.builder(new LocalOutputFile(folder.resolve(name)))
+            .withConf(ParquetFiles.CONFIGURATION)
+            .withType(schema)
+            .build()) {
+      writer.write(row);
+    }
+    ObjectNode action = fileAction("add", name);
+    action
+        .withObjectProperty("add")
+        .put("size", Files.size(folder.resolve(name)))
+        .put("stats", "{\"numRecords\":1%s}".formatted(statistics));
+    return action.toString();
+  }
+
+  /** One row with a column {@code time}, whose bounds the log may have. */
+  String int96File(String name, Instant time, boolean logged) throws IOException {
+    byte[] int96 =
+        ByteBuffer.allocate(12)
+            .order(ByteOrder.LITTLE_ENDIAN)
+            .putLong(Math.floorMod(time.getEpochSecond(), 86_400L) * 1_000_000_000)
+            .putInt((int) (Math.floorDiv(time.getEpochSecond(), 86_400L) + 2_440_588))
+            .array();
+    String bounds =
+        ",\"minValues\":{\"time\":\"%1$s\"},\"maxValues\":{\"time\":\"%1$s\"}".formatted(time);
+    return rowFile(
+        name,
+        "optional int64 id; optional int96 time;",
+        row -> row.add("time", Binary.fromConstantByteArray(int96)),
+        logged ? bounds : "");
   }
 
   /** An add with the given statistics, and a deletion vector if any positions are given. */

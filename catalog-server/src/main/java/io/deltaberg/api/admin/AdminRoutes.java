@@ -15,6 +15,7 @@ import io.deltaberg.http.Access;
 import io.deltaberg.http.Call;
 import io.deltaberg.http.Caller;
 import io.deltaberg.http.RouteTable;
+import io.deltaberg.publish.ReaderFit;
 import io.deltaberg.table.TableRefusedException;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -45,6 +46,8 @@ public final class AdminRoutes {
       @JsonUnwrapped TableEntry entry,
       boolean mayRefresh,
       @Nullable Map<String, @Nullable Object> settings,
+      List<ReaderFit> readers,
+      Map<String, String> leftOut,
       @Nullable PublishedTable published,
       @Nullable Refusal refusal) {}
 
@@ -135,6 +138,11 @@ public final class AdminRoutes {
             isAdmin
                 ? TableSettingsText.of(warehouse.settings().settingsOf(table.toString()))
                 : null,
+            loaded == null
+                ? List.of()
+                : ReaderFit.Basis.of(warehouse.source(table), loaded.publication().table())
+                    .allFits(),
+            loaded == null ? Map.of() : loaded.publication().table().source().leftOut(),
             loaded == null ? null : PublishedTable.of(loaded.publication()),
             refusal));
   }

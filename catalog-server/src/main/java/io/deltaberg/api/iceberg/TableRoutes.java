@@ -7,6 +7,7 @@ import io.deltaberg.http.Access;
 import io.deltaberg.http.Call;
 import io.deltaberg.http.Caller;
 import io.deltaberg.http.RouteTable;
+import io.deltaberg.readers.ReaderProfile;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
@@ -65,15 +66,18 @@ final class TableRoutes {
   }
 
   private void replyWithDelta(Call call, LoadedTable loaded, SnapshotMode snapshots) {
+    ReaderProfile reader = admit(call, loaded);
     Optional<Delegation.Vended> credential =
         Delegation.isRequested(call)
-            ? delegation.forDelta(call, readers.of(call), loaded.location(), loaded.folder())
+            ? delegation.forDelta(call, reader, loaded.location(), loaded.folder())
             : Optional.empty();
     auditLoad(call, "version " + loaded.publication().deltaVersion());
-    TableReply.send(
-        call,
-        snapshots == SnapshotMode.ALL ? loaded.allSnapshots() : loaded.refsOnly(),
-        credential.orElse(null));
+    TableReply.send(call, loaded.reply(reader, snapshots), credential.orElse(null));
+  }
+
+  /** Refuses a reader that would misread the table, before anything is vended to it. */
+  private ReaderProfile admit(Call call, LoadedTable loaded) {
+    return call.warehouse().admit(call.table(), loaded, readers.of(call));
   }
 
   private void replyWithNative(Call call, LoadTableResponse loaded) {
@@ -94,6 +98,7 @@ final class TableRoutes {
     call.json(reply.build());
   }
 
+  /** A table exists for every reader, also for one that is refused it. */
   private void exists(Call call) {
     Warehouse warehouse = call.warehouse();
     TableIdentifier table = call.table();
@@ -125,7 +130,7 @@ final class TableRoutes {
           Optional<Delegation.Vended> credential =
               delta.isPresent()
                   ? delegation.forDelta(
-                      call, readers.of(call), delta.get().location(), delta.get().folder())
+                      call, admit(call, delta.get()), delta.get().location(), delta.get().folder())
                   : delegation.forNative(
                       call,
                       readers.of(call),

@@ -2,6 +2,7 @@ package io.deltaberg.delta.protocol;
 
 import io.deltaberg.table.UnservableException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -103,11 +104,28 @@ public final class Features {
     }
   }
 
-  /** For people: the features that the protocol lists, and column mapping if it is on. */
+  /**
+   * For people: the features that the protocol lists, and column mapping if it is on. A protocol
+   * that moves on from its numbered versions lists all that those implied, so such features count
+   * only if the table uses them.
+   */
   public static List<String> names(TableDefinition definition) {
     Set<String> names = new TreeSet<>(definition.protocol().readerFeatures());
     names.addAll(definition.protocol().writerFeatures());
-    if (!definition.metadata().columnMappingMode().equals("none")) {
+    DeltaMetadata table = definition.metadata();
+    Map<String, Boolean> inUse =
+        Map.of(
+            "appendOnly", Boolean.parseBoolean(table.properties().get("delta.appendOnly")),
+            "changeDataFeed",
+                Boolean.parseBoolean(table.properties().get("delta.enableChangeDataFeed")),
+            "checkConstraints",
+                table.properties().keySet().stream()
+                    .anyMatch(key -> key.startsWith("delta.constraints.")),
+            "invariants", table.schemaString().contains("\"delta.invariants\""),
+            "generatedColumns", table.schemaString().contains("\"delta.generationExpression\""),
+            "identityColumns", table.schemaString().contains("\"delta.identity."));
+    names.removeIf(name -> !inUse.getOrDefault(name, true));
+    if (!table.columnMappingMode().equals("none")) {
       names.add("columnMapping");
     }
     return List.copyOf(names);

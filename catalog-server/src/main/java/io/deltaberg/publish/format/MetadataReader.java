@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.deltaberg.readers.ReaderProfile;
 import io.deltaberg.storage.StorageException;
 import io.deltaberg.translate.schema.ColumnIds;
 import java.io.IOException;
@@ -107,7 +108,7 @@ final class MetadataReader {
             table.schema(),
             table.source().shape().zone(),
             new ColumnIds(NameMappingParser.fromJson(table.nameMapping()), List.of()).toMapping(),
-            MetadataWriter.writeRefsOnly(table))
+            MetadataWriter.write(table, MetadataVariant.of(table.traits(), ReaderProfile.UNKNOWN, /* refsOnly= */ true)))
         .allMatch(Objects::nonNull);
   }
 

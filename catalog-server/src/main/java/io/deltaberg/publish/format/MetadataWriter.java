@@ -14,8 +14,6 @@ import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.TypeUtil;
 
 /**
  * Writes Iceberg's metadata JSON. Iceberg's own builder renumbers fields, draws snapshot ids and
@@ -31,19 +29,27 @@ public final class MetadataWriter {
 
   private MetadataWriter() {}
 
+  /** The file that is stored. */
   public static byte[] write(PublishedMetadata table) {
-    return write(table, table.snapshots());
+    return write(table, MetadataVariant.stored(table));
   }
 
-  static byte[] writeRefsOnly(PublishedMetadata table) {
-    return write(
-        table,
+  static byte[] write(PublishedMetadata whole, MetadataVariant variant) {
+    int hidden =
+        (int)
+            whole.snapshots().stream()
+                .filter(each -> each.version() < variant.fromVersion())
+                .count();
+    PublishedMetadata table =
+        hidden == 0 ? whole : whole.expireBefore(hidden, whole.updatedMillis());
+    List<SnapshotRecord> snapshots =
         table.snapshots().stream()
-            .filter(each -> each.version() == 0 || each.version() == table.current().version())
-            .toList());
-  }
-
-  private static byte[] write(PublishedMetadata table, List<SnapshotRecord> snapshots) {
+            .filter(
+                each ->
+                    !variant.refsOnly()
+                        || each.version() == 0
+                        || each.version() == table.current().version())
+            .toList();
     ByteArrayOutputStream bytes = new ByteArrayOutputStream(4096 + 768 * snapshots.size());
     try (JsonGenerator json = JSON.createGenerator(bytes)) {
       json.writeStartObject();
@@ -56,7 +62,7 @@ public final class MetadataWriter {
         json.writeNumberField("next-row-id", table.nextRowId());
       }
       writeLayouts(table, json);
-      json.writeObjectField("properties", properties(table));
+      json.writeObjectField("properties", properties(table, variant));
       json.writeNumberField("current-snapshot-id", SnapshotRecord.idOf(table.current().version()));
       json.writeObjectFieldStart("refs");
       writeRef("main", "branch", table.current().version(), json);
@@ -99,7 +105,8 @@ public final class MetadataWriter {
     json.writeRawValue("[{\"order-id\":0,\"fields\":[]}]");
   }
 
-  private static Map<String, String> properties(PublishedMetadata table) throws IOException {
+  private static Map<String, String> properties(PublishedMetadata table, MetadataVariant variant)
+      throws IOException {
     DeltaMetadata delta = table.source().definition().metadata();
     Map<String, String> properties = new TreeMap<>(delta.properties());
     if (!delta.description().isEmpty()) {
@@ -111,9 +118,7 @@ public final class MetadataWriter {
     // Bounds are loose. In this mode Spark prunes by them, but does not answer MIN or MAX from
     // them.
     properties.put(TableProperties.DEFAULT_WRITE_METRICS_MODE, "counts");
-    // Iceberg's vectorized reader also fails on a variant in a struct.
-    if (!table.source().vectorizationFaults().isEmpty()
-        || TypeUtil.find(table.schema(), Type::isVariantType) != null) {
+    if (!variant.vectorized()) {
       properties.put(TableProperties.PARQUET_VECTORIZATION_ENABLED, "false");
     }
     properties.put(FORMAT_KEY, Integer.toString(table.source().format()));

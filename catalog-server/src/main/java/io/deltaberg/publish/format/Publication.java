@@ -49,9 +49,11 @@ public record Publication(
         .toList();
   }
 
-  /** The file with only the snapshots that a branch or tag names. Built on each call. */
-  public byte[] refsOnlyJson() {
-    return MetadataWriter.writeRefsOnly(table);
+  /** The stored file itself if that is the variant, and otherwise built on each call. */
+  public byte[] metadataJson(MetadataVariant variant) {
+    return variant.equals(MetadataVariant.stored(table))
+        ? metadataJson
+        : MetadataWriter.write(table, variant);
   }
 
   /** Parsed on each call. */

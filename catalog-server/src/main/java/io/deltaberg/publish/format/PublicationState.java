@@ -2,10 +2,11 @@ package io.deltaberg.publish.format;
 
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.protocol.TableDefinition;
+import io.deltaberg.readers.Trait;
+import io.deltaberg.readers.TraitExtent;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.stream.Stream;
 
 /**
@@ -15,7 +16,8 @@ import java.util.stream.Stream;
  * @param format the stored format that it was written in
  * @param fingerprint of the log's file for the last version
  * @param partitionFieldIds by the source column's physical name
- * @param vectorizationFaults what the files hold that Iceberg's vectorized reader gets wrong
+ * @param traits what its snapshots have that some reader gets wrong
+ * @param leftOut the columns that {@code unservable-columns} excludes, each with its cause
  * @param highestStrayId the highest field id that a file gives to a column that the table lacks
  * @param missingFiles the log's paths of live data files that were absent, and that each load must
  *     look for, because they are published unchecked
@@ -30,7 +32,8 @@ public record PublicationState(
     long maxCopySize,
     long graceSeconds,
     SortedMap<String, Integer> partitionFieldIds,
-    SortedSet<String> vectorizationFaults,
+    SortedMap<Trait, TraitExtent> traits,
+    SortedMap<String, String> leftOut,
     int highestStrayId,
     List<String> missingFiles,
     List<PublicationEvent> events) {
@@ -56,7 +59,8 @@ public record PublicationState(
         maxCopySize,
         graceSeconds,
         partitionFieldIds,
-        vectorizationFaults,
+        traits,
+        leftOut,
         highestStrayId,
         missingFiles,
         Stream.concat(events.stream(), later.stream()).toList());

@@ -1,8 +1,12 @@
 package io.deltaberg.publish.format;
 
+import io.deltaberg.readers.Trait;
+import io.deltaberg.readers.TraitExtent;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -35,6 +39,13 @@ public record PublishedMetadata(
         .filter(schema -> schema.schemaId() == current().schemaId())
         .findFirst()
         .orElseThrow();
+  }
+
+  /** The traits that some snapshot still has. */
+  public SortedMap<Trait, TraitExtent> traits() {
+    SortedMap<Trait, TraitExtent> offered = new TreeMap<>(source.traits());
+    offered.values().removeIf(extent -> extent.goneAt() <= snapshots.get(0).version());
+    return offered;
   }
 
   public long nextRowId() {

@@ -11,12 +11,15 @@ import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.protocol.DeltaMetadata;
 import io.deltaberg.delta.protocol.DeltaProtocol;
 import io.deltaberg.delta.protocol.TableDefinition;
+import io.deltaberg.readers.Trait;
+import io.deltaberg.readers.TraitExtent;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +39,8 @@ record SourceProperty(
     long maxCopySize,
     long graceSeconds,
     SortedMap<String, Integer> partitionFieldIds,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable SortedSet<String> vectorizationFaults,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable SortedMap<String, StoredTrait> traits,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable SortedMap<String, String> leftOut,
     int highestStrayId,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable List<String> missingFiles,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable List<StoredEvent> events) {
@@ -58,7 +62,8 @@ record SourceProperty(
             state.maxCopySize(),
             state.graceSeconds(),
             state.partitionFieldIds(),
-            state.vectorizationFaults(),
+            StoredTrait.ofAll(state.traits()),
+            state.leftOut(),
             state.highestStrayId(),
             state.missingFiles(),
             state.events().stream().map(StoredEvent::of).toList()));
@@ -76,7 +81,8 @@ record SourceProperty(
         stored.maxCopySize,
         stored.graceSeconds,
         requireNonNull(stored.partitionFieldIds),
-        requireNonNullElse(stored.vectorizationFaults, new TreeSet<>()),
+        StoredTrait.readAll(requireNonNullElse(stored.traits, Map.of())),
+        requireNonNullElse(stored.leftOut, new TreeMap<>()),
         stored.highestStrayId,
         requireNonNullElse(stored.missingFiles, List.of()),
         stored.events == null
@@ -130,14 +136,16 @@ record SourceProperty(
       List<String> excludeColumns,
       @Nullable Integer formatVersion,
       String copy,
-      @Nullable String partitionTimeZone) {
+      @Nullable String partitionTimeZone,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean excludesUnservable) {
 
     static StoredSettings of(TranslationSettings settings) {
       return new StoredSettings(
           settings.excludeColumns(),
           settings.formatVersion(),
           name(settings.copy()),
-          settings.partitionTimeZone());
+          settings.partitionTimeZone(),
+          settings.unservableColumns() == TableSettings.UnservableColumns.EXCLUDE);
     }
 
     private static String name(TableSettings.Copy copy) {
@@ -159,7 +167,46 @@ record SourceProperty(
               .filter(mode -> name(mode).equals(copy))
               .findFirst()
               .orElseThrow(),
-          unset ? null : partitionTimeZone);
+          unset ? null : partitionTimeZone,
+          excludesUnservable
+              ? TableSettings.UnservableColumns.EXCLUDE
+              : TableSettings.UnservableColumns.REFUSE);
+    }
+  }
+
+  @JsonInclude(JsonInclude.Include.NON_EMPTY)
+  record StoredTrait(
+      @Nullable SortedSet<Integer> columns,
+      @Nullable Long goneAt,
+      @Nullable SortedSet<String> files) {
+    static SortedMap<String, StoredTrait> ofAll(Map<Trait, TraitExtent> traits) {
+      SortedMap<String, StoredTrait> stored = new TreeMap<>();
+      traits.forEach(
+          (trait, extent) ->
+              stored.put(
+                  trait.name(),
+                  new StoredTrait(
+                      extent.columns(),
+                      extent.isCurrent() ? null : extent.goneAt(),
+                      extent.files())));
+      return stored;
+    }
+
+    /** Leaves out the traits that a later release added. */
+    static SortedMap<Trait, TraitExtent> readAll(Map<String, StoredTrait> stored) {
+      SortedMap<Trait, TraitExtent> traits = new TreeMap<>();
+      for (Trait trait : Trait.values()) {
+        StoredTrait extent = stored.get(trait.name());
+        if (extent != null) {
+          traits.put(
+              trait,
+              new TraitExtent(
+                  requireNonNullElse(extent.columns, new TreeSet<>()),
+                  requireNonNullElse(extent.goneAt, TraitExtent.CURRENT),
+                  extent.files));
+        }
+      }
+      return traits;
     }
   }
 

@@ -14,7 +14,8 @@ public record TranslationSettings(
     List<String> excludeColumns,
     @Nullable Integer formatVersion,
     TableSettings.Copy copy,
-    @Nullable String partitionTimeZone) {
+    @Nullable String partitionTimeZone,
+    TableSettings.UnservableColumns unservableColumns) {
 
   public TranslationSettings {
     excludeColumns = excludeColumns.stream().sorted().distinct().toList();
@@ -28,7 +29,8 @@ public record TranslationSettings(
         settings.copy(),
         settings.partitionTimeZone() == null
             ? null
-            : settings.partitionTimeZone().normalized().getId());
+            : settings.partitionTimeZone().normalized().getId(),
+        settings.unservableColumns());
   }
 
   /**
@@ -42,6 +44,8 @@ public record TranslationSettings(
   public boolean accepts(PublishedMetadata published) {
     TranslationSettings other = published.source().shape();
     return excludeColumns.equals(other.excludeColumns)
+        && (unservableColumns == TableSettings.UnservableColumns.EXCLUDE
+            || published.source().leftOut().isEmpty())
         && copy == other.copy
         && Objects.equals(partitionTimeZone, other.partitionTimeZone)
         && (formatVersion == null || formatVersion == published.formatVersion());

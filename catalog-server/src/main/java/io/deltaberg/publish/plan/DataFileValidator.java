@@ -2,7 +2,6 @@ package io.deltaberg.publish.plan;
 
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.datafile.FileVerdict;
-import io.deltaberg.datafile.Misreading;
 import io.deltaberg.delta.log.LogDiff;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.LogPaths;
@@ -90,7 +89,7 @@ final class DataFileValidator {
     footers.forEachNeedingCopy(
         (addition, footer) -> {
           AddFile file = addition.file();
-          if (isCopied(file, footer)) {
+          if (footer.isCopied(file, shape.copy())) {
             // The copy has the partition values of the newest addition, which comes first here.
             if (!footer.verdict().repair().partitionColumns().isEmpty()
                 && !copiedPartitions
@@ -156,13 +155,6 @@ final class DataFileValidator {
         .anyMatch(id -> id == FileVerdict.WHOLE_FILE || schema.findField(id) != null);
   }
 
-  private boolean isCopied(AddFile file, FooterSummary footer) {
-    return footer.needsCopy()
-        && shape.copy() != TableSettings.Copy.NEVER
-        && !LogPaths.isLocation(file.path())
-        && footer.misread().values().stream().allMatch(Misreading::isRepairable);
-  }
-
   /** The files to be served from copies, by path, among those of the changes that are kept. */
   Map<String, AddedFile> toCopy(List<LogDiff> kept) {
     Map<String, AddedFile> copied = new LinkedHashMap<>();
@@ -170,7 +162,7 @@ final class DataFileValidator {
       for (LogDiff change : kept) {
         for (AddFile file : change.adds()) {
           FooterSummary footer = footers.get(file.path());
-          if (footer != null && isCopied(file, footer)) {
+          if (footer != null && footer.isCopied(file, shape.copy())) {
             // The last addition describes the file that is there now.
             copied.put(file.path(), new AddedFile(file, change));
           }

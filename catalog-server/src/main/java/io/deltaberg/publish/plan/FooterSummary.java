@@ -1,8 +1,10 @@
 package io.deltaberg.publish.plan;
 
+import io.deltaberg.config.TableSettings;
 import io.deltaberg.datafile.FileVerdict;
 import io.deltaberg.datafile.Misreading;
 import io.deltaberg.delta.protocol.AddFile;
+import io.deltaberg.delta.protocol.LogPaths;
 import java.util.Map;
 
 /**
@@ -26,5 +28,15 @@ public record FooterSummary(
   /** By field id. */
   public Map<Integer, Misreading> misread() {
     return verdict.misread();
+  }
+
+  /**
+   * Whether readers get a repaired copy in place of the file. No file outside the table is copied.
+   */
+  boolean isCopied(AddFile file, TableSettings.Copy copy) {
+    return needsCopy
+        && copy != TableSettings.Copy.NEVER
+        && !LogPaths.isLocation(file.path())
+        && misread().values().stream().allMatch(Misreading::isRepairable);
   }
 }

@@ -8,6 +8,7 @@ import com.google.common.primitives.Ints;
 import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.datafile.FileJudge;
+import io.deltaberg.datafile.FileTraits;
 import io.deltaberg.datafile.FileVerdict;
 import io.deltaberg.datafile.ValueScans;
 import io.deltaberg.delta.log.LogDiff;
@@ -24,6 +25,7 @@ import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.table.TableSource;
 import io.deltaberg.table.UnservableException;
 import io.deltaberg.translate.schema.SchemaHistory;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,6 +67,8 @@ public final class FooterSurvey {
   private final LogPaths paths;
   private final FooterReader reader;
   private final FileJudge judge;
+  private final FileTraits traits;
+  private final TraitTally tally;
   private final Semaphore scanTurns = new Semaphore(Parallel.MIXED);
   private final IdentityHashMap<LogDiff, FileJudge.Partitioning> partitionings =
       new IdentityHashMap<>();
@@ -80,7 +84,10 @@ public final class FooterSurvey {
       TranslationSettings shape,
       SchemaHistory history,
       List<LogDiff> changes,
-      FactStore store) {
+      FactStore store,
+      TraitTally tally) {
+    this.tally = tally;
+    this.traits = new FileTraits(history, tally::isSettled);
     this.table = table;
     this.shape = shape;
     this.store = store;
@@ -188,10 +195,11 @@ public final class FooterSurvey {
       return false;
     }
     ValueScans scans = ValueScans.stored(stored.scans());
-    FooterSummary summary = summarize(number, stored.facts(), scans);
+    Examined examined = examine(number, stored.facts(), scans);
     // New statistics that do not fit the facts may be those of another file of the same name.
-    boolean doubtful = !summary.trustStatistics() && !stored.wasReadFor(added.file(number));
-    return !doubtful && !scans.isIncomplete() && summaries.compareAndSet(number, null, summary);
+    boolean doubtful =
+        !examined.summary().trustStatistics() && !stored.wasReadFor(added.file(number));
+    return !doubtful && !scans.isIncomplete() && accept(number, examined);
   }
 
   private void open(int number, BiConsumer<AddedFile, UnservableException> onUnreadable) {
@@ -201,7 +209,7 @@ public final class FooterSurvey {
       FileFacts facts = reader.read(location, file.size(), file.partitionValues().keySet());
       ValueScans scans =
           ValueScans.of(new ValueScans.Source(table.storage(), location, facts.size(), scanTurns));
-      summaries.set(number, summarize(number, facts, scans));
+      accept(number, examine(number, facts, scans));
       store.add(StoredFacts.of(tableId, file, facts, scans.results()));
     } catch (MissingFileException missing) {
       summaries.set(number, null);
@@ -216,15 +224,60 @@ public final class FooterSurvey {
     }
   }
 
+  /**
+   * @param traits of each addition that has any
+   */
+  private record Examined(
+      FooterSummary summary, List<Map.Entry<AddedFile, List<FileTraits.Found>>> traits) {}
+
+  /** Whether the file still lacked a summary. */
+  private boolean accept(int number, Examined examined) {
+    boolean first = summaries.compareAndSet(number, null, examined.summary());
+    if (first) {
+      examined.traits().forEach(each -> tally.add(each.getKey(), each.getValue()));
+    }
+    return first;
+  }
+
+  private Examined examine(int number, FileFacts facts, ValueScans scans) {
+    List<AddedFile> additions = added.additions(number);
+    List<FileJudge.Judgement> judgements = new ArrayList<>(additions.size());
+    for (AddedFile addition : additions) {
+      judgements.add(judge.judge(addition.file(), partitioning(addition), facts, scans));
+    }
+    FooterSummary summary = summarize(additions, judgements, facts);
+    boolean copied = summary.isCopied(added.file(number), shape.copy());
+    List<Map.Entry<AddedFile, List<FileTraits.Found>>> found = new ArrayList<>();
+    for (int i = 0; i < additions.size(); i++) {
+      AddedFile addition = additions.get(i);
+      FileJudge.Judgement served =
+          new FileJudge.Judgement(
+              summary.verdict(), summary.trustStatistics(), judgements.get(i).logged());
+      List<FileTraits.Found> own =
+          traits.of(
+              new FileTraits.Subject(
+                  addition.file(), partitioning(addition), facts, served, copied),
+              scans);
+      if (!own.isEmpty()) {
+        found.add(Map.entry(addition, own));
+      }
+    }
+    return new Examined(summary, found);
+  }
+
+  private FileJudge.Partitioning partitioning(AddedFile addition) {
+    return requireNonNull(partitionings.get(addition.change()));
+  }
+
   /** One summary serves every addition of a path, so it takes the worst of them. */
-  private FooterSummary summarize(int number, FileFacts facts, ValueScans scans) {
+  private FooterSummary summarize(
+      List<AddedFile> additions, List<FileJudge.Judgement> judgements, FileFacts facts) {
     FileVerdict verdict = null;
     boolean logHolds = true;
     boolean asLogged = true;
-    for (AddedFile addition : added.additions(number)) {
-      AddFile file = addition.file();
-      FileJudge.Judgement judgement =
-          judge.judge(file, requireNonNull(partitionings.get(addition.change())), facts, scans);
+    for (int i = 0; i < additions.size(); i++) {
+      AddFile file = additions.get(i).file();
+      FileJudge.Judgement judgement = judgements.get(i);
       if (verdict == null || judgement.verdict().misread().size() > verdict.misread().size()) {
         verdict = judgement.verdict();
       }

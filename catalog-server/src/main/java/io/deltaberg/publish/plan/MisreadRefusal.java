@@ -4,6 +4,7 @@ import io.deltaberg.datafile.FileVerdict;
 import io.deltaberg.datafile.Misreading;
 import io.deltaberg.delta.protocol.LogPaths;
 import io.deltaberg.table.Remedies;
+import io.deltaberg.table.UnservableColumnsException;
 import io.deltaberg.table.UnservableException;
 import io.deltaberg.translate.schema.SchemaHistory;
 import java.util.ArrayList;
@@ -42,11 +43,11 @@ final class MisreadRefusal {
                 }
               });
     }
-    Set<String> columns = new TreeSet<>();
+    Map<String, String> columns = new TreeMap<>();
     List<String> causes = new ArrayList<>();
     columnsByKind.forEach(
         (kind, names) -> {
-          columns.addAll(names);
+          names.forEach(name -> columns.putIfAbsent(name, "has " + kind.description()));
           causes.add(
               "%s%s %s %s"
                   .formatted(
@@ -59,19 +60,23 @@ final class MisreadRefusal {
     String reason =
         "Iceberg readers would misread %d of its data files, such as %s: %s"
             .formatted(files.size(), example, String.join("; ", causes));
-    String orExclude =
-        columns.contains(UNSERVED)
-            ? ""
-            : ", or serve the other columns with " + Remedies.excludeColumns(table, columns);
-    if (!columnsByKind.keySet().stream().allMatch(Misreading::isRepairable)
-        || files.keySet().stream().anyMatch(LogPaths::isLocation)) {
-      return new UnservableException(reason, "Rewrite the files with a Delta writer" + orExclude);
-    }
-    return new UnservableException(
-        reason,
-        "Serve repaired copies (%d bytes) with %s%s"
-            .formatted(bytes, Remedies.setting(table, "copy: when-needed"), orExclude),
-        bytes,
-        null);
+    boolean repairable =
+        columnsByKind.keySet().stream().allMatch(Misreading::isRepairable)
+            && files.keySet().stream().noneMatch(LogPaths::isLocation);
+    String remedy =
+        repairable
+            ? "Serve repaired copies (%d bytes) with %s"
+                .formatted(bytes, Remedies.setting(table, "copy: when-needed"))
+            : "Rewrite the files with a Delta writer";
+    long copyBytes = repairable ? bytes : 0;
+    return columns.containsKey(UNSERVED)
+        ? new UnservableException(reason, remedy, copyBytes, null)
+        : new UnservableColumnsException(
+            reason,
+            remedy
+                + ", or serve the other columns with "
+                + Remedies.excludeColumns(table, columns.keySet()),
+            copyBytes,
+            columns);
   }
 }

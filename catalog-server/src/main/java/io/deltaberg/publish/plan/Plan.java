@@ -3,10 +3,12 @@ package io.deltaberg.publish.plan;
 import io.deltaberg.delta.log.LogDiff;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.publish.format.TranslationSettings;
+import io.deltaberg.readers.Trait;
+import io.deltaberg.readers.TraitExtent;
 import io.deltaberg.translate.schema.SchemaHistory;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedSet;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param missingFiles the paths of the missing files that loads must look for
  * @param toCopy by path
  * @param copyBytes the size of the newest version's files that are served from copies
- * @param vectorizationFaults the names of those in any file, published or new
+ * @param traits of the published snapshots that stay, and of the new ones
+ * @param leftOut the columns that {@code unservable-columns} excludes, each with its cause
  */
 public record Plan(
     @Nullable Publication previous,
@@ -34,7 +37,8 @@ public record Plan(
     List<String> missingFiles,
     Map<String, AddedFile> toCopy,
     long copyBytes,
-    SortedSet<String> vectorizationFaults,
+    SortedMap<Trait, TraitExtent> traits,
+    SortedMap<String, String> leftOut,
     int highestStrayId) {
 
   public LogDiff last() {

@@ -3,6 +3,8 @@ package io.deltaberg.publish.plan;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Maps;
+import io.deltaberg.config.TableSettings;
 import io.deltaberg.datafile.FileVerdict;
 import io.deltaberg.delta.log.LogDiff;
 import io.deltaberg.delta.protocol.Features;
@@ -13,6 +15,7 @@ import io.deltaberg.publish.format.PublishedMetadata;
 import io.deltaberg.publish.format.TranslationSettings;
 import io.deltaberg.table.Remedies;
 import io.deltaberg.table.TableSource;
+import io.deltaberg.table.UnservableColumnsException;
 import io.deltaberg.table.UnservableException;
 import io.deltaberg.translate.schema.ColumnExclusions;
 import io.deltaberg.translate.schema.ColumnIds;
@@ -20,8 +23,9 @@ import io.deltaberg.translate.schema.SchemaHistory;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedSet;
-import java.util.TreeSet;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.mapping.NameMapping;
@@ -47,16 +51,31 @@ public record Planner(TableSource table, @Nullable Publication previous, FactSto
    * @throws Replan if the published manifests cannot be carried on
    */
   public Plan plan(List<LogDiff> all, boolean fresh) {
-    FactStore store = new FactStore(table, facts);
-    try {
-      return plan(all, fresh, store);
-    } catch (RuntimeException e) {
-      store.flush();
-      throw e;
+    SortedMap<String, String> leftOut = new TreeMap<>();
+    if (!fresh && previous != null) {
+      leftOut.putAll(previous.table().source().leftOut());
+    }
+    while (true) {
+      FactStore store = new FactStore(table, facts);
+      try {
+        return plan(all, fresh, leftOut, store);
+      } catch (RuntimeException e) {
+        store.flush();
+        if (!(e instanceof UnservableColumnsException refusal)
+            || table.settings().unservableColumns() == TableSettings.UnservableColumns.REFUSE
+            || leftOut.keySet().containsAll(refusal.causes().keySet())) {
+          throw e;
+        }
+        leftOut.putAll(refusal.causes());
+      }
     }
   }
 
-  private Plan plan(List<LogDiff> all, boolean fresh, FactStore store) {
+  /**
+   * @param leftOut columns to exclude besides those that the settings name, each with its cause
+   */
+  private Plan plan(
+      List<LogDiff> all, boolean fresh, SortedMap<String, String> leftOut, FactStore store) {
     PublishedMetadata published = previous == null ? null : previous.table();
     PublishedMetadata carried = fresh ? null : published;
     Features.checkCatalog(all.get(all.size() - 1).definition(), table.commits().catalogTableId());
@@ -69,7 +88,7 @@ public record Planner(TableSource table, @Nullable Publication previous, FactSto
                 published == null ? null : NameMappingParser.fromJson(published.nameMapping()),
                 published == null ? List.of() : published.schemas()),
             carried == null ? List.of() : carried.schemas(),
-            shape.excludeColumns());
+            Stream.concat(shape.excludeColumns().stream(), leftOut.keySet().stream()).toList());
     ColumnExclusions.check(
         table.name(),
         all.get(all.size() - 1).definition().metadata(),
@@ -98,7 +117,8 @@ public record Planner(TableSource table, @Nullable Publication previous, FactSto
       }
     }
     EarliestServableVersion floor = new EarliestServableVersion(changes);
-    FooterSurvey footers = new FooterSurvey(table, shape, history, changes, store);
+    TraitTally traits = new TraitTally(history, changes, floor.fates());
+    FooterSurvey footers = new FooterSurvey(table, shape, history, changes, store, traits);
     DataFileValidator validator =
         new DataFileValidator(table, shape, history, changes, floor, footers);
     validator.run(
@@ -137,7 +157,8 @@ public record Planner(TableSource table, @Nullable Publication previous, FactSto
         validator.missingToWatch(watched),
         toCopy,
         liveBytes,
-        vectorizationFaults(verdicts, carried),
+        traits.finish(carried, changes.get(0).version()),
+        ColumnExclusions.present(history.latest().metadata(), leftOut),
         verdicts.stream()
             .mapToInt(FileVerdict::highestStrayId)
             .reduce(carried == null ? 0 : carried.source().highestStrayId(), Math::max));
@@ -185,14 +206,6 @@ public record Planner(TableSource table, @Nullable Publication previous, FactSto
             .allMatch(spec -> history.hasPartitionColumns(spec.schema(), spec.identitySourceIds()));
   }
 
-  private static SortedSet<String> vectorizationFaults(
-      List<FileVerdict> verdicts, @Nullable PublishedMetadata carried) {
-    SortedSet<String> names =
-        carried == null ? new TreeSet<>() : new TreeSet<>(carried.source().vectorizationFaults());
-    verdicts.forEach(verdict -> verdict.vectorizationFaults().forEach(f -> names.add(f.name())));
-    return names;
-  }
-
   private int formatVersion(
       TranslationSettings shape, @Nullable PublishedMetadata published, SchemaHistory history) {
     List<String> variants = variants(history.schema());
@@ -201,14 +214,16 @@ public record Planner(TableSource table, @Nullable Publication previous, FactSto
       fixed = published.formatVersion();
     }
     if (fixed != null && fixed < 3 && !variants.isEmpty()) {
-      throw new UnservableException(
+      throw new UnservableColumnsException(
           "the variant column %s needs Iceberg format version 3, and the table has version 2"
               .formatted(String.join(", ", variants)),
           ("Upgrade it with %s (Snowflake then needs the table recreated), or serve the other"
                   + " columns with %s")
               .formatted(
                   Remedies.setting(table.name(), "format-version: 3"),
-                  Remedies.excludeColumns(table.name(), variants)));
+                  Remedies.excludeColumns(table.name(), variants)),
+          0,
+          Maps.toMap(variants, name -> "is a variant, which needs Iceberg format version 3"));
     }
     return requireNonNullElse(fixed, variants.isEmpty() ? 2 : 3);
   }

@@ -1,5 +1,7 @@
 package io.deltaberg.publish.write;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.collect.MapMaker;
 import io.deltaberg.datafile.FileVerdict;
 import io.deltaberg.delta.log.LogDiff;
@@ -16,6 +18,7 @@ import io.deltaberg.translate.values.Statistics;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
@@ -87,8 +90,10 @@ public final class FileEntries {
   /** Whether an entry's metrics can stay when its file is added again. */
   boolean hasCurrentMetrics(DataFile entry, AddFile file, PartitionSpec spec) {
     FooterSummary footer = footer(file);
+    Set<Integer> counted = knownNulls(footer, 0, spec, entry.partition()).keySet();
     return (footer == null || footer.trustStatistics())
-        && statistics.agree(entry, file, knownNulls(footer, 0, spec, entry.partition()).keySet());
+        && requireNonNullElse(entry.nullValueCounts(), Map.of()).keySet().containsAll(counted)
+        && statistics.agree(entry, file, counted);
   }
 
   Metrics metrics(AddFile file, PartitionSpec spec, StructLike partition) {

@@ -158,7 +158,8 @@ public final class TableWriter {
                     settings.maxCopySize(),
                     settings.gracePeriod().toSeconds(),
                     layouts.partitionFieldIds(),
-                    plan.vectorizationFaults(),
+                    plan.traits(),
+                    plan.leftOut(),
                     plan.highestStrayId(),
                     plan.missingFiles(),
                     previous == null ? List.of() : previous.source().events()))

@@ -9,6 +9,8 @@ import io.deltaberg.table.UnservableException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 
@@ -30,6 +32,14 @@ public final class ColumnExclusions {
           });
     }
     return matched;
+  }
+
+  /** Those entries whose keys name a column of the table. */
+  public static SortedMap<String, String> present(
+      DeltaMetadata metadata, SortedMap<String, String> byColumn) {
+    SortedMap<String, String> present = new TreeMap<>(byColumn);
+    present.keySet().removeIf(name -> matching(Column.of(metadata), List.of(name)).isEmpty());
+    return present;
   }
 
   /**

@@ -2,6 +2,7 @@ package io.deltaberg.translate.schema;
 
 import io.deltaberg.delta.protocol.DeltaType;
 import io.deltaberg.table.Remedies;
+import io.deltaberg.table.UnservableColumnsException;
 import io.deltaberg.table.UnservableException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -55,7 +56,8 @@ public final class SchemaTranslator {
     List<Types.NestedField> fields = fields(columns, "");
     if (fields.isEmpty()) {
       throw new UnservableException(
-          "it has no column to serve", "Add a column, or shorten exclude-columns");
+          "it has no column to serve",
+          "Add a column, shorten exclude-columns, or set `unservable-columns: refuse` to see why columns are left out");
     }
     try {
       Schema schema = new Schema(fields);
@@ -105,11 +107,16 @@ public final class SchemaTranslator {
       return primitive(primitive.name())
           .orElseThrow(
               () ->
-                  new UnservableException(
+                  new UnservableColumnsException(
                       "the column %s has the type %s, which deltaberg cannot serve"
                           .formatted(name, primitive.name()),
                       "To serve the other columns, set "
-                          + Remedies.excludeColumns(table, List.of(name))));
+                          + Remedies.excludeColumns(table, List.of(name)),
+                      0,
+                      Map.of(
+                          name,
+                          "has the type %s, which deltaberg cannot serve"
+                              .formatted(primitive.name()))));
     }
     List<Types.NestedField> parts = fields(column.children(), name + ".");
     if (column.type() instanceof DeltaType.Struct) {

@@ -1,0 +1,259 @@
+package io.deltaberg.datafile;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.MapMaker;
+import io.deltaberg.delta.protocol.AddFile;
+import io.deltaberg.parquet.FileFacts;
+import io.deltaberg.parquet.MalformedParquetException;
+import io.deltaberg.parquet.ParquetValues;
+import io.deltaberg.readers.Trait;
+import io.deltaberg.table.UnservableException;
+import io.deltaberg.translate.schema.SchemaHistory;
+import io.deltaberg.translate.values.Statistics;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Types;
+import org.apache.parquet.io.api.Binary;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the traits of data files as they are served, for one translation. The log and the footer
+ * settle most. Where they cannot, one column is read, within a budget; past that, a file is taken
+ * to have the trait. Thread-safe.
+ */
+public final class FileTraits {
+  /**
+   * @param column a field id, or {@link FileVerdict#WHOLE_FILE}
+   */
+  public record Found(Trait trait, int column) {}
+
+  /**
+   * One addition of a file, with all that is known of it.
+   *
+   * @param copied whether readers get a repaired copy in its place
+   */
+  public record Subject(
+      AddFile file,
+      FileJudge.Partitioning partitioning,
+      FileFacts facts,
+      FileJudge.Judgement judgement,
+      boolean copied) {}
+
+  /** Arrow holds INT96 as a long of nanoseconds, which reaches this far either side of 1970. */
+  private static final long NANOSECOND_RANGE_MICROS = Long.MAX_VALUE / 1000;
+
+  private static final String FITS_NANOSECONDS = "fits nanoseconds";
+
+  /** These count a NULL list among the NULLs of the columns inside it. Others may not. */
+  private static final List<String> WRITERS_THAT_COUNT_NULL_LISTS =
+      List.of("parquet-mr", "parquet-rs", "delta-rs");
+
+  private final SchemaHistory history;
+  private final Predicate<Found> isSettled;
+  private final Map<FileVerdict, LayoutTraits> ofFiles = new MapMaker().weakKeys().makeMap();
+  private final Map<FileVerdict, LayoutTraits> ofCopies = new MapMaker().weakKeys().makeMap();
+
+  /** Stored facts that lack a scan make the file be opened again, and then it is scanned. */
+  private final Budget reopenings = new Budget();
+
+  private final Budget readings = new Budget();
+
+  /**
+   * @param isSettled tells what need not be looked for, since finding it again would change nothing
+   */
+  public FileTraits(SchemaHistory history, Predicate<Found> isSettled) {
+    this.history = history;
+    this.isSettled = isSettled;
+  }
+
+  /** The traits of a file, apart from the settled ones. */
+  public List<Found> of(Subject subject, ValueScans scans) {
+    LayoutTraits layout =
+        (subject.copied() ? ofCopies : ofFiles)
+            .computeIfAbsent(
+                subject.judgement().verdict(),
+                verdict -> new LayoutTraits(history, verdict, subject.copied()));
+    Search search = new Search(subject, layout, scans);
+    layout.shared.forEach(each -> search.note(each.trait(), each.column(), () -> true));
+    String path = subject.file().path();
+    search.note(
+        Trait.URL_CHARACTER_IN_PATH,
+        FileVerdict.WHOLE_FILE,
+        () -> path.indexOf('#') >= 0 || path.indexOf('?') >= 0);
+    if (subject.facts().rows() > 0) {
+      search.examinePartition();
+      search.examineValues();
+    }
+    return search.found;
+  }
+
+  /** Bounds how long the scans of one translation can hold up a load. */
+  private static final class Budget {
+    private final AtomicLong columns = new AtomicLong(2_000);
+    private final AtomicLong rows = new AtomicLong(100_000_000);
+
+    boolean take(long rowsToRead) {
+      return columns.decrementAndGet() >= 0 && rows.addAndGet(-rowsToRead) >= 0;
+    }
+  }
+
+  /** The search of one file. */
+  private final class Search {
+    private final Subject subject;
+    private final LayoutTraits layout;
+    private final ValueScans scans;
+    private final Metrics published;
+    private final List<Found> found = new ArrayList<>();
+
+    Search(Subject subject, LayoutTraits layout, ValueScans scans) {
+      this.subject = subject;
+      this.layout = layout;
+      this.scans = scans;
+      FileJudge.Judgement judgement = subject.judgement();
+      this.published =
+          judgement.logHolds() ? judgement.logged() : Statistics.none(subject.facts().rows());
+    }
+
+    void note(Trait trait, int column, BooleanSupplier holds) {
+      Found candidate = new Found(trait, column);
+      if (!isSettled.test(candidate) && holds.getAsBoolean()) {
+        found.add(candidate);
+      }
+    }
+
+    void examinePartition() {
+      List<Integer> columns = subject.partitioning().columns();
+      StructLike partition;
+      try {
+        partition = subject.partitioning().values().of(subject.file().partitionValues());
+      } catch (UnservableException noValue) {
+        // No snapshot will hold such a file.
+        return;
+      }
+      for (int i = 0; i < columns.size(); i++) {
+        int id = columns.get(i);
+        Object value = partition.get(i, Object.class);
+        if (value == null) {
+          continue;
+        }
+        note(Trait.ABSENT_PARTITION_COLUMN, id, () -> !layout.holds(id));
+        note(Trait.ABSENT_ZERO_PARTITION, id, () -> !layout.holds(id) && isZero(value));
+        note(
+            Trait.INEXACT_DOUBLE_PARTITION,
+            id,
+            () -> value instanceof Double real && !real.equals((double) real.floatValue()));
+        note(
+            Trait.FAR_INT96,
+            id,
+            () ->
+                layout.holdsPartitionAsInt96(id)
+                    && value instanceof Long micros
+                    && !fitsNanoseconds(micros));
+        note(Trait.WIDE_DECIMAL_BOUNDS, id, () -> LayoutTraits.isWideDecimal(history.type(id)));
+      }
+    }
+
+    void examineValues() {
+      layout.int96.forEach((id, column) -> note(Trait.FAR_INT96, id, () -> mayLieFar(id, column)));
+      layout.structCollections.forEach(
+          each -> note(Trait.NULL_COLLECTION_OF_STRUCTS, each.id(), () -> mayBeNull(each)));
+      // The judge does not read the bounds of every type, so any statistics count as bounds here.
+      if (published.lowerBounds() != null && mayHaveBounds()) {
+        note(Trait.UNCOUNTED_NULLS, FileVerdict.WHOLE_FILE, this::lacksNullCount);
+        layout.wideDecimals.forEach(id -> note(Trait.WIDE_DECIMAL_BOUNDS, id, () -> true));
+      }
+    }
+
+    private boolean mayHaveBounds() {
+      return !published.lowerBounds().isEmpty()
+          || new String(subject.file().stats().get(), UTF_8).contains("minValues");
+    }
+
+    private boolean lacksNullCount() {
+      Set<Integer> counted = new HashSet<>(subject.partitioning().columns());
+      if (published.nullValueCounts() != null) {
+        counted.addAll(published.nullValueCounts().keySet());
+      }
+      return !counted.containsAll(layout.countedByLog);
+    }
+
+    /** INT96 has no usable statistics in a footer, apart from its null count. */
+    private boolean mayLieFar(int id, int column) {
+      Long lower = timestamp(published.lowerBounds(), id);
+      Long upper = timestamp(published.upperBounds(), id);
+      if (upper != null && !fitsNanoseconds(upper)) {
+        return true;
+      }
+      if (lower != null && upper != null) {
+        return !fitsNanoseconds(lower);
+      }
+      boolean flat = subject.facts().layout().columns().get(column).getMaxRepetitionLevel() == 0;
+      if (flat && subject.facts().columns().get(column).nulls() == subject.facts().rows()) {
+        return false;
+      }
+      return scanOrAssume(
+          column,
+          FITS_NANOSECONDS,
+          () ->
+              scans.least(
+                      column,
+                      FITS_NANOSECONDS,
+                      value -> fitsNanoseconds(ParquetValues.int96Micros((Binary) value)) ? 1 : 0,
+                      1)
+                  == 0);
+    }
+
+    private boolean mayBeNull(LayoutTraits.StructCollection collection) {
+      FileFacts facts = subject.facts();
+      if (WRITERS_THAT_COUNT_NULL_LISTS.stream().anyMatch(facts.layout().writer()::startsWith)
+          && collection.leaves().stream()
+              .anyMatch(leaf -> facts.columns().get(leaf).nulls() == 0)) {
+        return false;
+      }
+      int column = collection.leaves().get(0);
+      return scanOrAssume(
+          column,
+          ValueScans.levelMeasure(collection.nullLevel()),
+          () -> scans.hasLevel(column, collection.nullLevel()));
+    }
+
+    /** What a scan finds, or true if it would pass the budget or the column cannot be decoded. */
+    private boolean scanOrAssume(int column, String measure, BooleanSupplier scan) {
+      Budget budget = scans.canRead() ? readings : reopenings;
+      try {
+        return (!scans.knows(column, measure) && !budget.take(subject.facts().rows()))
+            || scan.getAsBoolean();
+      } catch (MalformedParquetException undecodable) {
+        return true;
+      }
+    }
+  }
+
+  private static @Nullable Long timestamp(@Nullable Map<Integer, ByteBuffer> bounds, int id) {
+    ByteBuffer bound = bounds == null ? null : bounds.get(id);
+    return bound == null ? null : Conversions.fromByteBuffer(Types.LongType.get(), bound);
+  }
+
+  private static boolean fitsNanoseconds(long micros) {
+    return micros >= -NANOSECOND_RANGE_MICROS && micros <= NANOSECOND_RANGE_MICROS;
+  }
+
+  /** Whether Python takes the value for false. Dates and times are numbers here. */
+  private static boolean isZero(Object value) {
+    return value.equals(false)
+        || (value instanceof Number number && number.doubleValue() == 0)
+        || (value instanceof CharSequence text && text.length() == 0)
+        || (value instanceof ByteBuffer bytes && !bytes.hasRemaining());
+  }
+}

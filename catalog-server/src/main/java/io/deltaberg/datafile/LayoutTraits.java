@@ -1,0 +1,151 @@
+package io.deltaberg.datafile;
+
+import static java.util.Objects.requireNonNull;
+
+import io.deltaberg.readers.Trait;
+import io.deltaberg.translate.schema.SchemaHistory;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.iceberg.types.Types;
+import org.apache.parquet.schema.GroupType;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.Type;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The traits that all files of one verdict share as they are served, and the columns whose values
+ * may give a file more.
+ */
+final class LayoutTraits {
+  /**
+   * A list or map of structs that may be NULL.
+   *
+   * @param nullLevel the definition level of an entry in which it is NULL and its parent is not
+   * @param leaves the places of the columns inside it
+   */
+  record StructCollection(int id, int nullLevel, List<Integer> leaves) {}
+
+  final Set<FileTraits.Found> shared = new HashSet<>();
+
+  /** The served columns that readers get as INT96, with each one's place in the layout. */
+  final Map<Integer, Integer> int96 = new HashMap<>();
+
+  final List<StructCollection> structCollections = new ArrayList<>();
+
+  /** The decimals with more than 18 digits that the file holds. */
+  final List<Integer> wideDecimals = new ArrayList<>();
+
+  /** The top-level columns whose null counts only the log can give. */
+  final Set<Integer> countedByLog = new HashSet<>();
+
+  private final SchemaHistory history;
+  private final FileVerdict verdict;
+  private final boolean copied;
+  private final Map<Integer, Type> copyFields = new HashMap<>();
+
+  /**
+   * @param copied whether readers get a repaired copy in place of the file
+   */
+  LayoutTraits(SchemaHistory history, FileVerdict verdict, boolean copied) {
+    this.history = history;
+    this.verdict = verdict;
+    this.copied = copied;
+    visit(verdict.repair().target(), List.of());
+    verdict.leaves().forEach(this::examine);
+    verdict.vectorizationFaults().stream()
+        .filter(trait -> trait != Trait.INT96)
+        .forEach(trait -> shared.add(new FileTraits.Found(trait, FileVerdict.WHOLE_FILE)));
+    if (verdict.lacksSomeId() && !copied) {
+      shared.add(new FileTraits.Found(Trait.NO_FIELD_IDS, FileVerdict.WHOLE_FILE));
+    }
+    history.schema().columns().forEach(field -> countedByLog.add(field.fieldId()));
+    history.absentColumns(verdict.found()).forEach(countedByLog::remove);
+  }
+
+  /** Whether the file that readers get has the column. */
+  boolean holds(int id) {
+    return copied ? copyFields.containsKey(id) : verdict.found().contains(id);
+  }
+
+  /** Whether the file that readers get has a partition column as INT96. */
+  boolean holdsPartitionAsInt96(int id) {
+    FileVerdict.Leaf leaf = verdict.partitionLeaves().get(id);
+    return leaf != null && isInt96(id, leaf);
+  }
+
+  static boolean isWideDecimal(org.apache.iceberg.types.@Nullable Type type) {
+    return type instanceof Types.DecimalType decimal && decimal.precision() > 18;
+  }
+
+  private void examine(int id, FileVerdict.Leaf leaf) {
+    org.apache.iceberg.types.Type wanted = requireNonNull(history.type(id));
+    if (isInt96(id, leaf)) {
+      int96.put(id, leaf.column());
+      shared.add(new FileTraits.Found(Trait.INT96, id));
+    }
+    if (isWideDecimal(wanted)
+        && requireNonNull(verdict.layout().columns().get(leaf.column())).getMaxRepetitionLevel()
+            == 0) {
+      wideDecimals.add(id);
+    }
+    if (!copied && StoredTypes.failsInPyIceberg(leaf.stored(), wanted)) {
+      shared.add(new FileTraits.Found(Trait.UNUSUAL_TYPE, id));
+    }
+    if (!copied
+        && !Collections.disjoint(verdict.layout().codecs(leaf.column()), LayoutCheck.RARE_CODECS)) {
+      shared.add(new FileTraits.Found(Trait.RARE_CODEC, id));
+    }
+  }
+
+  private boolean isInt96(int id, FileVerdict.Leaf leaf) {
+    Type served = copied ? copyFields.get(id) : leaf.stored();
+    return served instanceof PrimitiveType primitive
+        && primitive.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96;
+  }
+
+  /** Walks the copy's schema, because it has the table's id on every field. */
+  private void visit(GroupType group, List<String> parent) {
+    for (Type field : group.getFields()) {
+      List<String> path = StandardLayout.below(parent, field.getName());
+      if (field.getId() != null) {
+        copyFields.put(field.getId().intValue(), field);
+        if (field.isRepetition(Type.Repetition.OPTIONAL)) {
+          noteIfStructCollection(field.getId().intValue(), path);
+        }
+      }
+      if (!field.isPrimitive()) {
+        visit(field.asGroupType(), path);
+      }
+    }
+  }
+
+  private void noteIfStructCollection(int id, List<String> path) {
+    org.apache.iceberg.types.Type type = history.type(id);
+    boolean ofStructs =
+        (type instanceof Types.ListType list && list.elementType().isStructType())
+            || (type instanceof Types.MapType map && map.valueType().isStructType());
+    if (!ofStructs || !verdict.found().contains(id)) {
+      return;
+    }
+    MessageType source = verdict.repair().source();
+    List<String[]> paths = source.getPaths();
+    List<Integer> leaves =
+        IntStream.range(0, paths.size())
+            .filter(leaf -> Collections.indexOfSubList(Arrays.asList(paths.get(leaf)), path) == 0)
+            .boxed()
+            .toList();
+    if (!leaves.isEmpty()) {
+      structCollections.add(
+          new StructCollection(
+              id, source.getMaxDefinitionLevel(path.toArray(String[]::new)) - 1, leaves));
+    }
+  }
+}
