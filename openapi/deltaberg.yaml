@@ -159,6 +159,7 @@ paths:
         - {$ref: "#/components/parameters/snapshots"}
         - {$ref: "#/components/parameters/ifNoneMatch"}
         - {$ref: "#/components/parameters/accessDelegation"}
+        - {$ref: "#/components/parameters/acceptMisreads"}
       responses:
         "200": {$ref: "#/components/responses/Table"}
         "304": {$ref: "#/components/responses/NotModified"}
@@ -544,6 +545,11 @@ components:
       in: path
       required: true
       description: A warehouse's name
+      schema: {type: string}
+    acceptMisreads:
+      name: X-Deltaberg-Accept-Misreads
+      in: header
+      description: With `true`, a reader gets a table even if it is known to misread it
       schema: {type: string}
     warehouse:
       name: warehouse
@@ -1029,6 +1035,11 @@ components:
       properties:
         may-refresh: {type: boolean}
         settings: {type: [object, "null"], description: "The table's settings in force, with the settings file's keys; only for its admin"}
+        readers: {type: array, items: {$ref: "#/components/schemas/ReaderFit"}}
+        left-out:
+          type: object
+          description: The columns that `unservable-columns` excludes, each with its cause
+          additionalProperties: {type: string}
         published: {oneOf: [{$ref: "#/components/schemas/PublishedTable"}, {type: "null"}]}
         refusal: {oneOf: [{$ref: "#/components/schemas/Refusal"}, {type: "null"}]}
     Refusal:
@@ -1038,6 +1049,32 @@ components:
       properties:
         reason: {type: string}
         remedy: {type: string}
+    ReaderFit:
+      type: object
+      description: Whether one reader gets the table's newest version right
+      required: [reader, title, version, status, faults, history-from]
+      additionalProperties: false
+      properties:
+        reader: {type: string}
+        title: {type: string}
+        version: {type: string}
+        status: {enum: [reads, fails, refused, misreads]}
+        history-from:
+          type: [integer, "null"]
+          description: The oldest version that it is offered, if it would misread older ones
+        faults:
+          type: array
+          items:
+            type: object
+            required: [reader, trait, effect, cause, remedy, link]
+            additionalProperties: false
+            properties:
+              reader: {type: string}
+              trait: {type: string}
+              effect: {enum: [NEEDS_ROW_READER, NEEDS_FIXED_CREDENTIAL, FAILS, MISREADS]}
+              cause: {type: string}
+              remedy: {type: [string, "null"]}
+              link: {type: [string, "null"]}
     PublishedTable:
       type: object
       required: [metadata-location, format-version, columns, partitioned-by, versions]

@@ -6,7 +6,7 @@
 /** @typedef {{time: string, "delta-version": number, kind: string, reason: string}} TableEvent */
 /** @typedef {{"metadata-location": string, "format-version": number, columns: Column[], "partitioned-by": string[], versions: Version[], events: TableEvent[]}} Published */
 /** @typedef {{reason: string, remedy: string}} Refusal */
-/** @typedef {Entry & {"may-refresh": boolean, settings: Record<string, unknown> | null, published: Published | null, refusal: Refusal | null}} Details */
+/** @typedef {Entry & {"may-refresh": boolean, readers: import("./readers.js").Fit[], "left-out": Record<string, string>, settings: Record<string, unknown> | null, published: Published | null, refusal: Refusal | null}} Details */
 /** @typedef {{"loaded-at": number, error: string | null, "needs-restart": string[], warnings: string[]}} SettingsStatus */
 /** @typedef {{warehouses: string[], administered: string[], settings: SettingsStatus | null}} Warehouses */
 /** @typedef {{name: string, grants: {privilege: string, on: string}[]}} Grantee */

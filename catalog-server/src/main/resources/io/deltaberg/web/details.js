@@ -2,6 +2,7 @@ import { signedInWith } from "./api.js";
 import { chart } from "./chart.js";
 import { card, grid, html } from "./dom.js";
 import { badge, bytes, count, counted, nameParts, sentence, time } from "./format.js";
+import { leftOutColumns, readerFits } from "./readers.js";
 import { tableSettings } from "./settings.js";
 import { snippets } from "./snippets.js";
 
@@ -105,6 +106,7 @@ function published(warehouse, table, published) {
   };
   const uri = new URL(".", location.href).href.slice(0, -1);
   return [
+    ...leftOutColumns(table["left-out"]),
     html("p", { class: "location quiet" }, "Metadata ", html("code", {}, metadataLocation)),
     html(
       "dl",
@@ -120,6 +122,7 @@ function published(warehouse, table, published) {
       chart("Files over time", "files", versions),
     ),
     html("div", { class: "pair" }, schema(published), timeline(versions)),
+    readerFits(table.readers),
     published.events.length > 0 && events(published.events),
     connect(snippets({ uri, warehouse, table, metadataLocation, auth: signedInWith() })),
   ];

@@ -1,5 +1,7 @@
 package io.deltaberg.catalog;
 
+import io.deltaberg.readers.ReaderProfile;
+import org.apache.iceberg.rest.RESTCatalogProperties.SnapshotMode;
 import static io.deltaberg.publish.ManagedTestTable.FIRST_MILLIS;
 import static io.deltaberg.publish.ManagedTestTable.managedAs;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -120,8 +122,8 @@ class CatalogManagedTest extends CatalogFixture {
 
     for (Warehouse each : List.of(warehouse, replica())) {
       LoadedTable after = load(each, "db.t");
-      assertThat(after.allSnapshots().etag()).isEqualTo(before.allSnapshots().etag());
-      assertThat(after.allSnapshots().plain()).isEqualTo(before.allSnapshots().plain());
+      assertThat(after.reply(ReaderProfile.UNKNOWN, SnapshotMode.ALL).etag()).isEqualTo(before.reply(ReaderProfile.UNKNOWN, SnapshotMode.ALL).etag());
+      assertThat(after.reply(ReaderProfile.UNKNOWN, SnapshotMode.ALL).plain()).isEqualTo(before.reply(ReaderProfile.UNKNOWN, SnapshotMode.ALL).plain());
     }
     table.commit(table.row(3));
     assertThat(load().table().uuid()).isEqualTo(before.publication().table().uuid());

@@ -28,6 +28,7 @@ class PyIcebergCorpusIT {
             Programs.tool("py/bin/python").toString(),
             Programs.shared("tools/check_pyiceberg.py").toString(),
             "--namespace=" + Lake.NAMESPACE,
+            "--strict",
             "--only=" + Corpus.ONLY);
     checker.command().addAll(List.of(options));
     Lake lake = Corpus.unpack("pyiceberg");
