@@ -9,11 +9,11 @@ import io.deltaberg.readers.TraitExtent;
 import io.deltaberg.table.TableSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import org.apache.iceberg.util.JsonUtil;
-import org.jspecify.annotations.Nullable;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.rest.RESTCatalogProperties.SnapshotMode;
+import org.apache.iceberg.util.JsonUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A publication and its replies, which are built when first asked for. One thread builds a reply

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.cli.AccessCheck.Outcome;
 import io.deltaberg.cli.TableBatch.Target;
-import io.deltaberg.cli.report.CountQueries;
+import io.deltaberg.cli.report.CheckQueries;
 import io.deltaberg.cli.report.Grid;
 import io.deltaberg.cli.report.Problem;
 import io.deltaberg.cli.report.Report;
@@ -49,7 +49,15 @@ final class VerifyCommand extends TablesCommand {
             (target, publisher) -> verify(target, publisher, samples),
             (target, problem) ->
                 new Row(
-                    target.name(), problem.status(), null, null, null, List.of(), null, problem));
+                    target.name(),
+                    problem.status(),
+                    null,
+                    null,
+                    null,
+                    List.of(),
+                    null,
+                    null,
+                    problem));
     for (Warehouse warehouse : usable) {
       Sample sample = samples.get(warehouse);
       if (sample != null) {
@@ -75,6 +83,9 @@ final class VerifyCommand extends TablesCommand {
       samples.merge(
           target.warehouse(), new Sample(source, found), BinaryOperator.minBy(Sample.BEST_FIRST));
     }
+    CheckQueries counting =
+        CheckQueries.counting(
+            target.warehouse().name(), target.table(), source.location(), found.deltaVersion());
     return new Row(
         target.name(),
         sound ? "verified" : "faulty",
@@ -82,10 +93,8 @@ final class VerifyCommand extends TablesCommand {
         found.files(),
         sound ? found.rows() : null,
         found.faults(),
-        sound
-            ? CountQueries.of(
-                target.warehouse().name(), target.table(), source.location(), found.deltaVersion())
-            : null,
+        sound ? counting : null,
+        sound ? counting.withColumns(found.schema()) : null,
         null);
   }
 
@@ -96,7 +105,8 @@ final class VerifyCommand extends TablesCommand {
       @Nullable Long files,
       @Nullable Long rows,
       List<String> faults,
-      @Nullable CountQueries countQueries,
+      @Nullable CheckQueries countQueries,
+      @Nullable CheckQueries checkQueries,
       @JsonUnwrapped @Nullable Problem problem) {}
 
   record Result(List<Outcome> access, List<Row> tables) implements Report {
@@ -151,7 +161,7 @@ final class VerifyCommand extends TablesCommand {
         if (row.problem() != null) {
           row.problem().addTo(grid);
         }
-        CountQueries queries = row.countQueries();
+        CheckQueries queries = row.checkQueries();
         if (queries != null) {
           grid.note("Delta:                    " + queries.delta());
           grid.note("Spark:                    " + queries.spark());

@@ -1,6 +1,7 @@
 package io.deltaberg.publish;
 
 import java.util.List;
+import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,7 @@ public record Verification(
     long deltaVersion,
     long files,
     long rows,
+    Schema schema,
     List<String> faults,
     String metadataLocation,
     @Nullable String dataFile) {}

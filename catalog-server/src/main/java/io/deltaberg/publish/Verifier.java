@@ -21,10 +21,10 @@ import io.deltaberg.publish.plan.Plan;
 import io.deltaberg.publish.plan.Planner;
 import io.deltaberg.publish.write.ChecksumComparison;
 import io.deltaberg.publish.write.FileEntries;
-import io.deltaberg.storage.Locations;
 import io.deltaberg.readers.ReaderProfile;
 import io.deltaberg.readers.Trait;
 import io.deltaberg.readers.TraitExtent;
+import io.deltaberg.storage.Locations;
 import io.deltaberg.table.TableSource;
 import io.deltaberg.table.UnservableException;
 import io.deltaberg.translate.values.PartitionValues;
@@ -86,6 +86,7 @@ final class Verifier {
         state.files().size(),
         current.count(SnapshotSummary.TOTAL_RECORDS_PROP)
             - current.count(SnapshotSummary.TOTAL_POS_DELETES_PROP),
+        publication.table().schema(),
         List.copyOf(faults),
         publication.metadataLocation(),
         dataFile);

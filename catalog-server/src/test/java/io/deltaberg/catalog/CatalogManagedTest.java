@@ -1,7 +1,5 @@
 package io.deltaberg.catalog;
 
-import io.deltaberg.readers.ReaderProfile;
-import org.apache.iceberg.rest.RESTCatalogProperties.SnapshotMode;
 import static io.deltaberg.publish.ManagedTestTable.FIRST_MILLIS;
 import static io.deltaberg.publish.ManagedTestTable.managedAs;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,6 +11,7 @@ import io.deltaberg.directory.unity.FakeUnity.Reply;
 import io.deltaberg.publish.ManagedTestTable;
 import io.deltaberg.publish.cleanup.CleanUp;
 import io.deltaberg.publish.format.Publication;
+import io.deltaberg.readers.ReaderProfile;
 import io.deltaberg.storage.StorageException;
 import io.deltaberg.table.TableRefusedException;
 import java.io.IOException;
@@ -24,6 +23,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.rest.RESTCatalogProperties.SnapshotMode;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -122,8 +122,10 @@ class CatalogManagedTest extends CatalogFixture {
 
     for (Warehouse each : List.of(warehouse, replica())) {
       LoadedTable after = load(each, "db.t");
-      assertThat(after.reply(ReaderProfile.UNKNOWN, SnapshotMode.ALL).etag()).isEqualTo(before.reply(ReaderProfile.UNKNOWN, SnapshotMode.ALL).etag());
-      assertThat(after.reply(ReaderProfile.UNKNOWN, SnapshotMode.ALL).plain()).isEqualTo(before.reply(ReaderProfile.UNKNOWN, SnapshotMode.ALL).plain());
+      assertThat(after.reply(ReaderProfile.UNKNOWN, SnapshotMode.ALL).etag())
+          .isEqualTo(before.reply(ReaderProfile.UNKNOWN, SnapshotMode.ALL).etag());
+      assertThat(after.reply(ReaderProfile.UNKNOWN, SnapshotMode.ALL).plain())
+          .isEqualTo(before.reply(ReaderProfile.UNKNOWN, SnapshotMode.ALL).plain());
     }
     table.commit(table.row(3));
     assertThat(load().table().uuid()).isEqualTo(before.publication().table().uuid());

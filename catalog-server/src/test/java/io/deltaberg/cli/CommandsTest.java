@@ -227,6 +227,10 @@ class CommandsTest {
     assertThat(json.at("/tables/0/rows").asLong()).isEqualTo(2);
     assertThat(json.at("/tables/0/count-queries/spark").asText())
         .isEqualTo("SELECT count(*) FROM `lake`.`sales`.`orders` VERSION AS OF 1");
+    assertThat(json.at("/tables/0/check-queries/ansi").asText())
+        .startsWith("SELECT count(*), sum(1), count(\"order_id\"), ")
+        .endsWith(
+            "min(\"ordered_at\"), max(\"ordered_at\"), count(\"region\") FROM lake.\"sales\".\"orders\"");
     assertThat(contents(orders).keySet())
         .noneMatch(path -> path.toString().contains("access-check"));
   }
