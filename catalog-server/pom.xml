@@ -530,6 +530,24 @@
             </manifestEntries>
           </archive>
         </configuration>
+        <executions>
+          <!-- The conformance tests run the directory's contract against real catalogs. -->
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>io/deltaberg/directory/**</include>
+              </includes>
+              <archive>
+                <manifest>
+                  <addClasspath>false</addClasspath>
+                </manifest>
+              </archive>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>

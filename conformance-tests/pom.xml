@@ -16,6 +16,8 @@
     <module>harness</module>
     <module>commands</module>
     <module>clouds</module>
+    <module>hive-metastore</module>
+    <module>metastores</module>
     <module>http</module>
     <module>kit</module>
     <module>clients</module>

@@ -13,7 +13,7 @@ from pathlib import Path
 from bench.context import Context, Scenario
 from bench.processes import ROOT, BenchmarkError, jdk_tool, output_of
 from bench.report import Figure, against_baseline, markdown
-from bench.scenarios import crowd, deep, serving, sweeps, upkeep, wide
+from bench.scenarios import catalogs, crowd, deep, serving, sweeps, upkeep, wide
 
 
 def _by_name(*scenarios: Scenario) -> dict[str, Scenario]:
@@ -23,7 +23,9 @@ def _by_name(*scenarios: Scenario) -> dict[str, Scenario]:
 DEFAULT = _by_name(
     deep.translation, deep.million, serving.serving, upkeep.repair, *sweeps.WIDE, sweeps.minio
 )
-ALL = DEFAULT | _by_name(deep.small_heap, crowd.crowd, upkeep.long_life, sweeps.growth)
+ALL = DEFAULT | _by_name(
+    deep.small_heap, crowd.crowd, upkeep.long_life, sweeps.growth, catalogs.catalog
+)
 SHORT = _by_name(
     deep.translation, wide.many_tables, wide.backlog, wide.merges, wide.columns, wide.vectors
 )

@@ -1,5 +1,7 @@
 package io.deltaberg.directory.metastore;
 
+import com.google.common.collect.Comparators;
+import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.directory.metastore.MetastoreClient.Schema;
@@ -41,6 +43,7 @@ final class MetastoreCache {
   /**
    * One listing of the whole catalog.
    *
+   * @param askedAt when the oldest of its parts was asked for
    * @param denied the schemas that our identity may not list, with the catalog's words
    */
   record Survey(Instant askedAt, Duration took, Map<String, String> denied) {}
@@ -202,7 +205,8 @@ final class MetastoreCache {
                   denied.put(schema, String.valueOf(e.getMessage()));
                 }
               });
-          Survey done = new Survey(askedAt, Duration.between(askedAt, clock.instant()), denied);
+          Instant oldest = listedAt.values().stream().filter(this::isFresh).reduce(askedAt, Comparators::min);
+Survey done = new Survey(Comparators.min(oldest, requireNonNull(schemas).askedAt()), Duration.between(askedAt, clock.instant()), denied);
           survey.set(done);
           return done;
         });

@@ -50,7 +50,7 @@ public abstract class MetastoreContract extends TableDirectoryContract {
   /** The warehouse's {@code catalog} key, and others that it needs, for a catalog at this port. */
   protected abstract String catalogKeys(int port);
 
-  /** Drops every schema that an earlier test made. */
+  /** Drops every table that an earlier test made. */
   protected abstract void clear() throws Exception;
 
   /** Registers a Delta table, and its schema if that is new. The location is plain text. */
@@ -77,12 +77,10 @@ public abstract class MetastoreContract extends TableDirectoryContract {
     Path file =
         Files.writeString(
             home.resolve("settings.yaml"),
-            "warehouses: {lake: {%s, allowed-locations: '${HOME}/lake', metadata-root: '${HOME}/lake/ours/root', %s}}"
-                .formatted(catalogKeys(relay.port()), keys));
+            "warehouses: {lake: {%s, allowed-locations: '%s/lake', metadata-root: '%s/lake/ours/root', %s}}"
+                .formatted(catalogKeys(relay.port()), home, home, keys));
     WarehouseSettings settings =
-        SettingsFile.read(file, Map.of("HOME", home.toString()), Overrides.NONE)
-            .warehouses()
-            .get(0);
+        SettingsFile.read(file, Map.of(), Overrides.NONE).warehouses().get(0);
     TableDirectory directory =
         TableDirectories.open(
             settings,
