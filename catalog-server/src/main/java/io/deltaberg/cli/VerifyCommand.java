@@ -12,6 +12,7 @@ import io.deltaberg.cli.report.TableName;
 import io.deltaberg.cli.report.Text;
 import io.deltaberg.publish.Publisher;
 import io.deltaberg.publish.Verification;
+import io.deltaberg.table.TableRefusedException;
 import io.deltaberg.table.TableSource;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -34,7 +35,14 @@ final class VerifyCommand extends TablesCommand {
     List<Outcome> access = new ArrayList<>();
     List<Warehouse> usable = new ArrayList<>();
     for (Warehouse warehouse : survey.warehouses()) {
-      List<Outcome> outcomes = AccessCheck.run(warehouse, () -> survey.in(warehouse));
+      List<Outcome> outcomes =
+          AccessCheck.run(
+              warehouse,
+              () ->
+                  survey.in(warehouse).stream()
+                      .filter(VerifyCommand::isAdmitted)
+                      .limit(1)
+                      .toList());
       access.addAll(outcomes);
       // A fault after the listing may be the first table's alone, so the others are still tried.
       if (outcomes.get(0).fault() == null) {
@@ -73,6 +81,16 @@ final class VerifyCommand extends TablesCommand {
     static final Comparator<Sample> BEST_FIRST =
         Comparator.comparing((Sample sample) -> sample.published().dataFile() == null)
             .thenComparing(sample -> sample.table().name());
+  }
+
+  /** A table whose name is refused says nothing about access. Its own row gives the cause. */
+  private static boolean isAdmitted(Target target) {
+    try {
+      target.source();
+      return true;
+    } catch (TableRefusedException refused) {
+      return false;
+    }
   }
 
   private static Row verify(Target target, Publisher publisher, Map<Warehouse, Sample> samples) {

@@ -93,7 +93,7 @@ class CommandsTest {
       assertThat(run("inspect", "--config", config).out())
           .contains("Lake Formation", "outside allowed-locations");
       assertThat(run("sync", "--config", config).exit()).isEqualTo(Main.FAULT_FOUND);
-assertThat(run("verify", "--config", config).out()).containsPattern("shop.orders .* refused");
+      assertThat(run("verify", "--config", config).out()).containsPattern("shop.orders .* refused");
       succeed("purge", "--config", config, "--yes");
       assertThat(contents(lake).keySet()).isEqualTo(before);
     }

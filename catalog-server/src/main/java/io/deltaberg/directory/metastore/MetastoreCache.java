@@ -1,7 +1,8 @@
 package io.deltaberg.directory.metastore;
 
-import com.google.common.collect.Comparators;
 import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Comparators;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.directory.metastore.MetastoreClient.Schema;
@@ -205,8 +206,13 @@ final class MetastoreCache {
                   denied.put(schema, String.valueOf(e.getMessage()));
                 }
               });
-          Instant oldest = listedAt.values().stream().filter(this::isFresh).reduce(askedAt, Comparators::min);
-Survey done = new Survey(Comparators.min(oldest, requireNonNull(schemas).askedAt()), Duration.between(askedAt, clock.instant()), denied);
+          Instant oldest =
+              listedAt.values().stream().filter(this::isFresh).reduce(askedAt, Comparators::min);
+          Survey done =
+              new Survey(
+                  Comparators.min(oldest, requireNonNull(schemas).askedAt()),
+                  Duration.between(askedAt, clock.instant()),
+                  denied);
           survey.set(done);
           return done;
         });

@@ -48,7 +48,7 @@ class HiveDirectoryIT extends MetastoreContract {
     return "catalog: {type: hive, uri: 'thrift://127.0.0.1:%d', timeout: 5m}".formatted(port);
   }
 
-@Override
+  @Override
   protected void clear() throws TException {
     for (String database : hive.client().get_all_databases()) {
       for (String table : hive.client().get_all_tables(database)) {
@@ -56,7 +56,6 @@ class HiveDirectoryIT extends MetastoreContract {
       }
     }
   }
-
 
   @Override
   protected void register(TableIdentifier name, String location) throws TException {

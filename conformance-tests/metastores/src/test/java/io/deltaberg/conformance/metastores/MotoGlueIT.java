@@ -153,7 +153,8 @@ class MotoGlueIT extends MetastoreContract {
                 python.toString(),
                 Programs.ROOT + "/conformance-tests/clouds/src/test/python/read_table.py",
                 server.uri(),
-                "glue", "analyst:secret-" + SECRET,
+                "glue",
+                "analyst:secret-" + SECRET,
                 "SALES.Orders");
         reader.environment().keySet().removeIf(name -> name.startsWith("AWS_"));
         assertThat(Command.output(reader)).isEqualTo("40 820\n");
