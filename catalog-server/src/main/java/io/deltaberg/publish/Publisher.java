@@ -49,11 +49,6 @@ public final class Publisher {
   private final Clock clock;
   private final HeapReservation heap;
 
-  /** With no limit on the heap. */
-  public Publisher(Clock clock) {
-    this(clock, HeapReservation.UNLIMITED);
-  }
-
   public Publisher(Clock clock, HeapReservation heap) {
     this.clock = clock;
     this.heap = heap;

@@ -3,9 +3,7 @@ package io.deltaberg.table;
 import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.commits.CommitSource;
-import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.storage.Storage;
-import java.time.InstantSource;
 
 /**
  * One Delta table and how it is to be served. Locations are canonical.
@@ -31,29 +29,6 @@ public record TableSource(
     boolean reuseSettings,
     CopyBudget copyBudget,
     CheckProgress progress) {
-
-  /** A table whose commits are those in its folder. */
-  public TableSource(
-      String name,
-      String location,
-      String folder,
-      String warehouseLocation,
-      Storage storage,
-      TableSettings settings,
-      boolean reuseSettings) {
-    this(
-        name,
-        location,
-        folder,
-        warehouseLocation,
-        storage,
-        new Parallel(),
-        new LogFolder(storage, new Parallel(), location, InstantSource.system()),
-        settings,
-        reuseSettings,
-        CopyBudget.unlimited(),
-        new CheckProgress());
-  }
 
   public TableSource withSettings(TableSettings other, boolean reuse) {
     return new TableSource(

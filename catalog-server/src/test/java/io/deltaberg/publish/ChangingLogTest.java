@@ -1,11 +1,11 @@
 package io.deltaberg.publish;
 
-import org.junit.jupiter.api.Tag;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.commits.LogFolder;
@@ -40,6 +40,7 @@ import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -74,7 +75,7 @@ class ChangingLogTest {
   private static final Map<Integer, String> ADDS = new HashMap<>();
 
   private final AtomicLong now = new AtomicLong();
-  private final Publisher publisher = new Publisher(Clock.systemUTC());
+  private final Publisher publisher = new Publisher(Clock.systemUTC(), HeapReservation.UNLIMITED);
 
   @BeforeAll
   static void writeDataFiles(@TempDir Path folder) throws IOException {
@@ -340,7 +341,8 @@ class ChangingLogTest {
     assertThat(warned.metadataLocation()).isEqualTo(one.metadataLocation());
     two = publisher.recheckCheaply(other, two);
     Publication expired =
-        new Publisher(Clock.offset(Clock.systemUTC(), Duration.ofMinutes(2)))
+        new Publisher(
+                Clock.offset(Clock.systemUTC(), Duration.ofMinutes(2)), HeapReservation.UNLIMITED)
             .cleanUp(source(store), warned);
 
     assertThat(TestTable.versions(expired)).containsExactly(3L);

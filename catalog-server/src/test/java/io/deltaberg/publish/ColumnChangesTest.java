@@ -4,6 +4,7 @@ import static io.deltaberg.publish.TestTable.metadata;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.config.TableSettings.Copy;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.storage.local.LocalStorage;
@@ -22,7 +23,7 @@ class ColumnChangesTest {
   private static final String DEFAULT_42 =
       ",{\"name\":\"c\",\"type\":\"long\",\"metadata\":{\"EXISTS_DEFAULT\":\"42L\"}}";
 
-  private final Publisher publisher = new Publisher(Clock.systemUTC());
+  private final Publisher publisher = new Publisher(Clock.systemUTC(), HeapReservation.UNLIMITED);
   private TestTable table;
 
   @BeforeEach

@@ -3,6 +3,7 @@ package io.deltaberg.publish;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.parquet.ParquetFiles;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -38,7 +39,10 @@ class EncryptedFileTest {
     TestTable table = new TestTable(folder);
     table.create(table.add("f", 1, 1, 1));
 
-    assertThatThrownBy(() -> new Publisher(Clock.systemUTC()).publish(table.source(), null))
+    assertThatThrownBy(
+            () ->
+                new Publisher(Clock.systemUTC(), HeapReservation.UNLIMITED)
+                    .publish(table.source(), null))
         .hasMessageContaining("it is encrypted")
         .hasMessageContaining("Rewrite it as plain Parquet");
   }

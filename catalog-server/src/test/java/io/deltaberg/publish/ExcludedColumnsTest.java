@@ -3,6 +3,7 @@ package io.deltaberg.publish;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.config.Overrides;
 import io.deltaberg.config.SettingsFile;
 import io.deltaberg.config.TableSettings;
@@ -37,7 +38,7 @@ class ExcludedColumnsTest {
             folder.resolve("s.yaml"), "warehouses:\n lake:\n  location: /x\n  " + key);
     TableSettings settings =
         SettingsFile.read(file, Map.of(), Overrides.NONE).warehouses().get(0).settingsOf("a.t");
-    return new Publisher(Clock.systemUTC())
+    return new Publisher(Clock.systemUTC(), HeapReservation.UNLIMITED)
             .publish(table.source(new LocalStorage(), settings), null)
             .metadata()
             .schema()

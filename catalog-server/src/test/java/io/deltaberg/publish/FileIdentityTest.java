@@ -6,6 +6,7 @@ import static io.deltaberg.publish.TestTable.versions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.publish.format.Publication;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -25,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Delta tells files apart by the text of their paths, and manifests hold only locations. */
 class FileIdentityTest {
-  private final Publisher publisher = new Publisher(Clock.systemUTC());
+  private final Publisher publisher = new Publisher(Clock.systemUTC(), HeapReservation.UNLIMITED);
   private TestTable table;
 
   @BeforeEach

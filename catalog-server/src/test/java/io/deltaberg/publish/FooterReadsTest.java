@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.reflect.Reflection;
+import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.config.TableSettings.Copy;
 import io.deltaberg.publish.facts.FactCompaction;
@@ -41,7 +42,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Each data file is opened once, and none is served before it has been. */
 class FooterReadsTest {
-  private final Publisher publisher = new Publisher(Clock.systemUTC());
+  private final Publisher publisher = new Publisher(Clock.systemUTC(), HeapReservation.UNLIMITED);
 
   /** The names of the data files that were opened. */
   private final Multiset<String> opened = ConcurrentHashMultiset.create();

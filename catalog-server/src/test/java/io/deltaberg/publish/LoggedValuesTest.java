@@ -11,6 +11,7 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.protocol.LogJson;
 import io.deltaberg.publish.format.Publication;
@@ -44,7 +45,7 @@ import org.slf4j.LoggerFactory;
 class LoggedValuesTest {
   private static final long NEW_YEAR_1972 = 730 * 86_400_000_000L;
 
-  private final Publisher publisher = new Publisher(Clock.systemUTC());
+  private final Publisher publisher = new Publisher(Clock.systemUTC(), HeapReservation.UNLIMITED);
   private TestTable table;
 
   @BeforeEach

@@ -3,6 +3,7 @@ package io.deltaberg.publish;
 import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.storage.local.LocalStorage;
@@ -30,7 +31,7 @@ class ManifestContentTest {
   private static final String DAY = ",{\"name\":\"day\",\"type\":\"integer\",\"nullable\":true}";
 
   @TempDir Path folder;
-  private final Publisher publisher = new Publisher(Clock.systemUTC());
+  private final Publisher publisher = new Publisher(Clock.systemUTC(), HeapReservation.UNLIMITED);
 
   @Test
   void aHeaderHoldsTheSchemaOfTheIdThatItNames() throws IOException {

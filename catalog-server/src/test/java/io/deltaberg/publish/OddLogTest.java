@@ -7,6 +7,7 @@ import static io.deltaberg.publish.TestTable.versions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.config.TableSettings.Copy;
 import io.deltaberg.publish.format.Manifests;
 import io.deltaberg.publish.format.Publication;
@@ -36,7 +37,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class OddLogTest {
   private static final String SMALL_IDS = "optional int32 id (UINT_32);";
 
-  private final Publisher publisher = new Publisher(Clock.systemUTC());
+  private final Publisher publisher = new Publisher(Clock.systemUTC(), HeapReservation.UNLIMITED);
   private TestTable table;
 
   @BeforeEach

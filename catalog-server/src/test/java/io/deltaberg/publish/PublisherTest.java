@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.config.TableSettings.Copy;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.publish.format.SnapshotRecord;
@@ -35,7 +36,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PublisherTest {
-  private final Publisher publisher = new Publisher(Clock.systemUTC());
+  private final Publisher publisher = new Publisher(Clock.systemUTC(), HeapReservation.UNLIMITED);
   private TestTable table;
 
   @TempDir Path lake;
@@ -261,7 +262,7 @@ class PublisherTest {
     publisher.cleanUp(source(null, 1), current);
     assertThat(rows(old)).containsExactly(1L, 2L, 3L);
 
-    new Publisher(Clock.offset(Clock.systemUTC(), Duration.ofHours(25)))
+    new Publisher(Clock.offset(Clock.systemUTC(), Duration.ofHours(25)), HeapReservation.UNLIMITED)
         .cleanUp(source(null, 1), current);
     assertThat(rows(current)).containsExactly(4L);
     // The metadata file, its hint, a manifest list, and a manifest each for the add and the remove.

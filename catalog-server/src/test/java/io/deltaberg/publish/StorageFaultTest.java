@@ -1,10 +1,10 @@
 package io.deltaberg.publish;
 
-import org.junit.jupiter.api.Tag;
 import static io.deltaberg.publish.TestTable.remove;
 import static io.deltaberg.publish.TestTable.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.publish.FaultyStorage.Fault;
 import io.deltaberg.publish.format.Publication;
@@ -22,6 +22,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,9 +37,9 @@ class StorageFaultTest {
   private static final TableSettings COPYING =
       TestTable.settings(null, TableSettings.Copy.WHEN_NEEDED, 2);
 
-  private final Publisher publisher = new Publisher(Clock.systemUTC());
+  private final Publisher publisher = new Publisher(Clock.systemUTC(), HeapReservation.UNLIMITED);
   private final Publisher twoDaysLater =
-      new Publisher(Clock.offset(Clock.systemUTC(), Duration.ofDays(2)));
+      new Publisher(Clock.offset(Clock.systemUTC(), Duration.ofDays(2)), HeapReservation.UNLIMITED);
 
   @TempDir Path lake;
 

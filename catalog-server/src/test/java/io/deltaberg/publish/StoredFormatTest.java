@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.publish.facts.FactStore;
 import io.deltaberg.publish.format.MetadataWriter;
@@ -46,7 +47,7 @@ class StoredFormatTest {
   private static final String LATEST = "_deltaberg/metadata/v2.metadata.json";
   private static final String LOCATION = "s3://fixture/t";
 
-  private final Publisher publisher = new Publisher(Clock.systemUTC());
+  private final Publisher publisher = new Publisher(Clock.systemUTC(), HeapReservation.UNLIMITED);
 
   @ParameterizedTest(name = "stored format {0}, Iceberg version {1}")
   @CsvSource({"1, 2", "1, 3", "2, 2", "2, 3"})
@@ -123,14 +124,10 @@ class StoredFormatTest {
   }
 
   private static TableSource source(Path folder, int icebergVersion) {
-    return new TableSource(
-        "db.t",
-        LOCATION,
-        LOCATION + "/_deltaberg",
+    return TestTable.source(
         LOCATION,
         new Mounted(new LocalStorage(), Locations.canonical(folder.toString())),
-        TestTable.settings(icebergVersion, TableSettings.Copy.WHEN_NEEDED, 10),
-        false);
+        TestTable.settings(icebergVersion, TableSettings.Copy.WHEN_NEEDED, 10));
   }
 
   /** Shows a folder at a fixed location, since Iceberg's files hold absolute ones. */

@@ -5,7 +5,9 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.delta.kernel.internal.deletionvectors.Base85Codec;
+import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.config.TableSettings;
+import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.delta.protocol.VectorBitmaps;
 import io.deltaberg.parquet.ParquetFiles;
 import io.deltaberg.publish.format.Publication;
@@ -13,6 +15,8 @@ import io.deltaberg.publish.format.SnapshotRecord;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.local.LocalStorage;
+import io.deltaberg.table.CheckProgress;
+import io.deltaberg.table.CopyBudget;
 import io.deltaberg.table.TableSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -21,7 +25,11 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+<<<<<<< HEAD
 import java.time.Instant;
+=======
+import java.time.InstantSource;
+>>>>>>> 77a54ef (Remove two constructors that only tests used)
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -227,9 +235,23 @@ final class TestTable {
   }
 
   TableSource source(Storage storage, TableSettings settings) {
-    String location = Locations.canonical(folder.toString());
+    return source(Locations.canonical(folder.toString()), storage, settings);
+  }
+
+  static TableSource source(String location, Storage storage, TableSettings settings) {
+    Parallel parallel = new Parallel();
     return new TableSource(
-        "db.t", location, location + "/_deltaberg", location, storage, settings, false);
+        "db.t",
+        location,
+        location + "/_deltaberg",
+        location,
+        storage,
+        parallel,
+        new LogFolder(storage, parallel, location, InstantSource.system()),
+        settings,
+        false,
+        CopyBudget.unlimited(),
+        new CheckProgress());
   }
 
   static TableSettings settings(Integer formatVersion, TableSettings.Copy copy, int keep) {

@@ -2,6 +2,7 @@ package io.deltaberg.publish;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.readers.Trait;
@@ -33,7 +34,7 @@ class TraitsTest {
       {"type":"array","containsNull":true,"elementType":{"type":"struct","fields":[{"name":"n","type":"long","nullable":true}]}}""");
 
   @TempDir Path folder;
-  private final Publisher publisher = new Publisher(Clock.systemUTC());
+  private final Publisher publisher = new Publisher(Clock.systemUTC(), HeapReservation.UNLIMITED);
   private TestTable table;
   private Publication publication;
 

@@ -3,6 +3,7 @@ package io.deltaberg.publish;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.config.Overrides;
 import io.deltaberg.config.SettingsFile;
 import io.deltaberg.publish.format.Publication;
@@ -24,7 +25,7 @@ class UnservableColumnsTest {
   private static final String FIELD = ",{\"name\":\"%s\",\"type\":\"%s\",\"nullable\":true}";
 
   @TempDir Path folder;
-  private final Publisher publisher = new Publisher(Clock.systemUTC());
+  private final Publisher publisher = new Publisher(Clock.systemUTC(), HeapReservation.UNLIMITED);
   private TestTable table;
 
   @BeforeEach

@@ -2,14 +2,20 @@ package io.deltaberg.conformance.clouds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.deltaberg.concurrent.HeapReservation;
+import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.config.TableSettings;
+import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.publish.Publisher;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.Storage;
+import io.deltaberg.table.CheckProgress;
+import io.deltaberg.table.CopyBudget;
 import io.deltaberg.table.TableSource;
 import java.io.IOException;
 import java.time.Clock;
+import java.time.InstantSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -40,9 +46,13 @@ final class AzureCatchUpIT {
             location + "/_deltaberg",
             warehouse,
             storage,
+            new Parallel(),
+            new LogFolder(storage, new Parallel(), location, InstantSource.system()),
             TableSettings.DEFAULTS,
-            false);
-    Publisher publisher = new Publisher(Clock.systemUTC());
+            false,
+            CopyBudget.unlimited(),
+            new CheckProgress());
+    Publisher publisher = new Publisher(Clock.systemUTC(), HeapReservation.UNLIMITED);
     Publication before = publisher.publish(table, null);
     // These sort among the old commits, and cost a listing as much.
     Concurrently.map(
