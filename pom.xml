@@ -144,6 +144,7 @@
               <LC_ALL>C.UTF-8</LC_ALL>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
               <NO_GCE_CHECK>true</NO_GCE_CHECK>
+              <XDG_STATE_HOME>${project.build.directory}/state</XDG_STATE_HOME>
             </environmentVariables>
           </configuration>
         </plugin>
@@ -155,6 +156,7 @@
               <LC_ALL>C.UTF-8</LC_ALL>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
               <NO_GCE_CHECK>true</NO_GCE_CHECK>
+              <XDG_STATE_HOME>${project.build.directory}/state</XDG_STATE_HOME>
             </environmentVariables>
           </configuration>
         </plugin>
