@@ -118,6 +118,7 @@ public final class Server implements AutoCloseable {
         layout.lakes(),
         layout.explicit().values(),
         layout.metadataRoot(),
+        warehouse.settings().catalog(),
         warehouse.settings().storage(),
         vending);
   }

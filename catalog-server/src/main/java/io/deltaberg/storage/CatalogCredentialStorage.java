@@ -1,9 +1,13 @@
 package io.deltaberg.storage;
 
+import io.deltaberg.auth.vending.CredentialVendor;
+import io.deltaberg.auth.vending.TableCredential;
+import io.deltaberg.auth.vending.VendedCredential;
 import java.io.InputStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -30,12 +34,16 @@ public final class CatalogCredentialStorage implements Storage {
 
   private record InUse(Grant grant, Storage reader, Instant renewAt) {}
 
+  /** Whether a credential of our own read the table. */
+  private record Trial(VendedCredential tried, boolean reads) {}
+
   private final Storage own;
   private final String table;
   private final Supplier<Grant> catalog;
   private final InstantSource clock;
   private final Object renewal = new Object();
   private volatile InUse inUse;
+  private volatile @Nullable Trial lastTrial;
 
   /**
    * @param catalog asks for a new grant, and throws {@link StorageDeniedException} if it is denied
@@ -52,6 +60,44 @@ public final class CatalogCredentialStorage implements Storage {
   /** The grant in use, renewed first if it is near its end. */
   public Grant grant() {
     return current().grant();
+  }
+
+  /**
+   * What a client needs to read the table. That is one credential of our own if it reaches the
+   * data, since every client takes one. Otherwise it is the catalog's for the data, and then ours
+   * for the metadata.
+   *
+   * @param file any file of the table, to try a credential on
+   */
+  public List<VendedCredential> vend(CredentialVendor vendor, String metadataFolder, String file) {
+    Grant grant = grant();
+    TableCredential issued = grant.credential();
+    // A SAS opens only one folder.
+    if (issued == null || Cloud.of(table) != Cloud.AZURE) {
+      VendedCredential forBoth = vendor.vend(table, metadataFolder);
+      if (issued == null || reads(forBoth, file)) {
+        return List.of(forBoth);
+      }
+    }
+    return List.of(
+        vendor.passOn(table, issued, grant.expiresAt()),
+        vendor.vend(metadataFolder, metadataFolder));
+  }
+
+  /** A cloud issues a credential for any folder, and only a read shows whether it opens it. */
+  private boolean reads(VendedCredential vended, String file) {
+    Trial last = lastTrial;
+    if (last != null && last.tried().equals(vended)) {
+      return last.reads();
+    }
+    boolean reads = true;
+    try {
+      own.readingWith(table, vended.secret()).read(file, 0, 1);
+    } catch (StorageDeniedException denied) {
+      reads = false;
+    }
+    lastTrial = new Trial(vended, reads);
+    return reads;
   }
 
   /** Takes a grant that was asked for anyway, if that spares a renewal. */

@@ -2,6 +2,7 @@ package io.deltaberg.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.deltaberg.auth.vending.TableCredential;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;

@@ -1,5 +1,6 @@
 package io.deltaberg.storage;
 
+import io.deltaberg.auth.vending.TableCredential;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;

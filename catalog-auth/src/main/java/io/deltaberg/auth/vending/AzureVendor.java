@@ -78,8 +78,8 @@ public final class AzureVendor implements CredentialVendor {
     if (folders.size() > 1 || table.prefix().contains("\\")) {
       throw VendingException.of(tableLocation, "its files are not all in one directory", null);
     }
-    String host = table.authority().substring(table.authority().indexOf('@') + 1);
-    String accountName = host.substring(0, host.indexOf('.'));
+    String host = host(table);
+    String accountName = accountName(host);
     Instant expiry = clock.instant().plus(lifetime).truncatedTo(ChronoUnit.SECONDS);
     String sas;
     try {
@@ -87,6 +87,28 @@ public final class AzureVendor implements CredentialVendor {
     } catch (RuntimeException e) {
       throw VendingException.of(tableLocation, "no user delegation key: " + reason(e), e);
     }
+    return forClients(tableLocation, sas, expiry);
+  }
+
+  /** An Entra token is not passed on, because nothing limits it to the table's folder. */
+  @Override
+  public VendedCredential passOn(String tableLocation, TableCredential issued, Instant expiresAt) {
+    return issued instanceof TableCredential.AzureSas sas
+        ? forClients(tableLocation, sas.token(), expiresAt)
+        : CredentialVendor.super.passOn(tableLocation, issued, expiresAt);
+  }
+
+  private static String host(Folder folder) {
+    return folder.authority().substring(folder.authority().indexOf('@') + 1);
+  }
+
+  private static String accountName(String host) {
+    return host.substring(0, host.indexOf('.'));
+  }
+
+  private static VendedCredential forClients(String tableLocation, String sas, Instant expiry) {
+    String host = host(Folder.parse(tableLocation));
+    String accountName = accountName(host);
     String expiresAt = Long.toString(expiry.toEpochMilli());
     // Iceberg's Java client reads the keys that end in the host. Trino and Iceberg 1.7 read those
     // that end in the account's name, and Snowflake reads the bare ones.

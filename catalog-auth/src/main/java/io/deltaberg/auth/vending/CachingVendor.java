@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.Expiry;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.TimeUnit;
 
 /** Reuses a table's credential, for all callers alike, until it is near its end. */
@@ -44,6 +45,11 @@ public final class CachingVendor implements CredentialVendor {
   @Override
   public VendedCredential vend(String tableLocation, String metadataFolder) {
     return cache.get(new Table(tableLocation, metadataFolder));
+  }
+
+  @Override
+  public VendedCredential passOn(String tableLocation, TableCredential issued, Instant expiresAt) {
+    return vendor.passOn(tableLocation, issued, expiresAt);
   }
 
   @Override

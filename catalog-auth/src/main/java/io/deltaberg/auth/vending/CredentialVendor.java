@@ -1,5 +1,7 @@
 package io.deltaberg.auth.vending;
 
+import java.time.Instant;
+
 /** Issues short-lived storage credentials that read one table. Thread-safe. */
 public interface CredentialVendor extends AutoCloseable {
   /**
@@ -11,6 +13,15 @@ public interface CredentialVendor extends AutoCloseable {
    * @throws VendingException if the cloud does not issue it
    */
   VendedCredential vend(String tableLocation, String metadataFolder);
+
+  /**
+   * A credential that a catalog has issued for a table, in the form that clients take.
+   *
+   * @throws VendingException if clients cannot take that kind
+   */
+  default VendedCredential passOn(String tableLocation, TableCredential issued, Instant expiresAt) {
+    throw VendingException.of(tableLocation, "clients cannot take its catalog's credential", null);
+  }
 
   @Override
   default void close() {}

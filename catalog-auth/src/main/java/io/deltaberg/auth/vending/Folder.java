@@ -32,7 +32,7 @@ record Folder(String scheme, String authority, String prefix) {
     return folders.stream().allMatch(folder -> folder.url().startsWith(start));
   }
 
-  private static Folder parse(String location) {
+  static Folder parse(String location) {
     String[] parts = location.split("/", -1);
     boolean canonical =
         parts.length >= 3

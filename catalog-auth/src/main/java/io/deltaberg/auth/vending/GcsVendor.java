@@ -69,14 +69,7 @@ public final class GcsVendor implements CredentialVendor {
               .getAccessToken();
       // Google states the expiry only when the source is a service account.
       Instant expiry = expiry(issued.getExpirationTime() == null ? own : issued);
-      Map<String, String> config = new HashMap<>();
-      config.put("gcs.oauth2.token", issued.getTokenValue());
-      config.put("gcs.oauth2.token-expires-at", Long.toString(expiry.toEpochMilli()));
-      if (storeEndpoint != null) {
-        config.put("gcs.service.host", storeEndpoint.toString());
-      }
-      return new VendedCredential(
-          Folder.commonPrefix(folders), config, expiry, "gcs.oauth2.refresh-credentials-endpoint");
+      return forClients(Folder.commonPrefix(folders), issued.getTokenValue(), expiry);
     } catch (IOException e) {
       throw VendingException.of(tableLocation, "Google's token exchange failed" + reason(e), e);
     }
@@ -91,6 +84,21 @@ public final class GcsVendor implements CredentialVendor {
     return failure instanceof HttpResponseException answer
         ? " with status " + answer.getStatusCode()
         : " (%s)".formatted(failure.getClass().getSimpleName());
+  }
+
+  @Override
+  public VendedCredential passOn(String tableLocation, TableCredential issued, Instant expiresAt) {
+    return forClients(tableLocation, ((TableCredential.BearerToken) issued).token(), expiresAt);
+  }
+
+  private VendedCredential forClients(String prefix, String token, Instant expiry) {
+    Map<String, String> config = new HashMap<>();
+    config.put("gcs.oauth2.token", token);
+    config.put("gcs.oauth2.token-expires-at", Long.toString(expiry.toEpochMilli()));
+    if (storeEndpoint != null) {
+      config.put("gcs.service.host", storeEndpoint.toString());
+    }
+    return new VendedCredential(prefix, config, expiry, "gcs.oauth2.refresh-credentials-endpoint");
   }
 
   private AccessToken youngSourceToken() throws IOException {

@@ -1,6 +1,8 @@
 package io.deltaberg.auth.vending;
 
+import io.deltaberg.auth.vending.TableCredential.AwsSession;
 import java.net.URI;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -57,11 +59,26 @@ public final class S3Vendor implements CredentialVendor {
     }
     Store store = stores.holding(folders.get(0).authority());
     Credentials issued = assumeRole(policy, tableLocation);
+    return forClients(
+        Folder.commonPrefix(folders),
+        store,
+        new AwsSession(issued.accessKeyId(), issued.secretAccessKey(), issued.sessionToken()),
+        issued.expiration());
+  }
+
+  @Override
+  public VendedCredential passOn(String tableLocation, TableCredential issued, Instant expiresAt) {
+    String bucket = Folder.parse(tableLocation).authority();
+    return forClients(tableLocation, stores.holding(bucket), (AwsSession) issued, expiresAt);
+  }
+
+  private static VendedCredential forClients(
+      String prefix, Store store, AwsSession issued, Instant expiresAt) {
     Map<String, String> config = new HashMap<>();
     config.put("s3.access-key-id", issued.accessKeyId());
     config.put("s3.secret-access-key", issued.secretAccessKey());
     config.put("s3.session-token", issued.sessionToken());
-    config.put("s3.session-token-expires-at-ms", Long.toString(issued.expiration().toEpochMilli()));
+    config.put("s3.session-token-expires-at-ms", Long.toString(expiresAt.toEpochMilli()));
     // Iceberg Java reads the first key, and Polars the second.
     config.put("client.region", store.region());
     config.put("s3.region", store.region());
@@ -72,11 +89,7 @@ public final class S3Vendor implements CredentialVendor {
     if (store.pathStyle()) {
       config.put("s3.path-style-access", "true");
     }
-    return new VendedCredential(
-        Folder.commonPrefix(folders),
-        config,
-        issued.expiration(),
-        "client.refresh-credentials-endpoint");
+    return new VendedCredential(prefix, config, expiresAt, "client.refresh-credentials-endpoint");
   }
 
   private Credentials assumeRole(String policy, String tableLocation) {

@@ -3,6 +3,7 @@ package io.deltaberg.auth.vending;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 
 /**
@@ -24,6 +25,21 @@ public record VendedCredential(
     Map<String, String> all = new TreeMap<>(config);
     all.put(refreshEndpointKey, endpoint);
     return all;
+  }
+
+  /** The secret among the properties. */
+  public TableCredential secret() {
+    if (config.containsKey("s3.session-token")) {
+      return new TableCredential.AwsSession(
+          value("s3.access-key-id"), value("s3.secret-access-key"), value("s3.session-token"));
+    }
+    return config.containsKey("adls.sas-token")
+        ? new TableCredential.AzureSas(value("adls.sas-token"))
+        : new TableCredential.BearerToken(value("gcs.oauth2.token"));
+  }
+
+  private String value(String key) {
+    return Objects.requireNonNull(config.get(key), key);
   }
 
   @Override

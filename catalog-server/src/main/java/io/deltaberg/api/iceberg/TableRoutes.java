@@ -9,6 +9,7 @@ import io.deltaberg.http.Caller;
 import io.deltaberg.http.RouteTable;
 import io.deltaberg.readers.ReaderProfile;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -69,7 +70,7 @@ final class TableRoutes {
     ReaderProfile reader = admit(call, loaded);
     Optional<Delegation.Vended> credential =
         Delegation.isRequested(call)
-            ? delegation.forDelta(call, reader, loaded.location(), loaded.folder())
+            ? delegation.forDelta(call, reader, loaded)
             : Optional.empty();
     auditLoad(call, "version " + loaded.publication().deltaVersion());
     TableReply.send(call, loaded.reply(reader, snapshots), credential.orElse(null));
@@ -129,8 +130,7 @@ final class TableRoutes {
         delta -> {
           Optional<Delegation.Vended> credential =
               delta.isPresent()
-                  ? delegation.forDelta(
-                      call, admit(call, delta.get()), delta.get().location(), delta.get().folder())
+                  ? delegation.forDelta(call, admit(call, delta.get()), delta.get())
                   : delegation.forNative(
                       call,
                       readers.of(call),
@@ -138,7 +138,7 @@ final class TableRoutes {
           call.json(
               Map.of(
                   "storage-credentials",
-                  credential.map(Delegation.Vended::forRenewal).stream().toList()));
+                  credential.map(Delegation.Vended::forRenewal).orElse(List.of())));
         });
   }
 

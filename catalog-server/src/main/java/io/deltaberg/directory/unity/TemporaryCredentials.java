@@ -4,12 +4,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.deltaberg.auth.vending.TableCredential;
 import io.deltaberg.storage.CatalogCredentialStorage;
 import io.deltaberg.storage.CatalogCredentialStorage.Grant;
 import io.deltaberg.storage.Cloud;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageDeniedException;
-import io.deltaberg.storage.TableCredential;
 import io.deltaberg.table.UnservableException;
 import java.time.Duration;
 import java.time.Instant;
@@ -102,13 +102,13 @@ final class TemporaryCredentials {
       case AZURE ->
           sas.isObject()
               ? new TableCredential.AzureSas(secret(sas, "sas_token").replaceFirst("^\\?", ""))
-              : bearer(Cloud.AZURE, granted.path("azure_aad"), "aad_token");
-      case GCS -> bearer(Cloud.GCS, granted.path("gcp_oauth_token"), "oauth_token");
+              : bearer(granted.path("azure_aad"), "aad_token");
+      case GCS -> bearer(granted.path("gcp_oauth_token"), "oauth_token");
     };
   }
 
-  private static @Nullable TableCredential bearer(Cloud cloud, JsonNode holder, String field) {
-    return holder.isObject() ? new TableCredential.BearerToken(cloud, secret(holder, field)) : null;
+  private static @Nullable TableCredential bearer(JsonNode holder, String field) {
+    return holder.isObject() ? new TableCredential.BearerToken(secret(holder, field)) : null;
   }
 
   /** An HTTP client would quote a value that cannot be a header in its error. */

@@ -2,9 +2,9 @@ package io.deltaberg.storage.s3;
 
 import static io.deltaberg.storage.ForeignReplyException.check;
 
+import io.deltaberg.auth.vending.TableCredential;
 import io.deltaberg.storage.Bucket;
 import io.deltaberg.storage.ContentStream;
-import io.deltaberg.storage.TableCredential;
 import io.deltaberg.storage.WriteMode;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -2,12 +2,12 @@ package io.deltaberg.storage.wiring;
 
 import static java.util.Objects.requireNonNull;
 
+import io.deltaberg.auth.vending.TableCredential;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageException;
-import io.deltaberg.storage.TableCredential;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.InputStream;

@@ -3,6 +3,7 @@ package io.deltaberg.storage.wiring;
 import io.deltaberg.auth.vending.CachingVendor;
 import io.deltaberg.auth.vending.CredentialVendor;
 import io.deltaberg.auth.vending.VendingSettings;
+import io.deltaberg.config.CatalogSettings;
 import io.deltaberg.config.StorageSettings;
 import io.deltaberg.storage.Cloud;
 import io.deltaberg.storage.Locations;
@@ -30,6 +31,7 @@ public final class Vendors {
       List<String> lakes,
       Collection<String> placedTables,
       @Nullable String metadataRoot,
+      @Nullable CatalogSettings catalog,
       @Nullable StorageSettings storage,
       VendingSettings vending) {
     List<String> roots = new ArrayList<>(lakes);
@@ -53,7 +55,7 @@ public final class Vendors {
           case LOCAL ->
               throw new IllegalArgumentException("vending needs a warehouse in S3, Azure or GCS");
           case S3 -> new Aws(given).vendor(vending);
-          case AZURE -> new Azure(azureStore(roots, metadataRoot), given).vendor(vending);
+          case AZURE -> new Azure(azureStore(roots, metadataRoot, catalog), given).vendor(vending);
           case GCS -> new Gcp(given).vendor(vending);
         };
     return new CachingVendor(vendor, Clock.systemUTC());
@@ -71,7 +73,23 @@ public final class Vendors {
     }
   }
 
-  private static String azureStore(List<String> roots, @Nullable String metadataRoot) {
+  private static String azureStore(
+      List<String> roots, @Nullable String metadataRoot, @Nullable CatalogSettings catalog) {
+    if (metadataRoot != null && catalog != null && catalog.type() == CatalogSettings.Type.UNITY) {
+      // Unity signs for the tables' accounts, and we sign for the metadata's.
+      String store = Locations.store(Locations.canonical(metadataRoot));
+      if (roots.stream()
+              .map(Locations::store)
+              .map(Azure::host)
+              .filter(Azure.host(store)::equals)
+              .count()
+          > 1) {
+        throw new IllegalArgumentException(
+            "vending on Azure needs metadata-root in a storage account that holds no table: clients"
+                + " hold one SAS for an account, and a SAS opens one folder");
+      }
+      return store;
+    }
     if (metadataRoot != null) {
       throw new IllegalArgumentException(
           "vending on Azure cannot be used with metadata-root: clients hold one SAS for an"

@@ -1,11 +1,11 @@
 package io.deltaberg.storage.wiring;
 
+import io.deltaberg.auth.vending.TableCredential;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageDeniedException;
-import io.deltaberg.storage.TableCredential;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Map;

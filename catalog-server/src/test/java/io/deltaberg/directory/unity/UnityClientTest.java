@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.deltaberg.auth.vending.TableCredential;
 import io.deltaberg.config.CatalogSettings;
 import io.deltaberg.directory.metastore.MetastoreClient.Schema;
 import io.deltaberg.directory.metastore.MetastoreTable;
@@ -11,9 +12,7 @@ import io.deltaberg.directory.metastore.MetastoreUnavailableException;
 import io.deltaberg.directory.unity.FakeUnity.Reply;
 import io.deltaberg.directory.unity.FakeUnity.Request;
 import io.deltaberg.storage.CatalogCredentialStorage;
-import io.deltaberg.storage.Cloud;
 import io.deltaberg.storage.StorageDeniedException;
-import io.deltaberg.storage.TableCredential;
 import io.deltaberg.storage.local.LocalStorage;
 import io.deltaberg.table.UnservableException;
 import java.net.URI;
@@ -295,10 +294,10 @@ class UnityClientTest {
         .isEqualTo(new TableCredential.AzureSas("sig=x"));
     grant("'azure_aad': {'aad_token': 'x'}");
     assertThat(admit(azure + "u").grant().credential())
-        .isEqualTo(new TableCredential.BearerToken(Cloud.AZURE, "x"));
+        .isEqualTo(new TableCredential.BearerToken("x"));
     grant("'gcp_oauth_token': {'oauth_token': 'x'}");
     assertThat(admit("gs://b/t").grant().credential())
-        .isEqualTo(new TableCredential.BearerToken(Cloud.GCS, "x"));
+        .isEqualTo(new TableCredential.BearerToken("x"));
     assertThat(admit("file:///t").grant().credential()).isNull();
     assertThat(unity.requests().get(2).body())
         .isEqualTo("{\"table_id\":\"%s\",\"operation\":\"READ\"}".formatted(orders.id()));
@@ -313,13 +312,11 @@ class UnityClientTest {
 
     now = now.plus(Duration.ofMinutes(50));
     unity.override(call -> Reply.of(502, ""));
-    assertThat(storage.grant().credential())
-        .isEqualTo(new TableCredential.BearerToken(Cloud.GCS, "first"));
+    assertThat(storage.grant().credential()).isEqualTo(new TableCredential.BearerToken("first"));
     now = now.plus(Duration.ofMinutes(10));
     assertThatThrownBy(storage::grant).isInstanceOf(MetastoreUnavailableException.class);
     grant("'gcp_oauth_token': {'oauth_token': 'second'}");
-    assertThat(storage.grant().credential())
-        .isEqualTo(new TableCredential.BearerToken(Cloud.GCS, "second"));
+    assertThat(storage.grant().credential()).isEqualTo(new TableCredential.BearerToken("second"));
 
     now = now.plus(Duration.ofMinutes(50));
     unity.override(call -> Reply.of(403, "{'error_code': 'PERMISSION_DENIED'}"));

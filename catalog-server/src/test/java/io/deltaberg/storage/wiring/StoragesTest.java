@@ -4,15 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.deltaberg.auth.vending.CredentialVendor;
+import io.deltaberg.auth.vending.TableCredential;
+import io.deltaberg.auth.vending.VendingException;
 import io.deltaberg.auth.vending.VendingSettings;
+import io.deltaberg.config.CatalogSettings;
 import io.deltaberg.config.StorageSettings;
 import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageDeniedException;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.net.URI;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -87,9 +94,43 @@ final class StoragesTest {
                     roots.subList(0, 1),
                     roots.subList(1, roots.size()),
                     metadataRoot,
+                    null,
                     KEYS,
                     vending))
         .withMessageContaining(reason);
+  }
+
+  @Test
+  void unitysSasIsPassedOnOnlyIfTheMetadataHasAnAccountOfItsOwn() {
+    String table = "abfss://c@data.dfs.core.windows.net/t";
+    CatalogSettings unity =
+        new CatalogSettings(
+            CatalogSettings.Type.UNITY,
+            URI.create("http://127.0.0.1"),
+            "main",
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null,
+            null);
+    VendingSettings vending = new VendingSettings(null, null, null, null, null, null);
+    Function<String, CredentialVendor> open =
+        root -> Vendors.open(List.of(table), List.of(), root, unity, null, vending);
+
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> open.apply("abfss://other@data.dfs.core.windows.net/m"))
+        .withMessageContaining("a storage account that holds no table");
+    try (CredentialVendor vendor = open.apply("abfss://c@metadata.dfs.core.windows.net/m")) {
+      assertThat(
+              vendor.passOn(table, new TableCredential.AzureSas("sig=x"), Instant.EPOCH).config())
+          .containsEntry("adls.sas-token.data.dfs.core.windows.net", "sig=x");
+      assertThatThrownBy(
+              () -> vendor.passOn(table, new TableCredential.BearerToken("x"), Instant.EPOCH))
+          .isInstanceOf(VendingException.class);
+    }
   }
 
   @ParameterizedTest

@@ -1,5 +1,6 @@
 package io.deltaberg.conformance.clouds;
 
+import io.deltaberg.auth.vending.TableCredential;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -36,10 +37,8 @@ final class AzureStorageIT extends ObjectStorageContract<AzuriteStore> {
   }
 
   /** Azurite cannot judge a directory's SAS, so this one is the container's. */
-  @Test
-  void aClientUsesTheSasAndNotTheServersKey() {
-    storage.put(at("a"), text("x"));
-    String sas =
+  private String containerSas() {
+    return
         new BlobContainerClientBuilder()
             .endpoint(store.azurite().endpoint() + "/account/lake")
             .credential(new StorageSharedKeyCredential("account", AzuriteStore.KEY))
@@ -48,6 +47,12 @@ final class AzureStorageIT extends ObjectStorageContract<AzuriteStore> {
                 new BlobServiceSasSignatureValues(
                     OffsetDateTime.now(ZoneOffset.UTC).plusDays(1),
                     BlobContainerSasPermission.parse("rl")));
+  }
+
+  @Test
+  void aClientUsesTheSasAndNotTheServersKey() {
+    storage.put(at("a"), text("x"));
+    String sas = containerSas();
     Map<String, String> vended = Map.of("adls.sas-token.account.dfs.core.windows.net", sas);
 
     try (Storage client = Storages.asClient(root, vended, store.settings(Duration.ofMinutes(1)))) {
@@ -55,6 +60,18 @@ final class AzureStorageIT extends ObjectStorageContract<AzuriteStore> {
       assertThatThrownBy(() -> client.put(at("b"), text("x")))
           .isInstanceOf(StorageDeniedException.class);
     }
+  }
+
+  @Test
+  void readsWithACatalogsSasInPlaceOfItsOwnKey() {
+    storage.put(at("t/a"), text("x"));
+    String sas = containerSas();
+    Storage reader = storage.readingWith(at("t"), new TableCredential.AzureSas(sas));
+    Storage stranger = storage.readingWith(at("t"), new TableCredential.AzureSas(sas.replace("sig=", "sig=AAAA")));
+
+    assertThat(reader.read(at("t/a"))).asString().isEqualTo("x");
+    assertThat(reader.list(at("t"), null).files()).containsExactly(reader.stat(at("t/a")).orElseThrow());
+    assertThatThrownBy(() -> stranger.read(at("t/a"))).isInstanceOf(StorageDeniedException.class).hasMessageNotContaining("sig=");
   }
 
   @Test

@@ -1,17 +1,11 @@
-package io.deltaberg.storage;
+package io.deltaberg.auth.vending;
 
-/** A secret with which a catalog lets us read one table. None of them shows in its text form. */
+/** A short-lived secret that reads one table. Its text form does not show it. */
 public sealed interface TableCredential {
-  Cloud cloud();
 
   /** A session of AWS's, or of a compatible store. */
   record AwsSession(String accessKeyId, String secretAccessKey, String sessionToken)
       implements TableCredential {
-    @Override
-    public Cloud cloud() {
-      return Cloud.S3;
-    }
-
     @Override
     public String toString() {
       return "AwsSession";
@@ -21,21 +15,16 @@ public sealed interface TableCredential {
   /** A shared access signature. */
   record AzureSas(String token) implements TableCredential {
     @Override
-    public Cloud cloud() {
-      return Cloud.AZURE;
-    }
-
-    @Override
     public String toString() {
       return "AzureSas";
     }
   }
 
   /** An OAuth access token of Microsoft Entra's or Google's. */
-  record BearerToken(Cloud cloud, String token) implements TableCredential {
+  record BearerToken(String token) implements TableCredential {
     @Override
     public String toString() {
-      return "BearerToken[%s]".formatted(cloud);
+      return "BearerToken";
     }
   }
 }
