@@ -26,7 +26,15 @@ public final class Programs {
 
   /** What the folders hold whose own names would not tell a reader. */
   private static final Map<String, String> NAMES =
-      Map.of("py", "PyIceberg", "bench", "delta-rs", "web-lint", "Biome and TypeScript");
+      Map.of(
+          "py",
+          "PyIceberg",
+          "unity",
+          "Unity Catalog",
+          "bench",
+          "delta-rs",
+          "web-lint",
+          "Biome and TypeScript");
 
   private Programs() {}
 
