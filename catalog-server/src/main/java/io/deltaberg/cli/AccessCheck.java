@@ -10,6 +10,7 @@ import io.deltaberg.cli.TableBatch.Target;
 import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.server.Server;
+import io.deltaberg.storage.CatalogCredentialStorage;
 import io.deltaberg.storage.Cloud;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.Storage;
@@ -87,7 +88,7 @@ final class AccessCheck {
   }
 
   private void tryTable(TableSource table) {
-    attempt(Step.READ, table.location(), () -> read(LogFolder.of(table.location())));
+    attempt(Step.READ, table.location(), () -> readLog(table));
 
     String probe = new OutputPaths(table.folder()).newProbe();
     if (attempt(Step.CREATE_IF_ABSENT, table.folder(), () -> createTwice(probe))) {
@@ -97,16 +98,19 @@ final class AccessCheck {
     VendingSettings vending = warehouse.settings().vending();
     if (vending != null) {
       try (CredentialVendor vendor = Server.vendor(warehouse, vending)) {
-        attempt(Step.VEND, table.location(), () -> vendor.vend(table.location(), table.folder()));
+        // Where a catalog gives credentials, ours need only open the metadata.
+        String data =
+            table.storage() instanceof CatalogCredentialStorage ? table.folder() : table.location();
+        attempt(Step.VEND, data, () -> vendor.vend(data, table.folder()));
       }
     }
   }
 
-  private void read(String log) {
-    storage.list(log, null).files().stream()
+  private static void readLog(TableSource table) {
+    table.storage().list(LogFolder.of(table.location()), null).files().stream()
         .filter(file -> file.size() > 0)
         .reduce((earlier, later) -> later)
-        .ifPresent(file -> storage.read(file.location(), 0, 1));
+        .ifPresent(file -> table.storage().read(file.location(), 0, 1));
   }
 
   private void createTwice(String probe) {

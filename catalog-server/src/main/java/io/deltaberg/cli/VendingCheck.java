@@ -11,8 +11,10 @@ import io.deltaberg.cli.AccessCheck.Outcome;
 import io.deltaberg.publish.Verification;
 import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.server.Server;
+import io.deltaberg.storage.CatalogCredentialStorage;
 import io.deltaberg.storage.Cloud;
 import io.deltaberg.storage.Content;
+import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.Storage;
@@ -41,13 +43,16 @@ final class VendingCheck {
 
   private final Warehouse warehouse;
   private final TableSource table;
-  private final VendedCredential credential;
+
+  /** One for the table and its metadata, or else one for each in that order. */
+  private final List<VendedCredential> credentials;
+
   private final List<Outcome> outcomes = new ArrayList<>();
 
-  private VendingCheck(Warehouse warehouse, TableSource table, VendedCredential credential) {
+  private VendingCheck(Warehouse warehouse, TableSource table, List<VendedCredential> credentials) {
     this.warehouse = warehouse;
     this.table = table;
-    this.credential = credential;
+    this.credentials = credentials;
   }
 
   /** Empty if the warehouse does not vend. */
@@ -58,7 +63,7 @@ final class VendingCheck {
     }
     VendingCheck check;
     try (CredentialVendor vendor = Server.vendor(warehouse, vending)) {
-      check = new VendingCheck(warehouse, table, vendor.vend(table.location(), table.folder()));
+      check = new VendingCheck(warehouse, table, vend(vendor, table, published.deltaVersion()));
     } catch (VendingException e) {
       return List.of(
           new Outcome(warehouse.name(), "vend", table.location(), e.getMessage(), null, null));
@@ -73,6 +78,20 @@ final class VendingCheck {
       check.readOutside();
     }
     return check.outcomes;
+  }
+
+  private static List<VendedCredential> vend(
+      CredentialVendor vendor, TableSource table, long version) {
+    if (!(table.storage() instanceof CatalogCredentialStorage storage)) {
+      return List.of(vendor.vend(table.location(), table.folder()));
+    }
+    FileInfo commit =
+        table
+            .commits()
+            .listFrom(version)
+            .fileOf(version)
+            .orElseThrow(() -> new VendingException("The table's log has just changed", null));
+    return storage.vend(vendor, table.folder(), commit.location());
   }
 
   private void read(String check, String location) {
@@ -96,6 +115,7 @@ final class VendingCheck {
   }
 
   private String describeAddress() {
+    VendedCredential credential = credentials.get(0);
     String address =
         Stream.of("client.region", "s3.endpoint", "gcs.service.host")
             .filter(credential.config()::containsKey)
@@ -188,6 +208,8 @@ final class VendingCheck {
   }
 
   private Storage asClient(String location) {
+    VendedCredential credential =
+        credentials.get(Locations.isInside(location, table.folder()) ? credentials.size() - 1 : 0);
     return Storages.asClient(location, credential.config(), warehouse.settings().storage());
   }
 

@@ -3,6 +3,7 @@ package io.deltaberg.directory.unity;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Strings;
 import com.google.common.collect.ObjectArrays;
 import io.deltaberg.config.CatalogSettings;
 import io.deltaberg.delta.commits.CatalogCommits;
@@ -104,6 +105,12 @@ public final class UnityClient implements MetastoreClient {
       throw UnityReply.nonsense("it describes another table than was asked for");
     }
     return Optional.of(found);
+  }
+
+  /** Databricks does, and only Databricks gives its catalogs a type. */
+  @Override
+  public boolean ignoresCase() {
+    return !Strings.isNullOrEmpty(catalogType);
   }
 
   @Override

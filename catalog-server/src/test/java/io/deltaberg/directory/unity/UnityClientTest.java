@@ -122,6 +122,16 @@ class UnityClientTest {
   }
 
   @ParameterizedTest
+  @CsvSource({"'', false", "MANAGED_CATALOG, true"})
+  void onlyDatabricksIgnoresCase(String type, boolean ignoresCase) {
+    String catalog = "{'name': 'main', 'catalog_type': '%s'}".formatted(type);
+    unity.override(call -> call.path().equals("/catalogs/main") ? Reply.of(200, catalog) : null);
+
+    assertThat(client.table("SALES", "ORDERS")).isEmpty();
+    assertThat(client.ignoresCase()).isEqualTo(ignoresCase);
+  }
+
+  @ParameterizedTest
   @CsvSource({
     "s3://b/a%20b+c%25, s3://b/a b+c%",
     "s3://b/100%, s3://b/100%",

@@ -1,6 +1,5 @@
 package io.deltaberg.conformance.clouds;
 
-import io.deltaberg.auth.vending.TableCredential;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,6 +7,7 @@ import com.azure.storage.blob.BlobContainerClientBuilder;
 import com.azure.storage.blob.sas.BlobContainerSasPermission;
 import com.azure.storage.blob.sas.BlobServiceSasSignatureValues;
 import com.azure.storage.common.StorageSharedKeyCredential;
+import io.deltaberg.auth.vending.TableCredential;
 import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageDeniedException;
@@ -38,15 +38,14 @@ final class AzureStorageIT extends ObjectStorageContract<AzuriteStore> {
 
   /** Azurite cannot judge a directory's SAS, so this one is the container's. */
   private String containerSas() {
-    return
-        new BlobContainerClientBuilder()
-            .endpoint(store.azurite().endpoint() + "/account/lake")
-            .credential(new StorageSharedKeyCredential("account", AzuriteStore.KEY))
-            .buildClient()
-            .generateSas(
-                new BlobServiceSasSignatureValues(
-                    OffsetDateTime.now(ZoneOffset.UTC).plusDays(1),
-                    BlobContainerSasPermission.parse("rl")));
+    return new BlobContainerClientBuilder()
+        .endpoint(store.azurite().endpoint() + "/account/lake")
+        .credential(new StorageSharedKeyCredential("account", AzuriteStore.KEY))
+        .buildClient()
+        .generateSas(
+            new BlobServiceSasSignatureValues(
+                OffsetDateTime.now(ZoneOffset.UTC).plusDays(1),
+                BlobContainerSasPermission.parse("rl")));
   }
 
   @Test
@@ -67,11 +66,15 @@ final class AzureStorageIT extends ObjectStorageContract<AzuriteStore> {
     storage.put(at("t/a"), text("x"));
     String sas = containerSas();
     Storage reader = storage.readingWith(at("t"), new TableCredential.AzureSas(sas));
-    Storage stranger = storage.readingWith(at("t"), new TableCredential.AzureSas(sas.replace("sig=", "sig=AAAA")));
+    Storage stranger =
+        storage.readingWith(at("t"), new TableCredential.AzureSas(sas.replace("sig=", "sig=AAAA")));
 
     assertThat(reader.read(at("t/a"))).asString().isEqualTo("x");
-    assertThat(reader.list(at("t"), null).files()).containsExactly(reader.stat(at("t/a")).orElseThrow());
-    assertThatThrownBy(() -> stranger.read(at("t/a"))).isInstanceOf(StorageDeniedException.class).hasMessageNotContaining("sig=");
+    assertThat(reader.list(at("t"), null).files())
+        .containsExactly(reader.stat(at("t/a")).orElseThrow());
+    assertThatThrownBy(() -> stranger.read(at("t/a")))
+        .isInstanceOf(StorageDeniedException.class)
+        .hasMessageNotContaining("sig=");
   }
 
   @Test
