@@ -585,6 +585,26 @@
       </activation>
       <build>
         <plugins>
+          <!-- Reads each library's licence from its POM, so it needs nothing but Maven's artifacts. -->
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.7.1</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <includedScopes>compile,runtime</includedScopes>
+                  <excludedGroups>io\.deltaberg</excludedGroups>
+                  <failOnMissing>true</failOnMissing>
+                  <encoding>UTF-8</encoding>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-assembly-plugin</artifactId>
             <executions>

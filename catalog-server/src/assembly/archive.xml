@@ -8,4 +8,32 @@
   <componentDescriptors>
     <componentDescriptor>contents.xml</componentDescriptor>
   </componentDescriptors>
+  <files>
+    <file>
+      <source>${project.basedir}/../CHANGELOG.md</source>
+    </file>
+    <file>
+      <source>${project.build.directory}/generated-sources/license/THIRD-PARTY.txt</source>
+      <outputDirectory>licenses</outputDirectory>
+    </file>
+  </files>
+  <fileSets>
+    <fileSet>
+      <directory>${project.basedir}/../docs</directory>
+      <outputDirectory>docs</outputDirectory>
+    </fileSet>
+  </fileSets>
+  <dependencySets>
+    <dependencySet>
+      <outputDirectory>licenses/${artifact.groupId}/${artifact.artifactId}</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <includes>
+          <include>**/*LICENSE*</include>
+          <include>**/*NOTICE*</include>
+        </includes>
+      </unpackOptions>
+    </dependencySet>
+  </dependencySets>
 </assembly>

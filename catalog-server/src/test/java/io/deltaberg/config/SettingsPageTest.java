@@ -71,6 +71,13 @@ class SettingsPageTest {
     }
   }
 
+  @Test
+  void theArchivesExampleIsValid(@TempDir Path folder) throws IOException {
+    String example = Files.readString(Path.of("src/assembly/deltaberg.example.yaml"));
+
+    assertThat(read(folder, example).warehouses()).hasSize(1);
+  }
+
   private static Settings read(Path folder, String yaml) throws IOException {
     return SettingsFile.read(
         Files.writeString(folder.resolve("example.yaml"), yaml),
