@@ -71,7 +71,8 @@ final class Generations implements AutoCloseable {
       Warehouse warehouse = added.warehouse();
       Warehouse replaced = earlier.catalog().warehouse(warehouse.name()).orElse(null);
       if (replaced == null) {
-        forget(warehouse.name(), Gauge.class);
+// A warehouse of this name may have been removed a moment ago, and still have its gauges.
+forget(warehouse.name(), Gauge.class);
       }
       warehouse.putInService(shared.meters(), replaced);
     }
@@ -118,6 +119,7 @@ final class Generations implements AutoCloseable {
   @Override
   public synchronized void close() {
     rest.close();
+ current().notIn(null).forEach(RunningWarehouse::stopBackgroundWork);
     current().catalog().scheduler().close();
     while (!open.isEmpty()) {
       open.remove(0).closeAllBut(open.isEmpty() ? null : open.get(0));

@@ -71,13 +71,13 @@ public final class UnmatchedNames {
         found.add(grant.describe() + " matches no namespace or table");
       }
     }
+    // A warehouse that outlasted a reload has equal settings, but with the earlier file's lines.
+    WarehouseSettings keys = settings.warehouses().get(settings.warehouses().indexOf(warehouse.settings()));
     // A folder's name may hold a dot, so a key that is not found is looked for among all names.
     Supplier<List<String>> all =
         Suppliers.memoize(
             () -> warehouse.allTables().stream().map(TableIdentifier::toString).toList());
-    warehouse
-        .settings()
-        .namespaces()
+    keys.namespaces()
         .forEach(
             (key, namespace) -> {
               if (!warehouse.namespaceExists(Namespace.of(key.split("\\.", -1)))
@@ -87,9 +87,7 @@ public final class UnmatchedNames {
                         .formatted(key, namespace.line(), warehouse.name()));
               }
             });
-    warehouse
-        .settings()
-        .tables()
+    keys.tables()
         .forEach(
             (key, table) -> {
               if (!isTable(warehouse, List.of(key.split("\\.", -1))) && !all.get().contains(key)) {

@@ -16,6 +16,9 @@
 const TOKEN = "deltaberg.token";
 const SIGNED_IN_WITH = "deltaberg.signed-in-with";
 
+// A connection that has died unnoticed would otherwise keep the page from ever asking again.
+const PATIENCE_MILLIS = 180_000;
+
 export class ApiError extends Error {
   /**
    * @param {number} status
@@ -123,6 +126,7 @@ async function call(path, request = {}) {
   const token = sessionStorage.getItem(TOKEN);
   const response = await fetch(path, {
     ...request,
+    signal: AbortSignal.timeout(PATIENCE_MILLIS),
     headers: token === null ? {} : { Authorization: `Bearer ${token}` },
   }).catch(() => {
     throw new ApiError(0, "The server did not answer.");

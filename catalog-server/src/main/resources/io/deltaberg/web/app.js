@@ -26,7 +26,7 @@ const list = new TableList();
  * @property {api.TableName | null} table
  * @property {api.Details | null} details
  * @property {HTMLElement | null} access kept, so that its choice outlasts a new overview
- * @property {boolean} following whether a request for the view is under way
+ * @property {"server" | "table" | null} awaiting what a request that is under way asks about
  * @property {string} drawn the data on display, so that the same is not drawn twice
  */
 
@@ -134,8 +134,14 @@ function redraw(shown) {
 function doubt() {
   listing.due = true;
   list.doubt();
+  doubtTable();
+}
+
+/** The same for the open table alone. */
+function doubtTable() {
   if (view?.details?.state === "current") {
     view.details = { ...view.details, state: "unchecked" };
+    list.update(view.warehouse, view.details);
   }
   if (view) {
     redraw(view);
@@ -151,7 +157,7 @@ function showOffline(reason) {
 
 /** Shows what the address names. */
 function navigate() {
-  view = { ...currentRoute(), details: null, access: null, following: false, drawn: "" };
+  view = { ...currentRoute(), details: null, access: null, awaiting: null, drawn: "" };
   listing.due ||= view.table === null;
   drawMessage(view, view.table ? "Reading the Delta log…" : "Listing tables…", "waiting quiet");
   follow(view);
@@ -163,11 +169,12 @@ function navigate() {
  * @returns {Promise<void>}
  */
 async function follow(shown) {
-  shown.following = true;
+  shown.awaiting = "server";
   try {
     const warehouses = await api.warehouses();
     if (shown === view) {
       showWarehouses(shown, warehouses);
+      shown.awaiting = "table";
       await followTable(shown);
     }
   } catch (error) {
@@ -177,7 +184,7 @@ async function follow(shown) {
       showOffline(messageOf(error));
     }
   } finally {
-    shown.following = false;
+    shown.awaiting = null;
   }
 }
 
@@ -322,8 +329,10 @@ window.addEventListener("hashchange", navigate);
 
 // A request that is still unanswered when the next is due confirms nothing.
 setInterval(() => {
-  if (view?.following) {
+  if (view?.awaiting === "server") {
     doubt();
+  } else if (view?.awaiting === "table") {
+    doubtTable();
   } else if (view && !document.hidden) {
     follow(view);
   }

@@ -12,6 +12,7 @@ import com.nimbusds.jose.jwk.JWKSet;
 import com.nimbusds.jose.jwk.RSAKey;
 import com.nimbusds.jose.jwk.gen.RSAKeyGenerator;
 import com.sun.net.httpserver.HttpServer;
+import io.deltaberg.conformance.Minio;
 import io.deltaberg.conformance.Programs;
 import io.deltaberg.conformance.ServerProcess;
 import java.net.InetAddress;
@@ -50,11 +51,11 @@ final class OutboundIT {
         warehouses:
           s3:
             location: s3://lake/s3
-            storage: {endpoint: 'https://bucket.test:%1$d', path-style: true, region: us-east-1}
+            storage: {endpoint: 'https://bucket.test:%1$d', path-style: true, region: us-east-1, %7$s}
             vending: {sts-endpoint: 'https://sts.test:%1$d'}
           direct:
             location: s3://lake/apart
-            storage: {endpoint: 'https://exempt.test:%1$d', path-style: true, region: us-east-1}
+            storage: {endpoint: 'https://exempt.test:%1$d', path-style: true, region: us-east-1, %7$s}
           azure:
             location: abfss://lake@account.dfs.core.windows.net/azure
             storage: {endpoint: 'https://account.blob.azure.test:%2$d', account-key: '%3$s'}
@@ -62,6 +63,17 @@ final class OutboundIT {
             location: gs://lake/gcs
             storage: {endpoint: 'https://gcs.test:%4$d', credentials-file: '%5$s'}
             vending: {sts-endpoint: 'https://exchange.test:%4$d'}
+          unity:
+            catalog: {type: unity, uri: 'https://unity.test:%6$d', name: main, token: t}
+            allowed-locations: [s3://lake/unity]
+            storage: {endpoint: 'https://bucket.test:%1$d', region: us-east-1, %7$s}
+          glue:
+            catalog: {type: glue, endpoint: 'https://glue.test:%6$d', region: us-east-1}
+            allowed-locations: [s3://lake/glue]
+            storage: {endpoint: 'https://bucket.test:%1$d', region: us-east-1, %7$s}
+          chain:
+            location: s3://lake/chain
+            storage: {endpoint: 'https://bucket.test:%1$d', path-style: true, region: us-east-1}
         auth:
           oidc: [{issuer: 'https://login.test', audience: a, jwks-uri: 'https://login.test:%6$d'}]
           grants: [{to: 'user:u', read: ['*']}]
@@ -72,7 +84,9 @@ final class OutboundIT {
                 AzuriteStore.KEY,
                 port(lakes, "gcs"),
                 lakes.gcs.keyFile(),
-                provider.getAddress().getPort());
+                provider.getAddress().getPort(),
+                "access-key-id: %s, secret-access-key: %s"
+                    .formatted(Minio.ACCESS_KEY, Minio.SECRET_KEY));
     Path config = Files.writeString(folder.resolve("settings.yaml"), settings);
     JWSObject token =
         new JWSObject(
@@ -83,7 +97,16 @@ final class OutboundIT {
     token.sign(new RSASSASigner(key));
 
     try (TlsProxy proxy = new TlsProxy()) {
-      Map<String, String> environment = new HashMap<>(lakes.s3.minio().environment());
+      Map<String, String> environment = new HashMap<>();
+      // For these, the SDK's credential chain builds an STS client of its own.
+      environment.put("AWS_REGION", Minio.REGION);
+      environment.put("AWS_ACCESS_KEY_ID", "");
+      environment.put("AWS_ROLE_ARN", "arn:aws:iam::123456789012:role/server");
+      environment.put(
+          "AWS_WEB_IDENTITY_TOKEN_FILE",
+          Files.writeString(folder.resolve("token"), "token").toString());
+      environment.put(
+          "AWS_ENDPOINT_URL_STS", "https://identity.test:" + provider.getAddress().getPort());
       environment.put("https_proxy", proxy.url());
       environment.put("no_proxy", "exempt.test");
       environment.put(
@@ -96,6 +119,9 @@ final class OutboundIT {
         for (String warehouse : List.of("s3", "azure", "gcs")) {
           client.json(lakes.create(warehouse, "proxied", 1));
         }
+        // Nothing behind these names answers as it should. That they are reached is enough.
+        List.of("unity", "glue", "chain")
+            .forEach(name -> client.get("/v1/" + name + "/namespaces"));
         assertThat(client.get("/v1/direct/namespaces").statusCode()).isEqualTo(503);
         assertThat(server.output()).doesNotContain("p%40ss", "p@ss");
       }
@@ -106,7 +132,10 @@ final class OutboundIT {
               "sts.test",
               "account.blob.azure.test",
               "gcs.test",
-              "exchange.test");
+              "exchange.test",
+              "unity.test",
+              "glue.test",
+              "identity.test");
     } finally {
       provider.stop(0);
     }

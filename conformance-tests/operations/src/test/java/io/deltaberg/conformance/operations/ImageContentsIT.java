@@ -131,12 +131,23 @@ class ImageContentsIT {
   void theArchiveExplainsItselfAndNamesEveryLicence() throws Exception {
     Path home = root.resolve("opt/deltaberg");
 
-    assertThat(List.of("README.md", "NOTICE", "LICENSE", "deltaberg.example.yaml", "docs/settings.md", "licenses/org.apache.iceberg/iceberg-core/NOTICE"))
+    assertThat(
+            List.of(
+                "README.md",
+                "NOTICE",
+                "LICENSE",
+                "deltaberg.example.yaml",
+                "docs/settings.md",
+                "licenses/org.apache.iceberg/iceberg-core/NOTICE"))
         .allSatisfy(name -> assertThat(home.resolve(name)).isNotEmptyFile());
-    assertThat(home.resolve("licenses/THIRD-PARTY.txt")).content().contains("org.eclipse.jetty:jetty-server").doesNotContain("junit");
+    assertThat(home.resolve("licenses/THIRD-PARTY.txt"))
+        .content()
+        .contains("org.eclipse.jetty:jetty-server")
+        .doesNotContain("junit");
   }
 
-  @Test void servesATableWhoseNameIsNotAscii() throws Exception {
+  @Test
+  void servesATableWhoseNameIsNotAscii() throws Exception {
     String form = "grant_type=client_credentials&client_id=snowflake&client_secret=" + SECRET;
     JsonNode login = Http.parse(new Http(server.endpoint(), null).post("/v1/oauth/tokens", form));
     Http snowflake = new Http(server.endpoint(), login.get("access_token").asText());

@@ -87,6 +87,7 @@ class WebPageIT {
               lake: {location: "%s", tables: {hr.followed: {history: {keep: 2}}}}
               large: {location: "%s"}
               names: {location: "%s"}
+              remedied: {location: "%s"}
             auth:
               signing-keys: ["0123456789abcdef0123456789abcdef"]
               clients:
@@ -99,8 +100,7 @@ class WebPageIT {
                 .formatted(
                     lake,
                     folder.resolve("large"),
-                    folder.resolve("names"),
-                    ADMIN,
+                    folder.resolve("names"), Files.createDirectory(folder.resolve("remedied")), ADMIN,
                     ANALYST,
                     SECRET));
     browser = new Browser();
@@ -315,6 +315,23 @@ class WebPageIT {
       Files.writeString(file, sound);
     }
     expectInTime("#settings-status", "");
+  }
+
+  @Test
+  void aRemedyWorksWhenItIsPastedIntoASettingsFile() throws Exception {
+    Path commit = folder.resolve("remedied/sales/t/_delta_log/%020d.json".formatted(0));
+    emptyTable(commit.getParent().getParent(), "\"minReaderVersion\":1,\"minWriterVersion\":2");
+    String odd = "{\\\"name\\\":\\\"span\\\",\\\"type\\\":\\\"teleport\\\",\\\"nullable\\\":true},";
+    Files.writeString(commit, Files.readString(commit).replace("\\\":[{", "\\\":[" + odd + "{"));
+    open("remedied/sales/t", ADMIN);
+    expect(".title .badge", "Refused");
+    browser.screenshot("remedy");
+
+    String pasted = browser.texts(".notice pre").get(0) + "\n    location: " + folder.resolve("remedied");
+    Path file = Files.writeString(folder.resolve("pasted.yaml"), pasted);
+
+    assertThat(Command.output(ServerProcess.command(List.of("inspect", "--config", file.toString()))))
+        .contains("1 served");
   }
 
   @Test
