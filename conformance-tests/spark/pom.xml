@@ -39,6 +39,19 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- For the table of reader faults alone, which needs none of the server's libraries. -->
+    <dependency>
+      <groupId>io.deltaberg</groupId>
+      <artifactId>catalog-server</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.13</artifactId>

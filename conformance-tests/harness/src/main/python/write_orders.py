@@ -4,7 +4,7 @@ import sys
 from decimal import Decimal
 
 import pyarrow as pa
-from deltalake import DeltaTable, Field, write_deltalake
+from deltalake import DeltaTable, Field, WriterProperties, write_deltalake
 from deltalake.schema import PrimitiveType
 
 
@@ -36,6 +36,9 @@ def commit(location: str, step: str) -> None:
             DeltaTable(location).alter.add_columns(Field(name, PrimitiveType("string")))
         case ["optimize"]:
             DeltaTable(location).optimize.compact()
+        case ["compress", codec]:
+            properties = WriterProperties(compression=codec)  # type: ignore[arg-type]
+            DeltaTable(location).update({"order_id": "order_id"}, writer_properties=properties)
         case ["clean-log"]:
             table = DeltaTable(location)
             table.create_checkpoint()

@@ -18,8 +18,8 @@ public record Orders(String location, Map<String, String> environment) {
 
   /**
    * Makes one commit for each step: {@code append=N} adds the ids N to N + 2, and the others are
-   * {@code delete=ID}, {@code add-column=NAME} and {@code optimize}. {@code clean-log} writes a
-   * checkpoint and deletes the commits before it.
+   * {@code delete=ID}, {@code add-column=NAME}, {@code compress=CODEC} and {@code optimize}. {@code
+   * clean-log} writes a checkpoint and deletes the commits before it.
    */
   public void commit(String... steps) throws IOException, InterruptedException {
     ProcessBuilder writer =

@@ -4,6 +4,7 @@ import io.deltaberg.conformance.Command;
 import io.deltaberg.conformance.Programs;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 
 /** Runs snippets one after another in one interpreter, as a reader of the manual would. */
@@ -21,8 +22,11 @@ final class Scripts {
   }
 
   static String python(List<String> snippets) throws IOException, InterruptedException {
-    String python = Programs.tool("py/bin/python").toString();
-    return run(new ProcessBuilder(python, "-c", String.join("\n", snippets)));
+    return python(Programs.tool("py/bin/python"), snippets);
+  }
+
+  static String python(Path python, List<String> snippets) throws IOException, InterruptedException {
+    return run(new ProcessBuilder(python.toString(), "-c", String.join("\n", snippets)));
   }
 
   private static String run(ProcessBuilder builder) throws IOException, InterruptedException {

@@ -197,7 +197,7 @@ final class Queries {
 
   /** Spark's order: strings by their UTF-8 bytes, NaN above all numbers, and both zeros alike. */
   @SuppressWarnings("unchecked")
-  private static int compare(Object left, Object right) {
+  static int compare(Object left, Object right) {
     if (left instanceof String text) {
       return compare(text.getBytes(UTF_8), ((String) right).getBytes(UTF_8));
     } else if (left instanceof byte[] bytes) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.deltaberg.conformance.ServerProcess;
+import io.deltaberg.readers.Trait;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -14,8 +15,11 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.spark.sql.Dataset;
@@ -77,8 +81,21 @@ record Server(Path config, ServerProcess process, String catalog) implements Aut
     return parse(reply).at("/error/message").asText();
   }
 
+  /** The traits of a served table on which some reader has a known fault. */
+  Set<Trait> traits(DeltaFolder table) {
+    Set<Trait> traits = EnumSet.noneOf(Trait.class);
+    for (String name : parse(get("/admin/v1/warehouses/lake", table)).findValuesAsText("trait")) {
+      traits.add(Trait.valueOf(name.toUpperCase(Locale.ROOT).replace('-', '_')));
+    }
+    return traits;
+  }
+
   HttpResponse<String> load(DeltaFolder table) {
-    String path = "/v1/namespaces/%s/tables/%s".formatted(Lake.NAMESPACE, table.name());
+    return get("/v1", table);
+  }
+
+  private HttpResponse<String> get(String prefix, DeltaFolder table) {
+    String path = "%s/namespaces/%s/tables/%s".formatted(prefix, Lake.NAMESPACE, table.name());
     HttpRequest request = HttpRequest.newBuilder(URI.create(process.uri() + path)).build();
     HttpResponse<String> reply = HTTP.sendAsync(request, BodyHandlers.ofString()).join();
     // The reply to an internal error does not give its cause.

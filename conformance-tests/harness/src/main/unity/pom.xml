@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- What install-tools fetches to run Unity Catalog. It is no part of the build. -->
+<!-- Not a module of the build. .ci/install-tools copies these libraries to run Unity Catalog. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
 

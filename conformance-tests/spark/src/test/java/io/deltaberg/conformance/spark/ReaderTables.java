@@ -1,0 +1,163 @@
+package io.deltaberg.conformance.spark;
+
+import static io.deltaberg.conformance.spark.HandWriter.row;
+import static io.deltaberg.conformance.spark.OddTable.odd;
+import static java.util.Map.entry;
+import static org.apache.parquet.column.ParquetProperties.WriterVersion.PARQUET_2_0;
+
+import io.deltaberg.conformance.Orders;
+import io.deltaberg.readers.Trait;
+import java.io.IOException;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import org.apache.parquet.example.data.simple.NanoTime;
+
+/** The small set of tables that every build gives to each reader. */
+final class ReaderTables {
+  private static final int JULIAN_DAY_OF_EPOCH = 2_440_588;
+
+  private static final String EVERY_TYPE =
+      """
+      VALUES (1, true, 2L, 1.5F, 0.1D, 1.25, 12345678901234567890.5, 'é', X'00FF',
+          named_struct('a', 1, 'b', 'x'), array(1, NULL), map('k', 2), DATE '2024-02-29',
+          TIMESTAMP_NTZ '2024-02-29 23:59:59.999999', TIMESTAMP '1969-12-31 23:59:59.000001', 'p'),
+        (2, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, named_struct('a', NULL, 'b', NULL),
+          array(), map(), NULL, NULL, NULL, NULL)""";
+
+  private static final String EVERY_TYPE_COLUMNS =
+      "id INT, b BOOLEAN, l BIGINT, f FLOAT, d DOUBLE, m DECIMAL(9, 2), wide DECIMAL(30, 1),"
+          + " s STRING, bytes BINARY, st STRUCT<a: INT, b: STRING>, ar ARRAY<INT>,"
+          + " ma MAP<STRING, INT>, day DATE, ntz TIMESTAMP_NTZ, at TIMESTAMP, p STRING";
+
+  /** Tables as writers make them every day. */
+  static final List<OddTable> ORDINARY =
+      List.of(
+          odd("by_delta_rs", "order_id BIGINT, region STRING, amount DECIMAL(9, 2), note STRING")
+              .byHand(t -> byDeltaRs(t, "append=1", "delete=2", "add-column=note"))
+              .rows("VALUES (1, 'east', 1.5, NULL), (3, 'west', NULL, NULL)"),
+          odd("every_type", EVERY_TYPE_COLUMNS)
+              .bySpark(
+                  "CREATE TABLE $t (%s) USING delta PARTITIONED BY (p);\nINSERT INTO $t %s"
+                      .formatted(EVERY_TYPE_COLUMNS, EVERY_TYPE))
+              .rows(EVERY_TYPE),
+          odd("renamed_and_deleted", "id BIGINT, renamed BIGINT")
+              .bySpark(
+                  """
+                  CREATE TABLE $t USING delta TBLPROPERTIES ('delta.columnMapping.mode' = 'name',
+                    'delta.enableDeletionVectors' = true)
+                    AS SELECT id, id * 10 AS n FROM range(1, 4, 1, 1);
+                  ALTER TABLE $t RENAME COLUMN n TO renamed;
+                  DELETE FROM $t WHERE id = 3""")
+              .rows("VALUES (1, 10), (2, 20)"));
+
+  /**
+   * For each trait, a table that has it, and as few others as can be. The files have field ids
+   * unless that is the trait, so that Polars gets as far as the fault that is to be shown.
+   */
+  static final Map<Trait, OddTable> BY_TRAIT =
+      Map.ofEntries(
+          entry(
+              Trait.FAR_INT96,
+              oneColumn("far_int96", "TIMESTAMP", "int96 c", int96(LocalDate.of(9999, 12, 31)))
+                  .rows("VALUES ('9999-12-31')")),
+          entry(
+              Trait.RLE_BOOLEANS,
+              odd("booleans_in_rle", "c BOOLEAN")
+                  .byHand(
+                      t ->
+                          t.options(file -> file.withWriterVersion(PARQUET_2_0))
+                              .commit(t.file("optional boolean c = 1;", row(true), row(false))))
+                  .rows("VALUES (true), (false)")),
+          entry(
+              Trait.BINARY_DECIMALS,
+              oneColumn("binary_decimal", "DECIMAL(20, 1)", "binary c (DECIMAL(20,1))", "a")
+                  .rows("VALUES (9.7)")),
+          entry(
+              Trait.FIXED_LENGTH_BINARY,
+              oneColumn("fixed_length_binary", "BINARY", "fixed_len_byte_array(2) c", "ab")
+                  .rows("VALUES (X'6162')")),
+          entry(
+              Trait.UNUSUAL_TYPE,
+              oneColumn("enum_strings", "STRING", "binary c (ENUM)", "a").rows("VALUES ('a')")),
+          entry(
+              Trait.RARE_CODEC,
+              odd("brotli", "order_id BIGINT, region STRING, amount DECIMAL(9, 2)")
+                  .byHand(t -> byDeltaRs(t, "append=1", "compress=BROTLI"))
+                  .rows("VALUES (1, 'east', 1.5), (2, 'west', 2.5), (3, 'west', NULL)")),
+          entry(
+              Trait.NO_FIELD_IDS,
+              odd("no_field_ids", "c INT")
+                  .byHand(t -> t.commit(t.file("optional int32 c;", row(1))))
+                  .rows("VALUES (1)")),
+          entry(Trait.ABSENT_PARTITION_COLUMN, partitioned("absent_partition", "STRING", "a")),
+          entry(Trait.ABSENT_ZERO_PARTITION, partitioned("zero_partition", "INT", "0")),
+          entry(Trait.INEXACT_DOUBLE_PARTITION, partitioned("double_partition", "DOUBLE", "0.1")),
+          entry(
+              Trait.NULL_COLLECTION_OF_STRUCTS,
+              odd("null_list_of_structs", "id INT, l ARRAY<STRUCT<a: INT>>")
+                  .byHand(
+                      t ->
+                          t.commit(
+                              t.file(
+                                  """
+                                  optional int32 id = 1;
+                                  optional group l (LIST) = 2 {repeated group list {
+                                    optional group element = 3 {optional int32 a = 4;}}}""",
+                                  row(1, null),
+                                  row(2, row(row(row(row(7))))))))
+                  .rows("VALUES (1, NULL), (2, array(named_struct('a', 7)))")),
+          entry(
+              Trait.URL_CHARACTER_IN_PATH,
+              odd("hash_in_path", "c INT")
+                  .byHand(
+                      t -> {
+                        var add = t.subfolder("a#b/").file("optional int32 c = 1;", row(1));
+                        t.commit(add.with("path", add.path().replace("#", "%23")));
+                      })
+                  .rows("VALUES (1)")),
+          entry(
+              Trait.VARIANT,
+              odd("variant_in_struct", "id INT, s STRUCT<v: VARIANT>")
+                  .bySpark(
+                      "CREATE TABLE $t USING delta"
+                          + " AS SELECT 1 AS id, named_struct('v', parse_json('[1]')) AS s")
+                  .rows("SELECT 1, named_struct('v', parse_json('[1]'))")),
+          entry(Trait.RESERVED_NAME, named("reserved_name", "_pos")),
+          entry(Trait.DOTTED_NAME, named("dotted_name", "a.b")));
+
+  private ReaderTables() {}
+
+  private static OddTable oneColumn(String name, String type, String field, Object value) {
+    return odd(name, "c " + type)
+        .byHand(t -> t.commit(t.file("optional %s = 1;".formatted(field), row(value))));
+  }
+
+  private static OddTable named(String name, String column) {
+    return odd(name, "`%s` INT".formatted(column))
+        .byHand(t -> t.commit(t.file("optional int32 %s = 1;".formatted(column), row(7))))
+        .rows("VALUES (7)");
+  }
+
+  /** The file lacks the partition column, as those of delta-rs do. */
+  private static OddTable partitioned(String name, String type, String value) {
+    return odd(name, "id INT, p " + type)
+        .byHand(
+            t ->
+                t.partitionedBy("p")
+                    .commit(t.file("optional int32 id = 1;", row(1)).inPartition("p", value)))
+        .rows("VALUES (1, '%s')".formatted(value));
+  }
+
+  private static byte[] int96(LocalDate day) {
+    return new NanoTime((int) day.toEpochDay() + JULIAN_DAY_OF_EPOCH, 0).toBinary().getBytes();
+  }
+
+  private static void byDeltaRs(HandWriter table, String... steps) throws IOException {
+    try {
+      new Orders(table.folder().path().toString(), Map.of()).commit(steps);
+    } catch (InterruptedException e) {
+      throw new IOException(e);
+    }
+  }
+}
