@@ -27,7 +27,8 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "inspect",
-    description = "Say which tables can be served, and why not the others. Changes nothing in the lake.")
+    description =
+        "Say which tables can be served, and why not the others. Changes nothing in the lake.")
 final class InspectCommand extends TablesCommand {
   @Option(
       names = "--reader",

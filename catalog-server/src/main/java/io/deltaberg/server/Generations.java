@@ -71,8 +71,8 @@ final class Generations implements AutoCloseable {
       Warehouse warehouse = added.warehouse();
       Warehouse replaced = earlier.catalog().warehouse(warehouse.name()).orElse(null);
       if (replaced == null) {
-// A warehouse of this name may have been removed a moment ago, and still have its gauges.
-forget(warehouse.name(), Gauge.class);
+        // A warehouse of this name may have been removed a moment ago, and still have its gauges.
+        forget(warehouse.name(), Gauge.class);
       }
       warehouse.putInService(shared.meters(), replaced);
     }
@@ -119,7 +119,7 @@ forget(warehouse.name(), Gauge.class);
   @Override
   public synchronized void close() {
     rest.close();
- current().notIn(null).forEach(RunningWarehouse::stopBackgroundWork);
+    current().notIn(null).forEach(RunningWarehouse::stopBackgroundWork);
     current().catalog().scheduler().close();
     while (!open.isEmpty()) {
       open.remove(0).closeAllBut(open.isEmpty() ? null : open.get(0));

@@ -72,7 +72,8 @@ public final class UnmatchedNames {
       }
     }
     // A warehouse that outlasted a reload has equal settings, but with the earlier file's lines.
-    WarehouseSettings keys = settings.warehouses().get(settings.warehouses().indexOf(warehouse.settings()));
+    WarehouseSettings keys =
+        settings.warehouses().get(settings.warehouses().indexOf(warehouse.settings()));
     // A folder's name may hold a dot, so a key that is not found is looked for among all names.
     Supplier<List<String>> all =
         Suppliers.memoize(

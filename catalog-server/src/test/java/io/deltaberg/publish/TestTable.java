@@ -25,11 +25,8 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-<<<<<<< HEAD
 import java.time.Instant;
-=======
 import java.time.InstantSource;
->>>>>>> 77a54ef (Remove two constructors that only tests used)
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -69,9 +69,7 @@ final class TableRoutes {
   private void replyWithDelta(Call call, LoadedTable loaded, SnapshotMode snapshots) {
     ReaderProfile reader = admit(call, loaded);
     Optional<Delegation.Vended> credential =
-        Delegation.isRequested(call)
-            ? delegation.forDelta(call, reader, loaded)
-            : Optional.empty();
+        Delegation.isRequested(call) ? delegation.forDelta(call, reader, loaded) : Optional.empty();
     auditLoad(call, "version " + loaded.publication().deltaVersion());
     TableReply.send(call, loaded.reply(reader, snapshots), credential.orElse(null));
   }

@@ -108,7 +108,9 @@ final class MetadataReader {
             table.schema(),
             table.source().shape().zone(),
             new ColumnIds(NameMappingParser.fromJson(table.nameMapping()), List.of()).toMapping(),
-            MetadataWriter.write(table,  MetadataVariant.of(table.traits(), ReaderProfile.UNKNOWN, /* refsOnly= */ true)))
+            MetadataWriter.write(
+                table,
+                MetadataVariant.of(table.traits(), ReaderProfile.UNKNOWN, /* refsOnly= */ true)))
         .allMatch(Objects::nonNull);
   }
 

@@ -25,7 +25,8 @@ final class Scripts {
     return python(Programs.tool("py/bin/python"), snippets);
   }
 
-  static String python(Path python, List<String> snippets) throws IOException, InterruptedException {
+  static String python(Path python, List<String> snippets)
+      throws IOException, InterruptedException {
     return run(new ProcessBuilder(python.toString(), "-c", String.join("\n", snippets)));
   }
 

@@ -107,20 +107,27 @@ final class VendingIT {
   }
 
   @Test
-void aLoadHasTheCredentialForEachFolderAndARenewalHasItOnce() throws IOException {
-  JsonNode load = lakes.first.json(lakes.create("apart", "folders", 1));
-  JsonNode config = load.get("config");
-  JsonNode entries = load.get("storage-credentials");
+  void aLoadHasTheCredentialForEachFolderAndARenewalHasItOnce() throws IOException {
+    JsonNode load = lakes.first.json(lakes.create("apart", "folders", 1));
+    JsonNode config = load.get("config");
+    JsonNode entries = load.get("storage-credentials");
 
-  assertThat(entries).hasSize(2).allMatch(entry -> entry.get("config").equals(config));
-  assertThat(entries.at("/0/prefix")).isEqualTo(load.at("/metadata/location"));
-  assertThat(load.get("metadata-location").asText()).startsWith(entries.at("/1/prefix").asText() + "/");
-  assertThat(lakes.first.json(config.get("client.refresh-credentials-endpoint").asText()).get("storage-credentials")).hasSize(1);
-  assertThat(config.get("s3.region")).isEqualTo(config.get("client.region"));
-  assertThat(config.get("s3.endpoint").asText()).endsWith("/");
-}
+    assertThat(entries).hasSize(2).allMatch(entry -> entry.get("config").equals(config));
+    assertThat(entries.at("/0/prefix")).isEqualTo(load.at("/metadata/location"));
+    assertThat(load.get("metadata-location").asText())
+        .startsWith(entries.at("/1/prefix").asText() + "/");
+    assertThat(
+            lakes
+                .first
+                .json(config.get("client.refresh-credentials-endpoint").asText())
+                .get("storage-credentials"))
+        .hasSize(1);
+    assertThat(config.get("s3.region")).isEqualTo(config.get("client.region"));
+    assertThat(config.get("s3.endpoint").asText()).endsWith("/");
+  }
 
-@Test void theRefreshEndpointGivesTheCachedCredentialInTheFormThatJavaNeeds() throws IOException {
+  @Test
+  void theRefreshEndpointGivesTheCachedCredentialInTheFormThatJavaNeeds() throws IOException {
     String table = lakes.create("s3", "refreshed", 1);
     JsonNode load = lakes.first.json(table);
     JsonNode config = load.get("config");

@@ -100,7 +100,9 @@ class WebPageIT {
                 .formatted(
                     lake,
                     folder.resolve("large"),
-                    folder.resolve("names"), Files.createDirectory(folder.resolve("remedied")), ADMIN,
+                    folder.resolve("names"),
+                    Files.createDirectory(folder.resolve("remedied")),
+                    ADMIN,
                     ANALYST,
                     SECRET));
     browser = new Browser();
@@ -327,10 +329,12 @@ class WebPageIT {
     expect(".title .badge", "Refused");
     browser.screenshot("remedy");
 
-    String pasted = browser.texts(".notice pre").get(0) + "\n    location: " + folder.resolve("remedied");
+    String pasted =
+        browser.texts(".notice pre").get(0) + "\n    location: " + folder.resolve("remedied");
     Path file = Files.writeString(folder.resolve("pasted.yaml"), pasted);
 
-    assertThat(Command.output(ServerProcess.command(List.of("inspect", "--config", file.toString()))))
+    assertThat(
+            Command.output(ServerProcess.command(List.of("inspect", "--config", file.toString()))))
         .contains("1 served");
   }
 
