@@ -15,17 +15,13 @@ import com.google.api.services.storage.StorageScopes;
 import com.google.auth.http.HttpCredentialsAdapter;
 import com.google.auth.oauth2.AccessToken;
 import com.google.auth.oauth2.GoogleCredentials;
-import com.google.auth.oauth2.ServiceAccountCredentials;
 import io.deltaberg.auth.vending.CredentialVendor;
 import io.deltaberg.auth.vending.GcsVendor;
 import io.deltaberg.auth.vending.VendingSettings;
 import io.deltaberg.config.StorageSettings;
 import io.deltaberg.storage.Bucket;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Map;
@@ -39,7 +35,7 @@ public final class Gcp {
   private final GoogleCredentials credentials;
 
   public Gcp(StorageSettings settings) {
-    this(settings, credentials(settings).createScoped(StorageScopes.CLOUD_PLATFORM));
+    this(settings, credentials(settings));
   }
 
   private Gcp(StorageSettings settings, GoogleCredentials credentials) {
@@ -71,22 +67,14 @@ public final class Gcp {
   }
 
   private static GoogleCredentials credentials(StorageSettings settings) {
-    String file = settings.credentialsFile();
-    if (file == null) {
-      try {
-        return GoogleCredentials.getApplicationDefault();
-      } catch (IOException e) {
-        throw new IllegalArgumentException(
-            "found no Google credentials: set credentials-file or GOOGLE_APPLICATION_CREDENTIALS",
-            e);
-      }
+    if (settings.credentialsFile() != null) {
+      return KeyFileCredentials.open(settings.credentialsFile());
     }
-    try (InputStream key = Files.newInputStream(Path.of(file))) {
-      return ServiceAccountCredentials.fromStream(key);
-    } catch (IOException | RuntimeException e) {
-      // The text is left out in case it is the key itself, not its path.
+    try {
+      return GoogleCredentials.getApplicationDefault().createScoped(StorageScopes.CLOUD_PLATFORM);
+    } catch (IOException e) {
       throw new IllegalArgumentException(
-          "credentials-file must be the path of a readable service account key in JSON");
+          "found no Google credentials: set credentials-file or GOOGLE_APPLICATION_CREDENTIALS", e);
     }
   }
 
