@@ -6,7 +6,6 @@ import io.deltaberg.publish.format.Publication;
 import io.deltaberg.readers.ReaderProfile;
 import io.deltaberg.readers.Trait;
 import io.deltaberg.readers.TraitExtent;
-import io.deltaberg.table.TableSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
@@ -20,7 +19,9 @@ import org.jspecify.annotations.Nullable;
  * while the others wait, because a copy for each of them could fill the heap.
  */
 public final class LoadedTable {
-  private final TableSource source;
+  // The table's source is not kept: it would keep its whole warehouse in memory after a reload.
+  private final String location;
+  private final String folder;
   private final Publication publication;
   private final @Nullable String comment;
   private final Map<Trait, TraitExtent> traits;
@@ -33,21 +34,22 @@ public final class LoadedTable {
    * @param comment from an outside catalog. It is only in replies, so that changing it stores
    *     nothing
    */
-  LoadedTable(TableSource source, Publication publication, @Nullable String comment) {
+  LoadedTable(String location, String folder, Publication publication, @Nullable String comment) {
     this.comment = comment;
-    this.source = source;
+    this.location = location;
+    this.folder = folder;
     this.publication = publication;
     this.traits = publication.table().traits();
   }
 
   /** The Delta table's folder. */
   public String location() {
-    return source.location();
+    return location;
   }
 
   /** The folder that holds our files for this table. */
   public String folder() {
-    return source.folder();
+    return folder;
   }
 
   public Publication publication() {
@@ -90,7 +92,7 @@ public final class LoadedTable {
 
   /** For another instance of the same stored file. */
   LoadedTable with(Publication same) {
-    LoadedTable copy = new LoadedTable(source, same, comment);
+    LoadedTable copy = new LoadedTable(location, folder, same, comment);
     copy.replies.putAll(replies);
     copy.currentAt = currentAt;
     return copy;

@@ -99,6 +99,7 @@ final class ServedTable {
             : new MaintenanceSchedule(gracePeriod, clock.millis());
     this.cacheKey = earlier.cacheKey;
     this.checkedAt = earlier.checkedAt;
+    this.leftOut = earlier.leftOut;
     this.deltaVersion = earlier.status().deltaVersion();
   }
 
@@ -284,7 +285,7 @@ final class ServedTable {
       // A cheap recheck does not look at the log, so it says nothing about how current this is.
       loaded = before.with(publication);
     } else {
-      loaded = new LoadedTable(source, publication, resolved.comment());
+      loaded = new LoadedTable(source.location(), source.folder(), publication, resolved.comment());
       loaded.wasCurrentAt(startedAt);
     }
     memo = null;

@@ -23,6 +23,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -77,6 +78,10 @@ final class ServedTables {
 
   /** Keeps the cached tables that these settings translate as the earlier ones did. */
   void takeOver(ServedTables earlier) {
+    // Behind another endpoint, the same locations name other files.
+    if (!Objects.equals(settings.storage().endpoint(), earlier.settings.storage().endpoint())) {
+      return;
+    }
     earlier.byName.forEach(
         (name, table) -> {
           TableSource source = table.source();

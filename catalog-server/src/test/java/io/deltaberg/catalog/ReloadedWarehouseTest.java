@@ -68,6 +68,36 @@ class ReloadedWarehouseTest extends CatalogFixture {
   }
 
   @Test
+  void nothingIsTakenOverFromAnotherEndpoint() throws IOException {
+    SampleLake.orders(lake.resolve("sales/orders"));
+    Warehouse earlier = open("");
+    earlier.loadAsync(name("sales.orders")).join();
+
+    Warehouse sameStore = reload(earlier, "storage: {timeout: 5s}");
+    Warehouse otherStore = reload(sameStore, "storage: {endpoint: 'http://127.0.0.1:1'}");
+
+    assertThat(sameStore.cached(name("sales.orders"))).isPresent();
+    assertThat(otherStore.cached(name("sales.orders"))).isEmpty();
+  }
+
+  @Test
+  void columnsThatAreLeftOutAreStillCountedAfterAReload() throws IOException {
+    SampleLake.orders(lake.resolve("sales/odd"));
+    Path first = lake.resolve("sales/odd/_delta_log/%020d.json".formatted(0));
+    String fields = "\\\"fields\\\":[";
+    String odd = "{'name':'span','type':'teleport','nullable':true},".replace("'", "\\\"");
+    Files.writeString(first, Files.readString(first).replace(fields, fields + odd));
+    Warehouse earlier = open("unservable-columns: exclude");
+    earlier.loadAsync(name("sales.odd")).join();
+
+    reload(earlier, "unservable-columns: exclude, exclude: web")
+        .loadAsync(name("sales.odd"))
+        .join();
+
+    assertThat(meters.get("deltaberg.columns.left.out").gauge().value()).isOne();
+  }
+
+  @Test
   void aTableInheritsFromItsNamespacesAndIsRefusedIfTheirExclusionMissesIt() throws IOException {
     for (String table : List.of("sales/eu/orders", "sales/eu/own", "salesforce/t", "HR/t")) {
       SampleLake.orders(lake.resolve(table));

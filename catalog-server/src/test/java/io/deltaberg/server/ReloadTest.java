@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.deltaberg.config.Overrides;
 import io.deltaberg.config.Settings;
@@ -22,10 +23,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -38,6 +41,15 @@ class ReloadTest {
   private static final String ANALYST = "analyst-token-0123456789abcdef01234567";
   private static final String ORDERS = "/v1/lake/namespaces/sales/tables/orders";
   private static final String CUSTOMERS = "/v1/lake/namespaces/sales/tables/customers";
+
+  /** Clients of object stores have threads of their own. Nothing asks these stores anything. */
+  private static final String MORE_WAREHOUSES =
+      """
+      spare: {location: '${HOME}/spare', refresh: {poll: 1h}}
+        s3: {location: 's3://b', vending: {}, storage: {endpoint: 'http://127.0.0.1:1', region: r, access-key-id: a, secret-access-key: b}}
+        azure: {location: 'abfss://c@a.dfs.core.windows.net', storage: {endpoint: 'http://127.0.0.1:1/a', account-key: a2V5}}\
+      """;
+
   private static final Duration HANG = Duration.ofMinutes(2);
 
   private final HttpClient client =
@@ -124,7 +136,7 @@ class ReloadTest {
   }
 
   /** Jobs, helpers and requests run in pools whose idle threads end by themselves. */
-  private static List<Thread> lastingThreads() {
+  private static Set<Thread> lastingThreads() {
     return Thread.getAllStackTraces().keySet().stream()
         .filter(
             thread ->
@@ -132,7 +144,7 @@ class ReloadTest {
                     .getName()
                     .matches(
                         "(job|helper|http|HttpClient|ForkJoinPool|Thread|Scheduler|Connector-Scheduler|CompletableFuture).*"))
-        .toList();
+        .collect(Collectors.toSet());
   }
 
   private static void eventually(BooleanSupplier condition) {
@@ -149,7 +161,7 @@ class ReloadTest {
     json(CUSTOMERS);
     List<String> seriesBefore = series();
     List<String> translations = metrics("deltaberg_loads_total{outcome=\"translated\"");
-    List<Thread> threadsBefore = lastingThreads();
+    Set<Thread> threadsBefore = lastingThreads();
     AtomicBoolean running = new AtomicBoolean(true);
     AtomicInteger loads = new AtomicInteger();
     List<CompletableFuture<Void>> readers = new ArrayList<>();
@@ -169,12 +181,12 @@ class ReloadTest {
     try {
       for (int round = 1; round <= 20; round++) {
         boolean granted = round % 2 == 1;
-        // Each round opens the lake anew, and adds or removes a warehouse.
+        // Each round opens the lake anew, and adds or removes three warehouses.
         assertThat(
                 reload(
                     settings(
                         "tables: {web.clicks: {history: {keep: %d}}}".formatted(round),
-                        granted ? "spare: {location: '${HOME}/spare', refresh: {poll: 1h}}" : "",
+                        granted ? MORE_WAREHOUSES : "",
                         granted ? "lake" : "lake.sales.orders")))
             .isTrue();
         assertThat(get(server, ANALYST, CUSTOMERS).statusCode()).isEqualTo(granted ? 200 : 404);
@@ -192,7 +204,8 @@ class ReloadTest {
     eventually(server.generations()::closeReplaced);
 
     assertThat(series()).containsExactlyInAnyOrderElementsOf(seriesBefore);
-    assertThat(lastingThreads()).isSubsetOf(threadsBefore);
+    // Libraries start a few threads once. A leak would leave one or more from each of ten openings.
+    eventually(() -> Sets.difference(lastingThreads(), threadsBefore).size() < 10);
     assertThat(json(ORDERS).get("metadata-location")).isEqualTo(published);
     assertThat(metrics("deltaberg_loads_total{outcome=\"translated\"")).isEqualTo(translations);
     assertThat(metrics("deltaberg_tables{state=\"current\""))

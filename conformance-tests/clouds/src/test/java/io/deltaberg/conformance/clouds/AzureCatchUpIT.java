@@ -26,14 +26,14 @@ final class AzureCatchUpIT {
   private static final int MANY = Integer.getInteger("azure.log-files", 1010);
 
   @Test
-  void aLongLogTakesNoMoreListingsThanAShortOne(CloudLakes lakes) throws IOException {
-    long few = listingsToCatchUp(lakes, "short-log", 100);
+  void aLongLogTakesNoMoreRequestsThanAShortOne(CloudLakes lakes) throws IOException {
+    long few = requestsToCatchUp(lakes, "short-log", 100);
 
     assertThat(few).isPositive();
-    assertThat(listingsToCatchUp(lakes, "long-log", MANY)).isEqualTo(few);
+    assertThat(requestsToCatchUp(lakes, "long-log", MANY)).isEqualTo(few);
   }
 
-  private static long listingsToCatchUp(CloudLakes lakes, String name, int files)
+  private static long requestsToCatchUp(CloudLakes lakes, String name, int files)
       throws IOException {
     Storage storage = lakes.storage("azure");
     String warehouse = "abfss://lake@account.dfs.core.windows.net/catch-up";
@@ -66,8 +66,10 @@ final class AzureCatchUpIT {
     lakes.proxy("azure").reset();
 
     assertThat(publisher.publish(table, before).deltaVersion()).isEqualTo(UploadedOrders.LATEST);
+    // A request that is sent again on a slow machine counts once.
     return lakes.proxy("azure").requests().stream()
-        .filter(line -> line.contains(name) && line.contains("comp=list"))
+        .filter(line -> line.contains(name))
+        .distinct()
         .count();
   }
 }
