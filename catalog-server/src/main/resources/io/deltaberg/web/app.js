@@ -25,6 +25,7 @@ const list = new TableList();
  * @property {string} warehouse empty until the server has named its warehouses
  * @property {api.TableName | null} table
  * @property {api.Details | null} details
+ * @property {api.Entry | null} failure the table's row while the server gives no details for it
  * @property {HTMLElement | null} access kept, so that its choice outlasts a new overview
  * @property {"server" | "table" | null} awaiting what a request that is under way asks about
  * @property {string} drawn the data on display, so that the same is not drawn twice
@@ -157,7 +158,8 @@ function showOffline(reason) {
 
 /** Shows what the address names. */
 function navigate() {
-  view = { ...currentRoute(), details: null, access: null, awaiting: null, drawn: "" };
+  const nothingYet = { details: null, failure: null, access: null, awaiting: null, drawn: "" };
+  view = { ...currentRoute(), ...nothingYet };
   listing.due ||= view.table === null;
   drawMessage(view, view.table ? "Reading the Delta log…" : "Listing tables…", "waiting quiet");
   follow(view);
@@ -244,7 +246,8 @@ async function followTable(shown) {
     }
     const state = statusOf(error) === 404 ? "gone" : "behind";
     shown.details = null;
-    list.update(warehouse, { ...table, state, version: null, problem: messageOf(error) });
+    shown.failure = { ...table, state, version: null, problem: messageOf(error) };
+    list.update(warehouse, shown.failure);
     drawMessage(shown, messageOf(error), `notice ${state}`);
   }
 }
@@ -282,8 +285,9 @@ async function relist() {
     listError.textContent = "";
     list.show(asked.warehouse, result);
     // The open table is followed more closely than the list, which may be the older reply.
-    if (view.details) {
-      list.update(asked.warehouse, view.details);
+    const followed = view.details ?? view.failure;
+    if (followed) {
+      list.update(asked.warehouse, followed);
     }
     list.select(link(view.warehouse, view.table));
     redraw(view);

@@ -25,6 +25,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
+import org.openqa.selenium.NoSuchElementException;
+import org.openqa.selenium.StaleElementReferenceException;
 
 /** The web page in Chromium, and the admin API behind it, with authentication on. */
 class WebPageIT {
@@ -141,8 +143,14 @@ class WebPageIT {
     assertThat(browser.complaints()).isEmpty();
   }
 
+  /** An element that is yet to be drawn, or has just been drawn anew, is waited for too. */
   private static void eventually(ThrowingRunnable assertion) {
-    Awaitility.await().atMost(Duration.ofMinutes(2)).pollInSameThread().untilAsserted(assertion);
+    Awaitility.await()
+        .atMost(Duration.ofMinutes(2))
+        .pollInSameThread()
+        .ignoreExceptionsMatching(
+            e -> e instanceof NoSuchElementException || e instanceof StaleElementReferenceException)
+        .untilAsserted(assertion);
   }
 
   private static void expect(String selector, String... texts) {
