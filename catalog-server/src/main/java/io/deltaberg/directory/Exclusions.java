@@ -143,7 +143,8 @@ public final class Exclusions {
             "%s excludes columns of '%s', which is no table but resembles this one's name"
                 .formatted(keyed.table().line(), keyed.key()),
             "Write the name exactly, as in "
-                + Remedies.excludeColumns(name, keyed.table().settings().excludeColumns()));
+                + Remedies.excludeColumns(
+                    name, List.of(), keyed.table().settings().excludeColumns()));
       }
     }
   }

@@ -72,6 +72,7 @@ final class Inspector {
               : new ReaderFit.Basis(
                   table.name(),
                   plan.history().schema(),
+                  plan.history().excludedColumns(),
                   plan.traits(),
                   table.settings().acceptMisreads());
       return new Inspection(

@@ -14,6 +14,7 @@ import io.deltaberg.readers.TraitExtent;
 import io.deltaberg.table.Remedies;
 import io.deltaberg.table.TableRefusedException;
 import io.deltaberg.table.TableSource;
+import io.deltaberg.translate.schema.ColumnExclusions;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -72,13 +73,23 @@ public record ReaderFit(
    * What decides how readers fare with a table.
    *
    * @param table as users write it
+   * @param excluded the table's columns that {@code exclude-columns} names
    * @param accepted the readers that {@code accept-misreads} names
    */
   public record Basis(
-      String table, Schema schema, Map<Trait, TraitExtent> traits, List<KnownReader> accepted) {
+      String table,
+      Schema schema,
+      List<String> excluded,
+      Map<Trait, TraitExtent> traits,
+      List<KnownReader> accepted) {
     public static Basis of(TableSource table, PublishedMetadata published) {
       return new Basis(
-          table.name(), published.schema(), published.traits(), table.settings().acceptMisreads());
+          table.name(),
+          published.schema(),
+          ColumnExclusions.present(
+              published.source().definition().metadata(), table.settings().excludeColumns()),
+          published.traits(),
+          table.settings().acceptMisreads());
     }
 
     /** For each known reader, in its reference version. */
@@ -195,7 +206,7 @@ public record ReaderFit(
             case NONE -> null;
             case COPY_WHEN_NEEDED -> Remedies.setting(table, "copy: when-needed");
             case COPY_PORTABLE -> Remedies.setting(table, "copy: portable");
-            case EXCLUDE_COLUMNS -> Remedies.excludeColumns(table, columns);
+            case EXCLUDE_COLUMNS -> Remedies.excludeColumns(table, excluded, columns);
           };
       if (fault.fixedIn() == null) {
         return setting == null ? "Use another reader" : "Set " + setting;

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import java.util.Collection;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Settings, written so that they can be pasted under a warehouse in the settings file. */
 public final class Remedies {
@@ -15,10 +16,15 @@ public final class Remedies {
     return "`tables: {%s: {%s}}`".formatted(quoted(table), keysAndValues);
   }
 
-  public static String excludeColumns(String table, Collection<String> columns) {
+  /**
+   * @param excluded the table's columns that are excluded already. They are named again, because a
+   *     table's own list replaces the one that it inherits
+   */
+  public static String excludeColumns(
+      String table, Collection<String> excluded, Collection<String> columns) {
     return setting(
         table,
-        columns.stream()
+        Stream.concat(excluded.stream(), columns.stream())
             .map(Remedies::quoted)
             .collect(Collectors.joining(", ", "exclude-columns: [", "]")));
   }

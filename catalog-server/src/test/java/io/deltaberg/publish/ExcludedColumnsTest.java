@@ -27,12 +27,16 @@ class ExcludedColumnsTest {
   @TempDir Path folder;
 
   private List<String> columnsServedWith(String key) throws IOException {
+    return columnsServedWith(key, "");
+  }
+
+  private List<String> columnsServedWith(String key, String moreFields) throws IOException {
     String fields =
         Stream.of("ssn", "dob", "café", "a, b")
             .map(",{\"name\":\"%s\",\"type\":\"long\",\"nullable\":true}"::formatted)
             .collect(Collectors.joining());
     TestTable table = new TestTable(folder.resolve("t"));
-    table.commit(TestTable.PROTOCOL, TestTable.metadata("first", "long", fields));
+    table.commit(TestTable.PROTOCOL, TestTable.metadata("first", "long", fields + moreFields));
     Path file =
         Files.writeString(
             folder.resolve("s.yaml"), "warehouses:\n lake:\n  location: /x\n  " + key);
@@ -72,6 +76,15 @@ class ExcludedColumnsTest {
     assertThatThrownBy(() -> columnsServedWith("tables:\n   a.t: {exclude-columns: [snn]}"))
         .isInstanceOf(TableRefusedException.class)
         .hasMessageContaining("line 5 of the settings has 'snn', which names none of its columns");
+  }
+
+  @Test
+  void aRemedyKeepsTheColumnsThatTheWarehouseExcludes() {
+    String odd = ",{\"name\":\"span\",\"type\":\"teleport\",\"nullable\":true}";
+
+    assertThatThrownBy(() -> columnsServedWith("exclude-columns: [salary, ssn]", odd))
+        .isInstanceOf(TableRefusedException.class)
+        .hasMessageContaining("{exclude-columns: [ssn, span]}");
   }
 
   @Test

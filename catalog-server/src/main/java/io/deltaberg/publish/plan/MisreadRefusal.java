@@ -75,7 +75,7 @@ final class MisreadRefusal {
             reason,
             remedy
                 + ", or serve the other columns with "
-                + Remedies.excludeColumns(table, columns.keySet()),
+                + Remedies.excludeColumns(table, history.excludedColumns(), columns.keySet()),
             copyBytes,
             columns);
   }

@@ -221,7 +221,7 @@ public record Planner(TableSource table, @Nullable Publication previous, FactSto
                   + " columns with %s")
               .formatted(
                   Remedies.setting(table.name(), "format-version: 3"),
-                  Remedies.excludeColumns(table.name(), variants)),
+                  Remedies.excludeColumns(table.name(), history.excludedColumns(), variants)),
           0,
           Maps.toMap(variants, name -> "is a variant, which needs Iceberg format version 3"));
     }

@@ -34,12 +34,21 @@ public final class ColumnExclusions {
     return matched;
   }
 
+  /** Those entries that name a column of the table. */
+  public static List<String> present(DeltaMetadata metadata, List<String> entries) {
+    return entries.stream().filter(entry -> namesAColumn(metadata, entry)).toList();
+  }
+
   /** Those entries whose keys name a column of the table. */
   public static SortedMap<String, String> present(
       DeltaMetadata metadata, SortedMap<String, String> byColumn) {
     SortedMap<String, String> present = new TreeMap<>(byColumn);
-    present.keySet().removeIf(name -> matching(Column.of(metadata), List.of(name)).isEmpty());
+    present.keySet().removeIf(name -> !namesAColumn(metadata, name));
     return present;
+  }
+
+  private static boolean namesAColumn(DeltaMetadata metadata, String entry) {
+    return !matching(Column.of(metadata), List.of(entry)).isEmpty();
   }
 
   /**

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.delta.protocol.Features;
 import io.deltaberg.delta.protocol.TableDefinition;
+import io.deltaberg.table.Remedies;
 import io.deltaberg.table.UnservableException;
 import java.util.Collection;
 import java.util.HashMap;
@@ -41,6 +42,7 @@ public final class SchemaHistory {
   private final Map<Integer, Column> byDeclaredId = new HashMap<>();
   private final Set<Integer> mixedFloats = new HashSet<>();
   private final TableDefinition latest;
+  private final List<String> excludedColumns;
   private int firstKept;
 
   /**
@@ -57,6 +59,7 @@ public final class SchemaHistory {
     this.ids = ids;
     this.latest = definitions.get(definitions.size() - 1);
     Map<TableDefinition, List<Column>> numbered = number(definitions);
+    this.excludedColumns = ColumnExclusions.present(latest.metadata(), excludeColumns);
     Set<Integer> excluded = new HashSet<>();
     exclude(requireNonNull(numbered.get(latest)), excludeColumns, excluded);
     for (TableDefinition definition : definitions) {
@@ -67,7 +70,10 @@ public final class SchemaHistory {
         try {
           layouts.put(
               definition,
-              new SchemaTranslator(ids, table, hidden)
+              new SchemaTranslator(
+                      ids,
+                      hidden,
+                      name -> Remedies.excludeColumns(table, excludedColumns, List.of(name)))
                   .translate(top, definition.metadata().partitionColumns()));
         } catch (UnservableException e) {
           if (definition.equals(latest)) {
@@ -226,6 +232,11 @@ public final class SchemaHistory {
 
   public TableDefinition latest() {
     return latest;
+  }
+
+  /** The exclusions that name a column of the newest definition. */
+  public List<String> excludedColumns() {
+    return excludedColumns;
   }
 
   public ColumnIds ids() {

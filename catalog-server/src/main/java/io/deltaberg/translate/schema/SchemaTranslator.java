@@ -1,7 +1,6 @@
 package io.deltaberg.translate.schema;
 
 import io.deltaberg.delta.protocol.DeltaType;
-import io.deltaberg.table.Remedies;
 import io.deltaberg.table.UnservableColumnsException;
 import io.deltaberg.table.UnservableException;
 import java.util.ArrayList;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.iceberg.Schema;
@@ -25,12 +25,12 @@ public final class SchemaTranslator {
   private static final Pattern TEXT = Pattern.compile("string( collate .*)?|(var)?char\\(\\d+\\)");
 
   private final ColumnIds ids;
-  private final String table;
   private final Set<Integer> excluded;
+  private final UnaryOperator<String> settingToExclude;
 
-  SchemaTranslator(ColumnIds ids, String table, Set<Integer> excluded) {
+  SchemaTranslator(ColumnIds ids, Set<Integer> excluded, UnaryOperator<String> settingToExclude) {
     this.ids = ids;
-    this.table = table;
+    this.settingToExclude = settingToExclude;
     this.excluded = excluded;
   }
 
@@ -110,8 +110,7 @@ public final class SchemaTranslator {
                   new UnservableColumnsException(
                       "the column %s has the type %s, which deltaberg cannot serve"
                           .formatted(name, primitive.name()),
-                      "To serve the other columns, set "
-                          + Remedies.excludeColumns(table, List.of(name)),
+                      "To serve the other columns, set " + settingToExclude.apply(name),
                       0,
                       Map.of(
                           name,

@@ -23,7 +23,10 @@ public final class SchemaWarnings {
         warnings.add(
             ("Iceberg reserves the name of the column %s, so Spark cannot select it. Rename it in"
                     + " Delta, or serve the other columns with %s")
-                .formatted(field.name(), Remedies.excludeColumns(table, List.of(field.name()))));
+                .formatted(
+                    field.name(),
+                    Remedies.excludeColumns(
+                        table, history.excludedColumns(), List.of(field.name()))));
       }
     }
     for (int id : new TreeSet<>(schema.idToName().keySet())) {
