@@ -41,6 +41,12 @@ final class ServeCommand implements Callable<Integer> {
   @Option(names = "--log-format", paramLabel = "FORMAT", description = "text or json (text).")
   private Settings.@Nullable LogFormat logFormat;
 
+  @Option(
+      names = "--no-warm-up",
+      description =
+          "Do not spend idle time after the start on preparing for the first large table.")
+  private boolean noWarmUp;
+
   @Override
   public Integer call() throws InterruptedException {
     Overrides flags =
@@ -55,6 +61,9 @@ final class ServeCommand implements Callable<Integer> {
       onHangUp(server.watch(files, again -> lake.settings(flags, again)));
     }
     announce(settings, server.uri());
+    if (!noWarmUp) {
+      server.warmUp();
+    }
     server.awaitClose();
     return 0;
   }

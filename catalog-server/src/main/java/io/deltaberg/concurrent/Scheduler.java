@@ -111,6 +111,11 @@ public final class Scheduler implements AutoCloseable {
     return budget.reserved();
   }
 
+  /** Whether at most one job runs, and a slight one, such as a look at the settings file. */
+  public synchronized boolean isIdle() {
+    return budget.reserved() <= HeapBudget.FIRST_BYTES;
+  }
+
   /** The large jobs that wait for heap. */
   public synchronized int waitingForHeap() {
     return waitingLarge.size();

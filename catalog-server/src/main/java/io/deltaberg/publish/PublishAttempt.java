@@ -7,6 +7,7 @@ import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.delta.commits.LogListing;
 import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.delta.log.LogDiff;
+import io.deltaberg.delta.log.StatsSpool;
 import io.deltaberg.delta.protocol.Features;
 import io.deltaberg.delta.protocol.LogPaths;
 import io.deltaberg.publish.Decision.Course;
@@ -138,14 +139,14 @@ final class PublishAttempt {
     while (true) {
       boolean catchUp = decision.course() == Course.CATCH_UP;
       String rebuildReason;
-      try {
+      try (StatsSpool metrics = new StatsSpool(heap)) {
         List<LogDiff> changes =
             previous == null
                 ? versions.first(listing, cut.version())
                 : catchUp
                     ? versions.since(listing, previous.table(), cut.version())
                     : versions.again(listing, previous.table(), cut.version());
-        Plan plan = new Planner(table, previous).plan(changes, !catchUp);
+        Plan plan = new Planner(table, previous, metrics).plan(changes, !catchUp);
         return publish(
             plan, listing, events(decision, cut.orLater(versions.cut()).orLater(plan.cut()), plan));
       } catch (Replan replan) {

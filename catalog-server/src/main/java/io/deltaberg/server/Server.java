@@ -20,6 +20,7 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -102,6 +103,12 @@ public final class Server implements AutoCloseable {
               watcher.reloadNow();
               return true;
             });
+  }
+
+  /** Has the JVM compile the translation in the background, ahead of the first large table. */
+  public synchronized void warmUp() {
+    Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
+    own(new WarmUp(generations.current().catalog().scheduler(), temporary)).start();
   }
 
   Reloader reloader() {

@@ -21,7 +21,7 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 final class LogReads {
   /** Heap for one file action through a whole translation, apart from its path and statistics. */
-  private static final int ACTION_BYTES = 250;
+  private static final int ACTION_BYTES = 280;
 
   private static final int USUAL_PATH_LENGTH = 90;
 

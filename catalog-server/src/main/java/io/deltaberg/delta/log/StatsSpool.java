@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * arrays, which the collector does not copy while requests wait, and when the heap is short they go
  * to a temporary file. Thread-safe.
  */
-final class StatsSpool implements AutoCloseable {
+public final class StatsSpool implements AutoCloseable {
   private static final long HEAP = Runtime.getRuntime().maxMemory();
 
   /** Each translation may hold this much without asking. */
@@ -42,11 +42,11 @@ final class StatsSpool implements AutoCloseable {
   private @Nullable FileChannel file;
   private OutputStream buffer = OutputStream.nullOutputStream();
 
-  StatsSpool(HeapReservation heap) {
+  public StatsSpool(HeapReservation heap) {
     this.heap = heap;
   }
 
-  synchronized Supplier<byte[]> add(byte[] stats) {
+  public synchronized Supplier<byte[]> add(byte[] stats) {
     if (stats.length > block.length - used && !grow(stats.length)) {
       return spool(stats);
     }

@@ -44,8 +44,15 @@ import org.apache.iceberg.types.Types;
 /** Reads and writes one table's manifests and manifest lists. Thread-safe. */
 public final class Manifests {
   /** Most of a manifest is bounds that barely compress, so higher levels only cost time. */
-  private static final Map<String, String> COMPRESSION =
+  private static final Map<String, String> GZIP =
       Map.of(TableProperties.AVRO_COMPRESSION, "gzip", TableProperties.AVRO_COMPRESSION_LEVEL, "1");
+
+  /**
+   * A disk moves the bytes that gzip would save in less time than gzip takes, for us and for
+   * readers. No quicker codec is known to every reader.
+   */
+  private static final Map<String, String> UNCOMPRESSED =
+      Map.of(TableProperties.AVRO_COMPRESSION, "uncompressed");
 
   private static final List<Types.NestedField> LIST_FIELDS =
       List.of(
@@ -84,6 +91,7 @@ public final class Manifests {
   private final Parallel parallel;
   private final Uploads uploads;
   private final int formatVersion;
+  private final Map<String, String> compression;
   private final Map<Integer, PartitionSpec> specs;
 
   public Manifests(
@@ -93,6 +101,7 @@ public final class Manifests {
     this.parallel = table.parallel();
     this.uploads = uploads;
     this.formatVersion = formatVersion;
+    this.compression = Locations.isLocal(table.folder()) ? UNCOMPRESSED : GZIP;
     this.specs = specs;
   }
 
@@ -124,6 +133,11 @@ public final class Manifests {
             ? deletes.referencedDataFile()
             : file.location();
     return own.representedPath(location).orElseGet(() -> paths.path(location));
+  }
+
+  /** Roughly the heap that a manifest's entries take once they are read. */
+  public long heapToRead(ManifestFile manifest) {
+    return manifest.length() * (compression.equals(GZIP) ? 30 : 13);
   }
 
   /** The live entries. */
@@ -185,11 +199,11 @@ public final class Manifests {
     Entries<?> out =
         content == ManifestContent.DATA
             ? new Entries<>(
-                ManifestFiles.write(formatVersion, spec, file, snapshotId, COMPRESSION),
+                ManifestFiles.write(formatVersion, spec, file, snapshotId, compression),
                 DataFile.class)
             : new Entries<>(
                 ManifestFiles.writeDeleteManifest(
-                    formatVersion, spec, file, snapshotId, COMPRESSION),
+                    formatVersion, spec, file, snapshotId, compression),
                 DeleteFile.class);
     ManifestWriter<?> writer = out.writer();
     try (writer) {
@@ -251,7 +265,7 @@ public final class Manifests {
             .schema(formatVersion >= 3 ? V3_LIST : V2_LIST)
             .named("manifest_file")
             .meta(header)
-            .set(COMPRESSION)
+            .set(compression)
             .build()) {
       writer.addAll(manifests);
     } catch (IOException e) {

@@ -12,6 +12,7 @@ import io.deltaberg.datafile.FileTraits;
 import io.deltaberg.datafile.FileVerdict;
 import io.deltaberg.datafile.ValueScans;
 import io.deltaberg.delta.log.LogDiff;
+import io.deltaberg.delta.log.StatsSpool;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.LogPaths;
 import io.deltaberg.parquet.FileFacts;
@@ -25,19 +26,23 @@ import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.table.TableSource;
 import io.deltaberg.table.UnservableException;
 import io.deltaberg.translate.schema.SchemaHistory;
+import io.deltaberg.translate.values.MetricsCodec;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.iceberg.Metrics;
 import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
 
@@ -69,12 +74,16 @@ public final class FooterSurvey {
   private final FileJudge judge;
   private final FileTraits traits;
   private final TraitTally tally;
+  private final @Nullable StatsSpool spool;
   private final Semaphore scanTurns = new Semaphore(Parallel.MIXED);
   private final IdentityHashMap<LogDiff, FileJudge.Partitioning> partitionings =
       new IdentityHashMap<>();
 
   /** By the number of a path's last addition. */
   private final AtomicReferenceArray<@Nullable FooterSummary> summaries;
+
+  /** Likewise, the metrics that were found to hold, as {@link MetricsCodec} packs them. */
+  private final AtomicReferenceArray<@Nullable Supplier<byte[]>> metrics;
 
   /** Each verdict met, with the summary that its ordinary files share. Keys go by identity. */
   private final Map<FileVerdict, FooterSummary> shared = new MapMaker().weakKeys().makeMap();
@@ -85,7 +94,9 @@ public final class FooterSurvey {
       SchemaHistory history,
       List<LogDiff> changes,
       FactStore store,
-      TraitTally tally) {
+      TraitTally tally,
+      @Nullable StatsSpool spool) {
+    this.spool = spool;
     this.tally = tally;
     this.traits = new FileTraits(history, tally::isSettled);
     this.table = table;
@@ -100,6 +111,7 @@ public final class FooterSurvey {
         new FileJudge(
             history, shape.partitionTimeZone() == null ? null : shape.zone(), shape.copy());
     this.summaries = new AtomicReferenceArray<>(added.size());
+    this.metrics = new AtomicReferenceArray<>(added.size());
     for (LogDiff change : changes) {
       partitionings.put(change, judge.partitioning(change.definition()));
     }
@@ -225,16 +237,22 @@ public final class FooterSurvey {
   }
 
   /**
+   * @param logged what the last addition says about the file
    * @param traits of each addition that has any
    */
   private record Examined(
-      FooterSummary summary, List<Map.Entry<AddedFile, List<FileTraits.Found>>> traits) {}
+      FooterSummary summary,
+      Metrics logged,
+      List<Map.Entry<AddedFile, List<FileTraits.Found>>> traits) {}
 
   /** Whether the file still lacked a summary. */
   private boolean accept(int number, Examined examined) {
     boolean first = summaries.compareAndSet(number, null, examined.summary());
     if (first) {
       examined.traits().forEach(each -> tally.add(each.getKey(), each.getValue()));
+      if (spool != null && examined.summary().trustStatistics()) {
+        metrics.set(number, spool.add(MetricsCodec.encode(examined.logged())));
+      }
     }
     return first;
   }
@@ -262,7 +280,7 @@ public final class FooterSurvey {
         found.add(Map.entry(addition, own));
       }
     }
-    return new Examined(summary, found);
+    return new Examined(summary, judgements.get(0).logged(), found);
   }
 
   private FileJudge.Partitioning partitioning(AddedFile addition) {
@@ -303,6 +321,14 @@ public final class FooterSurvey {
   public @Nullable FooterSummary get(String path) {
     int number = added.find(path);
     return number < 0 ? null : summaries.get(number);
+  }
+
+  /** What the log says about a file, if that was kept when it was checked. */
+  public Optional<Metrics> checkedMetrics(AddFile file) {
+    int number = added.find(file.path());
+    return number < 0 || !added.file(number).equals(file)
+        ? Optional.empty()
+        : Optional.ofNullable(metrics.get(number)).map(packed -> MetricsCodec.decode(packed.get()));
   }
 
   /** The partition values of a file that one of the changes adds. */

@@ -7,6 +7,7 @@ import com.google.common.collect.Maps;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.datafile.FileVerdict;
 import io.deltaberg.delta.log.LogDiff;
+import io.deltaberg.delta.log.StatsSpool;
 import io.deltaberg.delta.protocol.Features;
 import io.deltaberg.publish.facts.FactStore;
 import io.deltaberg.publish.format.Manifests;
@@ -38,12 +39,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides what a run of changes becomes, or refuses it. It writes nothing but the facts of the
  * footers that it reads.
+ *
+ * @param metrics where the files' metrics wait for the manifests, if any will be written
  */
-public record Planner(TableSource table, @Nullable Publication previous, FactStore.Access facts) {
+public record Planner(
+    TableSource table,
+    @Nullable Publication previous,
+    FactStore.Access facts,
+    @Nullable StatsSpool metrics) {
 
   /** For a plan that will be published. */
-  public Planner(TableSource table, @Nullable Publication previous) {
-    this(table, previous, FactStore.Access.READ_WRITE);
+  public Planner(TableSource table, @Nullable Publication previous, StatsSpool metrics) {
+    this(table, previous, FactStore.Access.READ_WRITE, metrics);
+  }
+
+  /** For a plan that is only looked at. */
+  public Planner(TableSource table, @Nullable Publication previous, FactStore.Access facts) {
+    this(table, previous, facts, null);
   }
 
   /**
@@ -118,7 +130,7 @@ public record Planner(TableSource table, @Nullable Publication previous, FactSto
     }
     EarliestServableVersion floor = new EarliestServableVersion(changes);
     TraitTally traits = new TraitTally(history, changes, floor.fates());
-    FooterSurvey footers = new FooterSurvey(table, shape, history, changes, store, traits);
+    FooterSurvey footers = new FooterSurvey(table, shape, history, changes, store, traits, metrics);
     DataFileValidator validator =
         new DataFileValidator(table, shape, history, changes, floor, footers);
     validator.run(

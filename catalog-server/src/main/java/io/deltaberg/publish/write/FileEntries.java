@@ -128,7 +128,7 @@ public final class FileEntries {
     Metrics logged =
         footer != null && !footer.trustStatistics()
             ? Statistics.none(rows)
-            : statistics.translate(file, rows);
+            : plan.footers().checkedMetrics(file).orElseGet(() -> statistics.translate(file, rows));
     return Statistics.withNullCounts(logged, knownNulls(footer, rows, spec, partition));
   }
 

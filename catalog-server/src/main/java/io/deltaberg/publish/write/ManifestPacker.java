@@ -30,9 +30,6 @@ final class ManifestPacker {
   /** Stored bytes of the manifests that one rewrite or merge reads. */
   static final int MAX_BYTES = 3 << 20;
 
-  /** The heap that entries take once they are read, for each stored byte. */
-  static final long HEAP_PER_BYTE = 30;
-
   private static final int MIN_SIZE = 8;
   private static final int SAMPLE = 64;
 

@@ -111,9 +111,7 @@ final class SnapshotWriter {
 
   /** Reserves heap for the entries of one manifest, and returns how many may be read at a time. */
   private int reserveToRewrite(List<ManifestFile> manifests) {
-    long one =
-        ManifestPacker.HEAP_PER_BYTE
-            * manifests.stream().mapToLong(ManifestFile::length).max().orElse(0);
+    long one = manifests.stream().mapToLong(files::heapToRead).max().orElse(0);
     tools.heap().expect(one);
     int width = Math.min(Parallel.MIXED, manifests.size());
     return tools.heap().tryUseSpare(one * (width - 1)) ? width : 1;
@@ -336,10 +334,7 @@ final class SnapshotWriter {
         ManifestMergePolicy.choose(
             manifests, change.version(), tools.manifestSize(), tools.index(), tools.fates());
     if (!small.isEmpty()) {
-      tools
-          .heap()
-          .expect(
-              ManifestPacker.HEAP_PER_BYTE * small.stream().mapToLong(ManifestFile::length).sum());
+      tools.heap().expect(small.stream().mapToLong(files::heapToRead).sum());
       List<ContentFile<?>> entries = new ArrayList<>();
       files.parallel().map(small, Parallel.MIXED, files::read).forEach(entries::addAll);
       manifests.removeAll(small);

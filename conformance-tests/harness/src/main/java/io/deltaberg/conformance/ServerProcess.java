@@ -60,6 +60,10 @@ public final class ServerProcess implements AutoCloseable {
   public static ProcessBuilder command(List<String> arguments) {
     ProcessBuilder builder = new ProcessBuilder(LAUNCHER.toString());
     builder.command().addAll(arguments);
+    if (arguments.indexOf("serve") == 0) {
+      // Tests start dozens of servers, and each would spend many seconds of processor time on it.
+      builder.command().add("--no-warm-up");
+    }
     builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
     builder.environment().put("NO_GCE_CHECK", "true");
     return builder;
