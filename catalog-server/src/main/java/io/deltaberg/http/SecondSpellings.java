@@ -25,7 +25,7 @@ final class SecondSpellings {
   /** Whether there is a spelling left to try that the caller may see. */
   static boolean isWorthTrying(Route route, Call call) {
     if (call.isRespelled()
-        || route.access() == Access.WRITE
+        || writes(route)
         || !route.access().hasTarget()
         || !call.hasPathParameter("namespace")
         || call.hasPathParameter("view")) {
@@ -42,6 +42,12 @@ final class SecondSpellings {
             .listedSpelling(call.askedNamespace())
             .filter(listed -> call.caller().sees(warehouse, listed))
             .isPresent();
+  }
+
+  /** A route that creates something asks only that the caller sees the namespace. */
+  private static boolean writes(Route route) {
+    return route.access() == Access.WRITE
+        || (route.access() == Access.SEE && route.method().equals("POST"));
   }
 
   static boolean isMissing(Throwable error) {

@@ -97,6 +97,16 @@ class MetastoreLayoutTest {
   }
 
   @Test
+  void aWriteIsNeverRespelled() {
+    Answer created =
+        server.post(
+            "root", "absent/tables", "{'name': 't', 'schema': {'type': 'struct', 'fields': []}}");
+
+    assertThat(created.status()).isEqualTo(404);
+    assertThat(created.text("/error/message")).isEqualTo("Namespace does not exist: absent");
+  }
+
+  @Test
   void aRealFolderOrANativeTableKeepsItsName() {
     assertThat(server.get("root", "both/tables/t").text("/metadata/location")).endsWith("/both/t");
     assertThat(server.post("root", "/v1/namespaces", "{'namespace': ['hr']}").status())

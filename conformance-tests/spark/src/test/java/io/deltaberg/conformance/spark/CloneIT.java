@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,6 +25,11 @@ class CloneIT {
       List.of("DELETE FROM %s WHERE id = 2", "INSERT INTO %s VALUES (4, 'd', 'west')");
 
   @TempDir Path folder;
+
+  @BeforeAll
+  static void skipBeforeSparkStarts() {
+    Programs.tool("curl/bin/jq");
+  }
 
   @Test
   void metadataFileAloneGivesTheRowsAndACopyThatFollowsCommits() throws Exception {
