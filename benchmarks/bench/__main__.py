@@ -12,7 +12,7 @@ from pathlib import Path
 
 from bench.context import Context, Scenario
 from bench.processes import ROOT, BenchmarkError, jdk_tool, output_of
-from bench.report import Figure, against_baseline, markdown
+from bench.report import Figure, against_baseline, markdown, medians
 from bench.scenarios import catalogs, crowd, deep, serving, sweeps, upkeep, wide
 
 
@@ -21,11 +21,15 @@ def _by_name(*scenarios: Scenario) -> dict[str, Scenario]:
 
 
 DEFAULT = _by_name(
-    deep.translation, deep.million, serving.serving, upkeep.repair, *sweeps.WIDE, sweeps.minio
+    deep.translation,
+    deep.first_table,
+    deep.million,
+    serving.serving,
+    upkeep.repair,
+    *sweeps.WIDE,
+    sweeps.minio,
 )
-ALL = DEFAULT | _by_name(
-    deep.small_heap, crowd.crowd, upkeep.long_life, sweeps.growth, catalogs.catalog
-)
+ALL = DEFAULT | _by_name(crowd.crowd, upkeep.long_life, sweeps.growth, catalogs.catalog)
 SHORT = _by_name(
     deep.translation, wide.many_tables, wide.backlog, wide.merges, wide.columns, wide.vectors
 )
@@ -55,6 +59,9 @@ def _parse_arguments() -> argparse.Namespace:
     parser.add_argument("--scale", type=float, help="multiplies every size (default: 1)")
     parser.add_argument(
         "--short", action="store_true", help=f"run {', '.join(SHORT)} at scale {_SHORT_SCALE}"
+    )
+    parser.add_argument(
+        "--runs", type=int, default=1, help="report the median of this many runs (default: 1)"
     )
     parser.add_argument(
         "--server",
@@ -90,8 +97,8 @@ def _parse_arguments() -> argparse.Namespace:
     arguments.scenarios = arguments.scenarios or list(SHORT if arguments.short else DEFAULT)
     if arguments.scale is None:
         arguments.scale = _SHORT_SCALE if arguments.short else 1
-    if not arguments.scale > 0:
-        parser.error("--scale must be above 0")
+    if not (arguments.scale > 0 and arguments.runs > 0):
+        parser.error("--scale and --runs must be above 0")
     return arguments
 
 
@@ -133,9 +140,10 @@ def main() -> int:
     changes: list[Figure] = []
     failed = False
     for name in arguments.scenarios:
-        ours, complete = _measure(name, arguments.server, arguments)
+        runs = [_measure(name, arguments.server, arguments) for _ in range(arguments.runs)]
+        ours = medians([each for measured, _ in runs for each in measured])
         figures += ours
-        failed |= not complete
+        failed |= not all(complete for _, complete in runs)
         if arguments.baseline:
             theirs, _ = _measure(name, arguments.baseline, arguments)
             changes += against_baseline(ours, theirs)

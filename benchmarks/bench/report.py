@@ -71,6 +71,18 @@ def figure(work: str, value: float, unit: str = "s") -> Figure:
     return Figure(work, Amount(value, unit))
 
 
+def medians(figures: Sequence[Figure]) -> list[Figure]:
+    """Of each row that several runs gave, the run with the middle ratio, or else amount."""
+    rows: dict[tuple[str, str | None], list[Figure]] = {}
+    for each in figures:
+        rows.setdefault((each.work, each.comparison and each.comparison.name), []).append(each)
+
+    def rank(each: Figure) -> float:
+        return each.amount.value / (each.comparison.amount.value if each.comparison else 1)
+
+    return [sorted(runs, key=rank)[len(runs) // 2] for runs in rows.values()]
+
+
 def against_baseline(ours: Sequence[Figure], baseline: Sequence[Figure]) -> list[Figure]:
     """Each figure that both servers gave, which may be a tenth worse before it counts as missed."""
     theirs = {each.work: each.amount.value for each in baseline}

@@ -1,5 +1,6 @@
 """The packaged server as a process, and a client for any Iceberg REST catalog."""
 
+import functools
 import json
 import os
 import threading
@@ -25,6 +26,7 @@ TABLES = f"/v1/namespaces/{NAMESPACE}/tables"
 _LOAD_LIMIT = 1800
 _IDLE_LIMIT = 5
 _RETRY_PAUSE = 0.1
+_NO_WARM_UP = "--no-warm-up"
 
 
 class Client:
@@ -106,14 +108,23 @@ def current_snapshot(reply: Mapping[str, Any]) -> dict[str, Any]:
     return dict(snapshots[metadata["current-snapshot-id"]])
 
 
+@functools.cache
+def _help(launcher: Path) -> str:
+    """A baseline may be a release with fewer flags."""
+    return output_of([str(launcher), "serve", "--help"])
+
+
 def local_path(location: str) -> Path:
     return Path(location.removeprefix("file:"))
 
 
 @contextmanager
-def serving(launcher: Path, config: Path, heap: str) -> Iterator[Server]:
+def serving(launcher: Path, config: Path, heap: str, warm_up: bool = False) -> Iterator[Server]:
+    """By default the server does not warm itself up, since its peers cannot."""
     port = free_port()
     command = [str(launcher), "serve", "--config", str(config), "--port", str(port)]
+    if not warm_up and _NO_WARM_UP in _help(launcher):
+        command.append(_NO_WARM_UP)
     options = {"JAVA_OPTS": f"{os.environ.get('JAVA_OPTS', '')} -Xmx{heap}"}
     with running(command, config.with_suffix(".log"), options) as program:
         server = Server(port, program.process.pid)

@@ -1,5 +1,6 @@
 """Many large first loads at once, and what they do to small tables."""
 
+import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from statistics import median
@@ -12,7 +13,8 @@ from bench.tables import SmallTable
 
 _TABLES = 20
 _HEAP = "448m"
-_IDLE_ROUNDS = 100
+_WARMING_ROUNDS = 150
+_IDLE_ROUNDS = 40
 _PAUSE = 0.25
 
 
@@ -30,8 +32,13 @@ def crowd(context: Context) -> Iterator[Figure]:
             table, first = first_load(server, lake, small_source, small.versions - 1)
             return first, server.time_load(table, small.versions - 1)
 
-        # The earlier half only warms the JVM.
-        idle = [load_small() for _ in range(2 * _IDLE_ROUNDS)][_IDLE_ROUNDS:]
+        for _ in range(_WARMING_ROUNDS):
+            load_small()
+        # With the same pauses as below, since a processor that has just slept is slower.
+        idle = []
+        for _ in range(_IDLE_ROUNDS):
+            time.sleep(_PAUSE)
+            idle.append(load_small())
         loads = [clients.submit(server.time_load, name, large.versions - 1) for name in names]
         busy = [load_small()]
         while wait(loads, _PAUSE).not_done:

@@ -2,6 +2,7 @@
 
 import datetime
 import struct
+import time
 from collections.abc import Iterator
 from typing import Any, cast
 
@@ -12,10 +13,13 @@ from bench.logs import FIRST_DAY, PARTITIONS, Log
 from bench.peers import converter_takes, delta_rs_opens
 from bench.report import Figure, at_least, at_most, figure
 from bench.scenarios.loads import catch_ups, commit_each, first_load, settled, warm_first_load
-from bench.server import current_snapshot, local_path
+from bench.server import current_snapshot, local_path, serving
 
-_FIRST_LOADS = 5
+_FIRST_LOADS = 4
 _CATCH_UPS = 40
+_APPENDS = 120
+_MERGES = 16
+_IDLE_SECONDS = 30
 
 
 def translation(context: Context) -> Iterator[Figure]:
@@ -28,7 +32,7 @@ def translation(context: Context) -> Iterator[Figure]:
         merged = settled(catch_ups(server, lake, table, log, _merges(log), removes=10))
 
     load = figure(f"First load, {log.files:,} files, {log.versions} versions", first)
-    yield load.against("delta-rs opening it", delta_rs_opens(source), at_least(4.3))
+    yield load.against("delta-rs opening it", delta_rs_opens(source), at_least(3.2))
     ours = [
         figure("Catch-up there, 10 files added", added),
         figure("Catch-up there, 10 added and 10 removed", merged),
@@ -37,19 +41,33 @@ def translation(context: Context) -> Iterator[Figure]:
         yield from ours
         return
     theirs = _converter_times(context, context.converter, log)
-    for each, seconds, ratio in zip([load, *ours], theirs, (6, 5, 10), strict=True):
+    for each, seconds, ratio in zip([load, *ours], theirs, (5, 10, 30), strict=True):
         yield each.against("the converter", seconds, at_least(ratio))
 
 
+def first_table(context: Context) -> Iterator[Figure]:
+    """A server's first large table, 30 s after its start, against its warm time."""
+    log = Log(context.size(100_000, least=2000))
+    lake, table, times = context.folder_lake(), "large", []
+    lake.add(context.input(log), table)
+    with serving(context.launcher, context.config(lake), "1g", warm_up=True) as server:
+        time.sleep(_IDLE_SECONDS)
+        for _ in range(2 * _FIRST_LOADS):
+            times.append(server.time_load(table, log.versions - 1))
+            table = lake.renew(table)
+    work = f"A server's first table of {log.files:,} files, {_IDLE_SECONDS} s after its start"
+    yield figure(work, times[0]).against("its warm time", settled(times), at_most(1.4))
+
+
 def million(context: Context) -> Iterator[Figure]:
-    """1,000,000 files in a 1 GB heap, against a tenth and a hundredth of them."""
+    """1,000,000 files in a 512 MB heap, against a tenth and a hundredth of them."""
     small, medium, large = (Log(context.size(1_000_000, least=10_000) // n) for n in (100, 10, 1))
     sources = {log: context.input(log) for log in (small, medium, large)}
     lake, latest = context.folder_lake(), large.versions - 1
-    with context.serve(lake) as server:
+    with context.serve(lake, heap="512m") as server:
         _, medium_load = warm_first_load(server, lake, sources[medium], latest, runs=_FIRST_LOADS)
         large_table, large_load = first_load(server, lake, sources[large], latest)
-        yield figure(f"First load, {large.files:,} files, in -Xmx1g", large_load).against(
+        yield figure(f"First load, {large.files:,} files, in -Xmx512m", large_load).against(
             f"{medium.files:,} files", medium_load, at_most(12)
         )
         yield figure("Peak resident memory there", server.peak_megabytes(), "MB")
@@ -67,21 +85,12 @@ def million(context: Context) -> Iterator[Figure]:
         )
 
 
-def small_heap(context: Context) -> Iterator[Figure]:
-    """1,000,000 files in a 512 MB heap."""
-    log = Log(context.size(1_000_000, least=10_000))
-    source, lake = context.input(log), context.folder_lake()
-    with context.serve(lake, heap="512m") as server:
-        _, seconds = first_load(server, lake, source, log.versions - 1)
-    yield figure(f"First load, {log.files:,} files, in -Xmx512m and a cold JVM", seconds)
-
-
 def _appends(log: Log) -> range:
-    return range(log.versions, log.versions + _CATCH_UPS)
+    return range(log.versions, log.versions + _APPENDS)
 
 
 def _merges(log: Log) -> range:
-    return range(_appends(log).stop, _appends(log).stop + _CATCH_UPS)
+    return range(_appends(log).stop, _appends(log).stop + _MERGES)
 
 
 def _converter_times(context: Context, command: str, log: Log) -> list[float]:

@@ -17,7 +17,7 @@ from bench.stalls import with_longest_stall
 from bench.wrk import Load, hammer
 
 _PATH = f"{TABLES}/hot"
-_ROUNDS = 11
+_ROUNDS = 5
 _STALL = 0.05
 
 
@@ -35,7 +35,7 @@ def serving(context: Context) -> Iterator[Figure]:
         theirs = _rounds(servlet, seconds)
     work = f"Unchanged load, {len(reply['metadata']['snapshots'])} snapshots"
     yield figure(work, median(load.per_second for load, _ in ours), "a second").against(
-        "reference servlet", median(load.per_second for load, _ in theirs), at_least(5)
+        "reference servlet", median(load.per_second for load, _ in theirs), at_least(7)
     )
 
     secret = uuid.uuid4().hex
