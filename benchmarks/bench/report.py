@@ -73,9 +73,10 @@ def figure(work: str, value: float, unit: str = "s") -> Figure:
 
 def medians(figures: Sequence[Figure]) -> list[Figure]:
     """Of each row that several runs gave, the run with the middle ratio, or else amount."""
-    rows: dict[tuple[str, str | None], list[Figure]] = {}
+    rows: dict[tuple[str, str], list[Figure]] = {}
     for each in figures:
-        rows.setdefault((each.work, each.comparison and each.comparison.name), []).append(each)
+        peer = each.comparison.name if each.comparison else ""
+        rows.setdefault((each.work, peer), []).append(each)
 
     def rank(each: Figure) -> float:
         return each.amount.value / (each.comparison.amount.value if each.comparison else 1)
