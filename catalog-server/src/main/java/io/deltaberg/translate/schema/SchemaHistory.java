@@ -288,18 +288,20 @@ public final class SchemaHistory {
    */
   public List<Integer> absentColumns(Set<Integer> stored) {
     Set<Integer> defaulted = existenceDefaults().keySet();
-    return countable(schema().asStruct())
-        .filter(id -> !stored.contains(id) && !defaulted.contains(id))
+    return schema().columns().stream()
+        // The members of a struct that has a default read as parts of that default.
+        .filter(
+            column -> stored.contains(column.fieldId()) || !defaulted.contains(column.fieldId()))
+        .flatMap(SchemaHistory::countable)
+        .filter(id -> !stored.contains(id))
         .toList();
   }
 
-  private static Stream<Integer> countable(Types.StructType struct) {
-    return struct.fields().stream()
-        .flatMap(
-            field ->
-                field.type().isStructType()
-                    ? countable(field.type().asStructType())
-                    : field.type().isPrimitiveType() ? Stream.of(field.fieldId()) : Stream.of());
+  private static Stream<Integer> countable(Types.NestedField field) {
+    if (field.type().isStructType()) {
+      return field.type().asStructType().fields().stream().flatMap(SchemaHistory::countable);
+    }
+    return field.type().isPrimitiveType() ? Stream.of(field.fieldId()) : Stream.of();
   }
 
   /** Null if no definition that is kept has the column. */
