@@ -12,7 +12,7 @@ from typing import Protocol
 from pyarrow.fs import S3FileSystem
 
 from bench.delay import delaying_proxy
-from bench.processes import free_port, running, tool, wait_for_url
+from bench.processes import Running, free_port, running, tool, wait_for_url
 
 NAMESPACE = "db"
 DELAY = 0.020
@@ -61,11 +61,13 @@ class FolderLake:
 class BucketLake:
     """The server reaches the bucket through the delay. Inputs are written to it directly."""
 
-    def __init__(self, files: S3FileSystem, storage: Mapping[str, object]) -> None:
+    def __init__(self, files: S3FileSystem, storage: Mapping[str, object], minio: Running) -> None:
         self._files = files
-        self._bucket = f"lake-{uuid.uuid4()}"
-        self.settings = {"location": f"s3://{self._bucket}", "storage": storage}
-        files.create_dir(self._bucket)
+        self.bucket = f"lake-{uuid.uuid4()}"
+        self.storage = storage
+        self.minio = minio
+        self.settings = {"location": f"s3://{self.bucket}", "storage": storage}
+        files.create_dir(self.bucket)
 
     def add(self, source: Path, *tables: str) -> None:
         paths = [path for path in source.rglob("*") if path.is_file()]
@@ -78,12 +80,16 @@ class BucketLake:
             list(pool.map(upload, ((table, path) for table in tables for path in paths)))
 
     def put(self, table: str, path: str, content: bytes) -> None:
-        with self._files.open_output_stream(f"{self._bucket}/{NAMESPACE}/{table}/{path}") as file:
+        with self._files.open_output_stream(f"{self.bucket}/{NAMESPACE}/{table}/{path}") as file:
             file.write(content)
+
+    def remove(self, table: str, folder: str) -> None:
+        path = f"{self.bucket}/{NAMESPACE}/{table}/{folder}"
+        self._files.delete_dir_contents(path, missing_dir_ok=True)
 
 
 @contextmanager
-def minio_lake(folder: Path) -> Iterator[BucketLake]:
+def minio_lake(folder: Path, delay: float = DELAY) -> Iterator[BucketLake]:
     port, user, password = free_port(), "bench", uuid.uuid4().hex
     environment = {
         "MINIO_ROOT_USER": user,
@@ -100,7 +106,7 @@ def minio_lake(folder: Path) -> Iterator[BucketLake]:
     ]
     with (
         running(command, folder / "minio.log", environment) as minio,
-        delaying_proxy(port, DELAY) as slow_port,
+        delaying_proxy(port, delay) as slow_port,
     ):
         wait_for_url(minio, f"http://127.0.0.1:{port}/minio/health/cluster")
         files = S3FileSystem(
@@ -118,4 +124,4 @@ def minio_lake(folder: Path) -> Iterator[BucketLake]:
             "access-key-id": user,
             "secret-access-key": password,
         }
-        yield BucketLake(files, storage)
+        yield BucketLake(files, storage, minio)

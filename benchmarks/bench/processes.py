@@ -38,6 +38,12 @@ def free_port() -> int:
         return int(listener.getsockname()[1])
 
 
+def processor_seconds(pid: int) -> float:
+    """The user and system time that a process has taken so far."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
 def output_of(command: Sequence[str]) -> str:
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:

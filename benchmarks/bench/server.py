@@ -18,6 +18,7 @@ from bench.processes import (
     free_port,
     jdk_tool,
     output_of,
+    processor_seconds,
     running,
     wait_for_url,
 )
@@ -95,6 +96,9 @@ class Server(Client):
         """The heap that survives a full collection."""
         histogram = output_of([jdk_tool("jcmd"), str(self._pid), "GC.class_histogram"])
         return int(histogram.split()[-1]) / 2**20
+
+    def processor_seconds(self) -> float:
+        return processor_seconds(self._pid)
 
     def peak_megabytes(self) -> float:
         """The most memory that the process has had resident."""
