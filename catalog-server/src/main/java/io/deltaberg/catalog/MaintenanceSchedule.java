@@ -1,31 +1,55 @@
 package io.deltaberg.catalog;
 
+import io.deltaberg.publish.UpkeepIntervals;
+import io.deltaberg.publish.format.Publication;
+import io.deltaberg.table.TableSource;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** When one table is next rechecked or cleaned up. Times are epoch milliseconds. */
 final class MaintenanceSchedule {
-  static final long RECHECK_INTERVAL = Duration.ofMinutes(1).toMillis();
-  private static final long SHORTEST_CLEAN_UP_INTERVAL = Duration.ofSeconds(1).toMillis();
-  private static final long LONGEST_CLEAN_UP_INTERVAL = Duration.ofHours(1).toMillis();
+  /** How late a recheck may be before loads look at the stored metadata themselves. */
+  private static final long LATENESS = Duration.ofSeconds(30).toMillis();
 
-  private final long cleanUpInterval;
+  private final UpkeepIntervals usual;
   private final AtomicBoolean claimed = new AtomicBoolean();
+  private volatile UpkeepIntervals intervals;
   private volatile boolean used;
   private volatile long recheckedAt;
   private volatile long cleanedAt;
+  private volatile long cleanedWellAt;
+  private volatile long latestAt;
 
   MaintenanceSchedule(Duration gracePeriod, long now) {
-    cleanUpInterval = cleanUpInterval(gracePeriod);
+    usual = UpkeepIntervals.usual(gracePeriod);
+    intervals = usual;
     recheckedAt = now;
     cleanedAt = now;
   }
 
-  static long cleanUpInterval(Duration gracePeriod) {
-    return Math.max(
-        SHORTEST_CLEAN_UP_INTERVAL,
-        Math.min(LONGEST_CLEAN_UP_INTERVAL, gracePeriod.toMillis() / 4));
+  void noteSuccess(TableJob job, TableSource table, Publication publication, long startedAt) {
+    if (job == TableJob.CLEAN_UP) {
+      cleanedWellAt = startedAt;
+    }
+    intervals = UpkeepIntervals.of(table, publication, cleanedWellAt, startedAt);
+    noteLatest(startedAt);
+  }
+
+  /** After a refusal or a failure, nothing can be put off on the strength of earlier work. */
+  void noteTrouble() {
+    cleanedWellAt = 0;
+    intervals = usual;
+  }
+
+  /** Notes that no other replica had published anything newer. */
+  void noteLatest(long millis) {
+    latestAt = millis;
+  }
+
+  /** Whether that was longer ago than it is for a table in use. */
+  boolean hasMissedRechecks(long now) {
+    return Math.abs(now - latestAt) > intervals.recheck() + LATENESS;
   }
 
   void noteUse() {
@@ -38,9 +62,9 @@ final class MaintenanceSchedule {
   /** The work that is due, if any. Nothing more is due until {@link #release}. */
   Optional<TableJob> claim(long now) {
     Optional<TableJob> due = Optional.empty();
-    if (Math.abs(now - cleanedAt) >= cleanUpInterval) {
+    if (Math.abs(now - cleanedAt) >= intervals.cleanUp()) {
       due = Optional.of(TableJob.CLEAN_UP);
-    } else if (used && Math.abs(now - recheckedAt) >= RECHECK_INTERVAL) {
+    } else if (used && Math.abs(now - recheckedAt) >= intervals.recheck()) {
       due = Optional.of(TableJob.RECHECK);
     }
     return due.filter(work -> claimed.compareAndSet(false, true));

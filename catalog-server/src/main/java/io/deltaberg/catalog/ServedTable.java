@@ -12,7 +12,6 @@ import io.deltaberg.concurrent.Scheduler;
 import io.deltaberg.directory.ResolvedTable;
 import io.deltaberg.publish.Publisher;
 import io.deltaberg.publish.format.Publication;
-import io.deltaberg.publish.format.PublicationStore;
 import io.deltaberg.storage.StorageDeniedException;
 import io.deltaberg.storage.StorageException;
 import io.deltaberg.table.NoDeltaTableException;
@@ -163,10 +162,12 @@ final class ServedTable {
     if (age >= 0 && age < maxStaleness.toMillis()) {
       return loaded;
     }
-    // An idle table has had no rechecks, so it may have missed what other replicas published.
-    if (!Publisher.isCurrent(source, loaded.publication())
-        || (age > MaintenanceSchedule.RECHECK_INTERVAL
-            && new PublicationStore(source).isSuperseded(loaded.publication()))) {
+    if (maintenance.hasMissedRechecks(now)) {
+      if (!Publisher.isCurrentAndLatest(source, loaded.publication())) {
+        return null;
+      }
+      maintenance.noteLatest(now);
+    } else if (!Publisher.isCurrent(source, loaded.publication())) {
       return null;
     }
     loaded.wasCurrentAt(now);
@@ -263,16 +264,20 @@ final class ServedTable {
       // Reading the log's tail for every table would tax the healthy ones, so the memo starts with
       // the second refusal.
       log = status().refusal() == null ? null : LogTail.read(source);
-      return succeeded(meters.time(job, work), before, startedAt);
+      Publication publication = meters.time(job, work);
+      maintenance.noteSuccess(job, source, publication, startedAt);
+      return succeeded(publication, before, startedAt);
     } catch (JobDeferredException deferred) {
       throw deferred;
     } catch (TableRefusedException e) {
+      maintenance.noteTrouble();
       refused(e, log, startedAt);
       throw e;
     } catch (NoDeltaTableException e) {
       cache.remove(this);
       throw e;
     } catch (RuntimeException | Error e) {
+      maintenance.noteTrouble();
       failed(job, e);
       throw e;
     }

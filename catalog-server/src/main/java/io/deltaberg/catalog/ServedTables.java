@@ -21,11 +21,13 @@ import io.deltaberg.table.TableRefusedException;
 import io.deltaberg.table.TableSource;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -206,22 +208,26 @@ final class ServedTables {
         new CheckProgress());
   }
 
-  /** Queues the rechecks and clean-ups that are due. */
-  void queueMaintenance() {
+  /** Queues the rechecks and clean-ups that are due, and returns them. */
+  List<CompletableFuture<Void>> queueMaintenance() {
     long now = clock.millis();
+    List<CompletableFuture<Void>> queued = new ArrayList<>();
     byName.forEach(
-        (name, table) -> table.maintenance().claim(now).ifPresent(job -> queue(name, table, job)));
+        (name, table) ->
+            table.maintenance().claim(now).ifPresent(job -> queued.add(queue(name, table, job))));
+    return queued;
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The table's status has any failure.
-  private void queue(TableIdentifier name, ServedTable table, TableJob job) {
-    maintenance
+  /** The result never fails, because the table's status has any failure. */
+  private CompletableFuture<Void> queue(TableIdentifier name, ServedTable table, TableJob job) {
+    return maintenance
         .submit(table, table.source().folder(), heap -> maintain(name, table, job, heap))
-        .whenComplete(
+        .handle(
             (done, failure) -> {
               LOG.debug("The {} of {} has ended", job.description(), name, failure);
               table.maintenance().noteDone(job, clock.millis());
               table.maintenance().release();
+              return null;
             });
   }
 

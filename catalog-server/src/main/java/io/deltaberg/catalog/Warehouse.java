@@ -2,6 +2,7 @@ package io.deltaberg.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.deltaberg.catalog.WarehouseMeters.Load;
 import io.deltaberg.concurrent.Futures;
 import io.deltaberg.concurrent.Scheduler;
@@ -277,9 +278,10 @@ public final class Warehouse {
         .repeat(FIRST_SEARCH_FOR_COPIES, SEARCH_FOR_COPIES, tables::adoptTablesWithCopies);
   }
 
-  /** Queues the rechecks and clean-ups that are due. */
-  void queueMaintenance() {
-    tables.queueMaintenance();
+  /** Queues the rechecks and clean-ups that are due, and returns them. */
+  @CanIgnoreReturnValue
+  List<CompletableFuture<Void>> queueMaintenance() {
+    return tables.queueMaintenance();
   }
 
   public void close() {

@@ -12,6 +12,7 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
@@ -64,6 +65,13 @@ public final class Parallel {
 
   public <T> void forEach(List<T> items, int width, Consumer<T> action) {
     run(items.size(), width, index -> action.accept(items.get(index)));
+  }
+
+  /** Whether every check holds. At a width of 1, they are made in order until one fails. */
+  public boolean allHold(List<BooleanSupplier> checks, int width) {
+    return width == 1
+        ? checks.stream().allMatch(BooleanSupplier::getAsBoolean)
+        : !map(checks, width, BooleanSupplier::getAsBoolean).contains(false);
   }
 
   /** Runs two tasks side by side and returns the first's result. If both fail, its failure wins. */

@@ -44,7 +44,7 @@ final class Inspector {
       if (previous != null
           && Decision.of(
                       stored,
-                      LogPosition.find(table, log, previous),
+                      LogPosition.find(table, log, previous, null),
                       TranslationSettings.of(table.settings()),
                       null,
                       Long.MAX_VALUE)

@@ -11,6 +11,7 @@ import io.deltaberg.storage.StorageException;
 import io.deltaberg.table.TableSource;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a table's log stands in relation to a publication.
@@ -29,12 +30,16 @@ record LogPosition(Relation relation, LogListing listing) {
     OTHER_TABLE_ID
   }
 
-  static LogPosition find(TableSource table, DeltaLog log, Publication publication) {
+  /**
+   * @param early the commits from the publication's version on, if they have been looked up already
+   */
+  static LogPosition find(
+      TableSource table, DeltaLog log, Publication publication, @Nullable LogListing early) {
     long version = publication.deltaVersion();
     if (!publication.table().location().equals(table.location())) {
       return new LogPosition(Relation.OTHER_LOCATION, new LogListing(List.of()));
     }
-    LogListing listing = table.commits().commitsFrom(version);
+    LogListing listing = early != null ? early : table.commits().commitsFrom(version);
     if (listing.latest() < version) {
       // Another replica may have seen a commit that our listing lacked, as on a network disk,
       // whose client forgets a cached listing once it is asked for a file by name.

@@ -70,11 +70,12 @@ final class PublishAttempt {
    *
    * @param owed the newest version that an earlier attempt saw. It is enough to adopt that, and
    *     chasing a busy writer could lose every race
+   * @param early see {@link LogPosition#find}
    */
-  Optional<Publication> run(long owed) {
+  Optional<Publication> run(long owed, @Nullable LogListing early) {
     try {
       Publication latest = stored.latest();
-      LogPosition position = latest == null ? null : LogPosition.find(table, log, latest);
+      LogPosition position = latest == null ? null : LogPosition.find(table, log, latest, early);
       Decision decision =
           Decision.of(
               stored,

@@ -2,8 +2,10 @@ package io.deltaberg.publish;
 
 import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.concurrent.NotEnoughHeapException;
+import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.config.Exclusion;
 import io.deltaberg.config.TableSettings;
+import io.deltaberg.delta.commits.LogListing;
 import io.deltaberg.delta.log.DeltaLog;
 import io.deltaberg.publish.cleanup.CleanUp;
 import io.deltaberg.publish.cleanup.OutputIntegrity;
@@ -25,7 +27,11 @@ import io.deltaberg.table.TableSource;
 import io.deltaberg.table.UnservableException;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -43,9 +49,6 @@ public final class Publisher {
   /** Races lost in a row, and logs that changed while they were read, before giving up. */
   private static final int MAX_ATTEMPTS = 10;
 
-  /** Within this time, every replica that serves a table has rechecked it. */
-  private static final Duration RECHECKED_BY_ALL = Duration.ofMinutes(2);
-
   private final Clock clock;
   private final HeapReservation heap;
 
@@ -56,12 +59,38 @@ public final class Publisher {
 
   /** Whether a publication can be served as it is. For most tables that takes two storage calls. */
   public static boolean isCurrent(TableSource table, Publication publication) {
+    return isCurrent(
+        table,
+        publication,
+        publication.seen().expiringSince() == null
+            ? null
+            : () -> !new PublicationStore(table).isSuperseded(publication));
+  }
+
+  private static boolean isCurrent(
+      TableSource table, Publication publication, @Nullable BooleanSupplier isStored) {
     FileInfo commit = publication.seen().commit();
-    return commit != null
-        && table.commits().isLatest(publication.deltaVersion(), commit)
-        && PublishAttempt.appearedFile(table, publication).isEmpty()
-        && (publication.seen().expiringSince() == null
-            || !new PublicationStore(table).isSuperseded(publication));
+    if (commit == null) {
+      return false;
+    }
+    PublicationState source = publication.table().source();
+    boolean keptForADay = source.definition().metadata().keepsCommitsForADay();
+    List<BooleanSupplier> checks = new ArrayList<>(3);
+    checks.add(() -> table.commits().isLatest(publication.deltaVersion(), commit, keptForADay));
+    if (!source.missingFiles().isEmpty()) {
+      checks.add(() -> PublishAttempt.appearedFile(table, publication).isEmpty());
+    }
+    if (isStored != null) {
+      checks.add(isStored);
+    }
+    return table
+        .parallel()
+        .allHold(checks, Locations.isLocal(table.location()) ? 1 : Parallel.CALLS);
+  }
+
+  /** The same for a table that has had no rechecks, and may have missed other replicas' work. */
+  public static boolean isCurrentAndLatest(TableSource table, Publication publication) {
+    return isCurrent(table, publication, () -> new PublicationStore(table).isLatest(publication));
   }
 
   /**
@@ -192,7 +221,11 @@ public final class Publisher {
     boolean wasUnpublished = false;
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       try (DeltaLog log = new DeltaLog(table, heap)) {
-        Stored stored = stored(table, cached, check, attempt > 0);
+        Start start =
+            cached != null && check == Check.LEAST && attempt == 0
+                ? startCatchUp(table, log, cached)
+                : new Start(stored(table, cached, check, attempt > 0), null);
+        Stored stored = start.stored();
         Publication latest = stored.latest();
         wasUnpublished |= stored.highest() == 0;
         if (cached != null && latest != null) {
@@ -203,7 +236,7 @@ public final class Publisher {
           }
         }
         PublishAttempt next = new PublishAttempt(inForce(table, latest), log, stored, heap, clock);
-        Publication published = next.run(owed).orElse(null);
+        Publication published = next.run(owed, start.commits()).orElse(null);
         if (published != null) {
           // A replica that starts late must learn of a coming expiry at once.
           return cached == null && check == Check.LEAST && stored.highest() > 0
@@ -227,6 +260,34 @@ public final class Publisher {
       }
     }
     throw contended(table, passing);
+  }
+
+  /**
+   * @param commits those from the latest publication's version on, if they have been looked up
+   */
+  private record Start(Stored stored, @Nullable LogListing commits) {}
+
+  /** If a load has seen the next commit, it is read while the folders are looked at. */
+  private static Start startCatchUp(TableSource table, DeltaLog log, Publication cached) {
+    long version = cached.deltaVersion();
+    Supplier<Stored> stored = () -> stored(table, cached, Check.LEAST, false);
+    FileInfo next = table.commits().seenAfter(version).orElse(null);
+    if (next == null) {
+      return new Start(stored.get(), null);
+    }
+    Parallel parallel = table.parallel();
+    AtomicReference<LogListing> commits = new AtomicReference<>();
+    Stored found =
+        parallel.alongside(
+            stored,
+            () ->
+                commits.set(
+                    parallel.alongside(
+                        () -> table.commits().commitsFrom(version),
+                        () -> log.readAhead(version + 1, next))));
+    // Another replica's publication may come from a later state of the log than the one just seen.
+    Publication latest = found.latest();
+    return new Start(found, latest != null && latest.isSameFile(cached) ? commits.get() : null);
   }
 
   /** Replicas with different settings would otherwise undo each other's work for ever. */
@@ -302,8 +363,8 @@ public final class Publisher {
   private boolean areReplicasWatching(TableSource table, Publication publication) {
     Long since = publication.seen().expiringSince();
     // Under a short grace period, clean-ups come more often than rechecks and do their work.
-    long notice =
-        Math.min(RECHECKED_BY_ALL.toMillis(), table.settings().gracePeriod().toMillis() / 2);
+    long recheck = UpkeepIntervals.of(table, publication, 0, clock.millis()).recheck();
+    long notice = Math.min(2 * recheck, table.settings().gracePeriod().toMillis() / 2);
     return since != null && clock.millis() - since >= notice;
   }
 

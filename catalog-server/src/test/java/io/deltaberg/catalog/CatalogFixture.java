@@ -3,7 +3,9 @@ package io.deltaberg.catalog;
 import io.deltaberg.config.Overrides;
 import io.deltaberg.config.Settings;
 import io.deltaberg.config.SettingsFile;
+import io.deltaberg.config.WarehouseSettings;
 import io.deltaberg.directory.WarehouseLocations;
+import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.local.LocalStorage;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -62,8 +64,7 @@ abstract class CatalogFixture {
         new Warehouses(
             settings,
             warehouse -> {
-              storage =
-                  new WatchedStorage(new LocalStorage(new WarehouseLocations(warehouse).roots()));
+              storage = new WatchedStorage(realStorage(warehouse));
               return storage;
             },
             meters,
@@ -71,6 +72,14 @@ abstract class CatalogFixture {
             limits);
     opened.add(catalog);
     return catalog.defaultWarehouse();
+  }
+
+  Storage realStorage(WarehouseSettings warehouse) {
+    return new LocalStorage(new WarehouseLocations(warehouse).roots());
+  }
+
+  long millis() {
+    return now.get();
   }
 
   void advance(Duration time) {

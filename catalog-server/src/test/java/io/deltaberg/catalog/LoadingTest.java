@@ -8,6 +8,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.deltaberg.catalog.TableStatus.State;
 import io.deltaberg.catalog.WatchedStorage.Gate;
 import io.deltaberg.concurrent.Futures;
+import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.demo.SampleLake;
 import io.deltaberg.demo.SampleTable;
 import io.deltaberg.publish.format.Publication;
@@ -339,20 +340,7 @@ class LoadingTest extends CatalogFixture {
   /** Runs the rechecks and clean-ups that are due after some time, to their end. */
   private void maintainAfter(Duration time, Warehouse warehouse) {
     advance(time);
-    warehouse.queueMaintenance();
-    await()
-        .atMost(PATIENCE)
-        .until(
-            () ->
-                Stream.of("waiting", "running")
-                    .allMatch(
-                        state ->
-                            meters
-                                    .get("deltaberg.jobs." + state)
-                                    .tag("queue", "maintenance")
-                                    .gauge()
-                                    .value()
-                                == 0));
+    Parallel.await(warehouse.queueMaintenance());
   }
 
   @Test

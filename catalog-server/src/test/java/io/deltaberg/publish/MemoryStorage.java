@@ -14,10 +14,11 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 
 /** An object store in memory, which is quick to copy and can run an action before any one call. */
-final class MemoryStorage implements Storage {
+public final class MemoryStorage implements Storage {
   private record Stored(FileInfo info, byte[] bytes) {}
 
   private final NavigableMap<String, Stored> files = new TreeMap<>();
@@ -25,6 +26,17 @@ final class MemoryStorage implements Storage {
   private int calls;
   private int actionAt;
   private Runnable action = () -> {};
+
+  private final LongSupplier clock;
+
+  /** Each write is a second later than the last. */
+  MemoryStorage() {
+    clock = () -> writes * 1000;
+  }
+
+  public MemoryStorage(LongSupplier clock) {
+    this.clock = clock;
+  }
 
   synchronized MemoryStorage copy() {
     MemoryStorage copy = new MemoryStorage();
@@ -50,14 +62,14 @@ final class MemoryStorage implements Storage {
   }
 
   /** Writes as another program would, with no call counted. */
-  synchronized void write(String location, byte[] bytes) {
+  public synchronized void write(String location, byte[] bytes) {
     writes++;
     files.put(
         location,
-        new Stored(new FileInfo(location, bytes.length, writes * 1000, "tag" + writes), bytes));
+        new Stored(new FileInfo(location, bytes.length, clock.getAsLong(), "tag" + writes), bytes));
   }
 
-  synchronized void removeIf(Predicate<String> location) {
+  public synchronized void removeIf(Predicate<String> location) {
     files.keySet().removeIf(location);
   }
 

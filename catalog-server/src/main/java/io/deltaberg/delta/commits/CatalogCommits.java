@@ -47,10 +47,10 @@ public final class CatalogCommits implements CommitSource {
 
   /** Makes one call to the catalog, and one to storage if the version has been published. */
   @Override
-  public boolean isLatest(long version, FileInfo file) {
+  public boolean isLatest(long version, FileInfo file, boolean keptForADay) {
     RatifiedCommits ratified = ratified().orElse(null);
     if (ratified == null) {
-      return folder.isLatest(version, file);
+      return folder.isLatest(version, file, keptForADay);
     }
     if (ratified.latest() != version) {
       return false;
@@ -60,6 +60,11 @@ public final class CatalogCommits implements CommitSource {
         ? file.location().equals(folder.stagedCommit(staged.fileName()))
         : !LogFolder.isStaged(file)
             && storage.stat(file.location()).filter(file::isSameFile).isPresent();
+  }
+
+  @Override
+  public Optional<FileInfo> seenAfter(long version) {
+    return catalog.managesTable() ? Optional.empty() : folder.seenAfter(version);
   }
 
   @Override

@@ -12,13 +12,23 @@ public interface CommitSource {
    * Whether a version is still the latest, and still has the same file. Every load asks this.
    *
    * @param file as an earlier listing gave it
+   * @param keptForADay whether the table's own clean-up leaves a commit alone for that long
    */
-  boolean isLatest(long version, FileInfo file);
+  boolean isLatest(long version, FileInfo file, boolean keptForADay);
+
+  /**
+   * The commit after a version, if {@link #isLatest} came across it where calls are slow. It may
+   * have changed since. Makes no call.
+   */
+  Optional<FileInfo> seenAfter(long version);
 
   /** The commits and checkpoints of this version and later ones. */
   LogListing listFrom(long version);
 
-  /** Like {@link #listFrom}, but it may leave out checkpoints if no commit is missing. */
+  /**
+   * Like {@link #listFrom}, but it may leave out checkpoints if no commit is missing. If it shows
+   * later commits, they are known to be all only once this version's file has been seen again.
+   */
   default LogListing commitsFrom(long version) {
     return listFrom(version);
   }

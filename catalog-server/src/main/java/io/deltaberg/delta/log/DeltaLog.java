@@ -73,6 +73,7 @@ public final class DeltaLog implements AutoCloseable {
   private final StatsSpool spool;
   private final LogReads reads;
   private final ActionReader actions;
+  private final ReadAhead ahead;
 
   /** The log in a table's folder, with no limit on the heap. */
   public DeltaLog(Storage storage, Parallel parallel, String table) {
@@ -103,12 +104,18 @@ public final class DeltaLog implements AutoCloseable {
     this.spool = new StatsSpool(heap);
     this.reads = new LogReads(storage, parallel, heap);
     this.actions = new ActionReader(paths, spool);
+    this.ahead = new ReadAhead(storage, parallel, table);
   }
 
   /** Whether all that was read is still there as it was, and so belongs to one state of the log. */
   public boolean isUnchanged() {
     // Once a catalog has taken over the table, what its folder said before does not count.
     return catalogTableId.equals(commits.catalogTableId()) && reads.areUnchanged(commits);
+  }
+
+  /** Fetches a commit that has been seen, while the caller finds out whether it is needed. */
+  public void readAhead(long version, FileInfo commit) {
+    ahead.fetch(version, commit);
   }
 
   public boolean exists() {
@@ -134,7 +141,7 @@ public final class DeltaLog implements AutoCloseable {
   /** A recent version, or 0. It only spares listing a long log, so any fault in it is harmless. */
   public long lastCheckpointHint() {
     try {
-      byte[] hint = storage.read(folder + "/_last_checkpoint", 0, 1 << 20);
+      byte[] hint = storage.read(folder + "/" + LogFolder.LAST_CHECKPOINT, 0, 1 << 20);
       return LogJson.MAPPER.readTree(hint).path("version").asLong();
     } catch (MissingFileException | IOException unusable) {
       return 0;
@@ -234,7 +241,7 @@ public final class DeltaLog implements AutoCloseable {
     AtomicReference<VersionChecksum> checksum = new AtomicReference<>();
     List<LogDiff> changes;
     try {
-      changes = parallel.alongside(reading, () -> checksum(version).ifPresent(checksum::set));
+      changes = parallel.alongside(reading, () -> ahead.checksum(version).ifPresent(checksum::set));
     } catch (UnservableException broken) {
       // A feature that we do not know can make a healthy log look broken.
       newestProtocol(listing).ifPresent(Features::checkKnown);
@@ -246,16 +253,6 @@ public final class DeltaLog implements AutoCloseable {
       last.checksum = found.mayDescribe(last.info) ? found : null;
     }
     return changes;
-  }
-
-  private Optional<VersionChecksum> checksum(long version) {
-    try {
-      String location = LogFolder.checksum(paths.table(), version);
-      return Optional.of(
-          VersionChecksum.parse(storage.read(location, 0, VersionChecksum.HEAD_BYTES)));
-    } catch (MissingFileException none) {
-      return Optional.empty();
-    }
   }
 
   private Optional<DeltaProtocol> newestProtocol(LogListing listing) {
@@ -340,8 +337,7 @@ public final class DeltaLog implements AutoCloseable {
   private void scanCommit(FileInfo file, LogDiff change, Predicate<JsonNode> visitor) {
     reads.note(file);
     change.fileMillis = file.modifiedMillis();
-    try (InputStream in =
-        new BufferedInputStream(storage.open(file.location(), 0, Storage.TO_END), 1 << 16)) {
+    try (InputStream in = new BufferedInputStream(ahead.open(file), 1 << 16)) {
       in.mark(FINGERPRINT_BYTES);
       change.fingerprint = fingerprint(file.size(), in.readNBytes(FINGERPRINT_BYTES));
       in.reset();

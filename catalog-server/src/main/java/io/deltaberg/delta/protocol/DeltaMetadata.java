@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /**
  * A {@code metaData} action.
@@ -26,6 +27,9 @@ public record DeltaMetadata(
   private static final List<String> CATALOG_ID_KEYS =
       List.of("io.unitycatalog.tableId", "ucTableId");
 
+  private static final Pattern WHOLE_DAYS =
+      Pattern.compile("(?i)\\s*(interval\\s+)?[1-9]\\d*\\s+(day|week)s?\\s*");
+
   public DeltaMetadata {
     partitionColumns = List.copyOf(partitionColumns);
     SortedMap<String, String> own = new TreeMap<>(properties);
@@ -35,6 +39,12 @@ public record DeltaMetadata(
 
   public Optional<String> catalogTableId() {
     return CATALOG_ID_KEYS.stream().map(properties::get).filter(Objects::nonNull).findFirst();
+  }
+
+  /** Whether Delta's clean-up is sure to leave a commit alone for a day. By default it waits 30. */
+  public boolean keepsCommitsForADay() {
+    String retention = properties.get("delta.logRetentionDuration");
+    return retention == null || WHOLE_DAYS.matcher(retention).matches();
   }
 
   public boolean usesInCommitTimestamps() {

@@ -37,8 +37,11 @@ import org.jspecify.annotations.Nullable;
  * that the witness does not refer to, is referred to by no later one either.
  */
 public final class CleanUp {
-  /** A superseded metadata file is read once, soon after a load has named it. */
-  private static final Duration METADATA_LIFE = Duration.ofMinutes(10);
+  /**
+   * A superseded metadata file is read once, soon after a load has named it. Another replica may go
+   * on naming it until its next recheck, which is at most an hour away.
+   */
+  private static final Duration METADATA_LIFE = Duration.ofMinutes(75);
 
   /** A file newer than the last publication may belong to a translation that is still running. */
   private static final Duration LONGEST_TRANSLATION = Duration.ofHours(6);
@@ -91,8 +94,11 @@ public final class CleanUp {
       witness = witnessNumber == current.number() ? current : store.read(witnessFile).orElse(null);
     }
     long orphanAge = Math.max(grace.toMillis(), LONGEST_TRANSLATION.toMillis());
-    String state =
-        OutputIntegrity.digest(stored) + "/" + witnessNumber + "/" + nowMillis / orphanAge;
+    long aged =
+        stored.values().stream()
+            .filter(file -> file.modifiedMillis() < nowMillis - orphanAge)
+            .count();
+    String state = OutputIntegrity.digest(stored) + "/" + witnessNumber + "/" + aged;
     if (!state.equals(current.seen().cleanedDigest())) {
       Map<String, Long> needed = OutputIntegrity.references(table, current.table());
       if (!OutputIntegrity.holds(stored, needed)) {

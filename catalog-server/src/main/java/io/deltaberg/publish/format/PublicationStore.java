@@ -148,22 +148,27 @@ public final class PublicationStore {
       ifNeverStored.run();
       return Optional.empty();
     }
-    NavigableMap<Long, FileInfo> files = list();
+    NavigableMap<Long, FileInfo> files =
+        table.parallel().alongside(this::list, () -> tryToPointHintAt(number));
     if (files.higherKey(number) != null) {
       // Others are ahead; the number may have been free only because it was cleaned away.
+      tryToPointHintAt(files.lastKey());
       return Optional.empty();
-    }
-    try {
-      pointHintAt(number);
-    } catch (StorageException e) {
-      // The table is published. Some stores limit writes to one name, and clean-up mends the hint.
-      LOG.debug("Could not update the version hint of {}", table.name(), e);
     }
     if (files.size() > 2 * RECENT) {
       thin(files.headMap(number - RECENT, true));
     }
     String tag = files.containsKey(number) ? files.get(number).tag() : "";
     return Optional.of(new Publication(number, location, bytes, content, Observations.ofFile(tag)));
+  }
+
+  private void tryToPointHintAt(long number) {
+    try {
+      pointHintAt(number);
+    } catch (StorageException e) {
+      // The table is published. Some stores limit writes to one name, and clean-up mends the hint.
+      LOG.debug("Could not update the version hint of {}", table.name(), e);
+    }
   }
 
   void pointHintAt(long number) {

@@ -336,7 +336,7 @@ final class SnapshotWriter {
     if (!small.isEmpty()) {
       tools.heap().expect(small.stream().mapToLong(files::heapToRead).sum());
       List<ContentFile<?>> entries = new ArrayList<>();
-      files.parallel().map(small, Parallel.MIXED, files::read).forEach(entries::addAll);
+      files.parallel().map(small, Parallel.CALLS, files::read).forEach(entries::addAll);
       manifests.removeAll(small);
       manifests.addAll(
           writeExisting(small.get(0), entries, tools.manifestSize(), Map.of(), List.of()));
