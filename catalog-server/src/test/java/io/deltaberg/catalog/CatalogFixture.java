@@ -12,10 +12,9 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneId;
+import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,6 +35,7 @@ abstract class CatalogFixture {
   SchedulerLimits limits = new SchedulerLimits(1L << 30, 2, 2, Duration.ofMinutes(2));
 
   private final AtomicLong now = new AtomicLong(System.currentTimeMillis());
+  private final InstantSource clock = () -> Instant.ofEpochMilli(now.get());
   private final List<Warehouses> opened = new ArrayList<>();
 
   @BeforeEach
@@ -68,7 +68,7 @@ abstract class CatalogFixture {
               return storage;
             },
             meters,
-            new StillClock(),
+            clock.withZone(ZoneOffset.UTC),
             limits);
     opened.add(catalog);
     return catalog.defaultWarehouse();
@@ -88,22 +88,5 @@ abstract class CatalogFixture {
 
   static TableIdentifier name(String dotted) {
     return TableIdentifier.parse(dotted);
-  }
-
-  private final class StillClock extends Clock {
-    @Override
-    public Instant instant() {
-      return Instant.ofEpochMilli(now.get());
-    }
-
-    @Override
-    public ZoneId getZone() {
-      return ZoneOffset.UTC;
-    }
-
-    @Override
-    public Clock withZone(ZoneId zone) {
-      throw new UnsupportedOperationException();
-    }
   }
 }

@@ -244,7 +244,7 @@ final class TestTable {
         location,
         storage,
         parallel,
-        new LogFolder(storage, parallel, location, InstantSource.system()),
+        new LogFolder(storage, parallel, location, InstantSource.fixed(Instant.EPOCH)),
         settings,
         false,
         CopyBudget.unlimited(),

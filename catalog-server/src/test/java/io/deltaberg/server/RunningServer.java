@@ -1,9 +1,11 @@
 package io.deltaberg.server;
 
 import static java.util.stream.Collectors.joining;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.deltaberg.concurrent.Scheduler;
 import io.deltaberg.config.Overrides;
 import io.deltaberg.config.SettingsFile;
 import java.io.IOException;
@@ -15,6 +17,7 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 
 /** A server in this process, and a client that signs in as whoever it is told. */
@@ -33,6 +36,9 @@ final class RunningServer implements AutoCloseable {
   RunningServer(Path home, String yaml) throws IOException {
     Path file = Files.writeString(home.resolve("settings.yaml"), "port: 0\n" + yaml);
     server = Server.start(SettingsFile.read(file, Map.of("HOME", home.toString()), Overrides.NONE));
+    // The check of the settings' names would otherwise race the test for its catalog's replies.
+    Scheduler scheduler = server.generations().current().catalog().scheduler();
+    await().atMost(Duration.ofMinutes(5)).until(() -> scheduler.reservedBytes() == 0);
   }
 
   /** The {@code auth} key for these users and their grants, such as {@code read: lake}. */

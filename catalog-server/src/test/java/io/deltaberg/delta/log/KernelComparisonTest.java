@@ -43,10 +43,12 @@ import java.util.zip.GZIPInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.hadoop.conf.Configuration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Compares our replay with Delta Kernel's, at every version that a log can give. */
+@Tag("slow")
 class KernelComparisonTest {
   /** Tables of which Kernel rejects a version that we read, with a part of its message. */
   private static final Map<String, String> KERNEL_REJECTS =

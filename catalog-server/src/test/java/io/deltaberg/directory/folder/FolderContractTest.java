@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.commons.io.FileUtils;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -18,11 +17,6 @@ class FolderContractTest extends TableDirectoryContract {
   void makeLake(@TempDir Path home) throws IOException {
     folders.home = home;
     folders.makeLake();
-  }
-
-  @AfterEach
-  void stopThreads() {
-    folders.stopThreads();
   }
 
   @Override

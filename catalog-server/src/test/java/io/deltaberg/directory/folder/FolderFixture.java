@@ -11,15 +11,13 @@ import io.deltaberg.storage.local.LocalStorage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneId;
+import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -31,14 +29,12 @@ class FolderFixture {
 
   private final Parallel probes = new Parallel(Parallel.CALLS);
   private volatile Instant now = Instant.EPOCH;
+  private final InstantSource clock = () -> now;
 
   @BeforeEach
   void makeLake() throws IOException {
     lake = Files.createDirectory(home.resolve("lake"));
   }
-
-  @AfterEach
-  void stopThreads() {}
 
   /** Opens the lake as a new process would. {@code ${HOME}} is the folder above it. */
   TableDirectory open(String keys) throws IOException {
@@ -51,7 +47,7 @@ class FolderFixture {
             .warehouses()
             .get(0);
     storage = new WatchedStorage(new LocalStorage(new WarehouseLocations(settings).roots()));
-    return new FolderTableDirectory(settings, storage, probes, new StillClock());
+    return new FolderTableDirectory(settings, storage, probes, clock.withZone(ZoneOffset.UTC));
   }
 
   /** Names do not depend on what a commit says. */
@@ -76,22 +72,5 @@ class FolderFixture {
 
   static List<String> texts(List<?> names) {
     return names.stream().map(Object::toString).toList();
-  }
-
-  private final class StillClock extends Clock {
-    @Override
-    public Instant instant() {
-      return now;
-    }
-
-    @Override
-    public ZoneId getZone() {
-      return ZoneOffset.UTC;
-    }
-
-    @Override
-    public Clock withZone(ZoneId zone) {
-      throw new UnsupportedOperationException();
-    }
   }
 }

@@ -16,12 +16,14 @@ import java.time.Duration;
 import java.util.Map;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The contract on a Glue that pages, and the rules that all catalogs share. */
+@Tag("slow")
 class GlueDirectoryTest extends MetastoreContract {
   private static final TableIdentifier COPY = TableIdentifier.of("web", "copy");
 

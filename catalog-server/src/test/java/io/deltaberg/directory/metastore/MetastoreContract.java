@@ -18,10 +18,9 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneId;
+import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,6 +42,7 @@ public abstract class MetastoreContract extends TableDirectoryContract {
   protected Relay relay;
   private final List<AutoCloseable> opened = new ArrayList<>();
   private volatile Instant now = Instant.EPOCH;
+  private final InstantSource clock = () -> now;
 
   /** Where the catalog listens, on loopback. */
   protected abstract int port();
@@ -87,7 +87,7 @@ public abstract class MetastoreContract extends TableDirectoryContract {
             new LocalStorage(new WarehouseLocations(settings).roots()),
             new Parallel(),
             new SimpleMeterRegistry(),
-            new StillClock());
+            clock.withZone(ZoneOffset.UTC));
     opened.add(directory);
     return directory;
   }
@@ -206,22 +206,5 @@ public abstract class MetastoreContract extends TableDirectoryContract {
     assertThatThrownBy(() -> directory.noteNoLog(ORDERS, location))
         .isInstanceOf(TableRefusedException.class)
         .hasMessageContaining("no Delta log");
-  }
-
-  private final class StillClock extends Clock {
-    @Override
-    public Instant instant() {
-      return now;
-    }
-
-    @Override
-    public ZoneId getZone() {
-      return ZoneOffset.UTC;
-    }
-
-    @Override
-    public Clock withZone(ZoneId zone) {
-      throw new UnsupportedOperationException();
-    }
   }
 }

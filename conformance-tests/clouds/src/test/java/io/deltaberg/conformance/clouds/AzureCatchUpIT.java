@@ -15,6 +15,7 @@ import io.deltaberg.table.CopyBudget;
 import io.deltaberg.table.TableSource;
 import java.io.IOException;
 import java.time.Clock;
+import java.time.Instant;
 import java.time.InstantSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -47,7 +48,7 @@ final class AzureCatchUpIT {
             warehouse,
             storage,
             new Parallel(),
-            new LogFolder(storage, new Parallel(), location, InstantSource.system()),
+            new LogFolder(storage, new Parallel(), location, InstantSource.fixed(Instant.EPOCH)),
             TableSettings.DEFAULTS,
             false,
             CopyBudget.unlimited(),

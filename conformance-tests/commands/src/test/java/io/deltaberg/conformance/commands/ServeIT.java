@@ -9,8 +9,8 @@ import io.deltaberg.conformance.ServerProcess;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.net.ConnectException;
 import java.net.Socket;
+import java.net.SocketException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -81,7 +81,7 @@ class ServeIT {
   private static boolean accepts(ServerProcess server) throws IOException {
     try (Socket socket = connect(server)) {
       return socket.isConnected();
-    } catch (ConnectException e) {
+    } catch (SocketException refusedOrReset) {
       return false;
     }
   }

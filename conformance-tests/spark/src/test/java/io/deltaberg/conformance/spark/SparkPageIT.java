@@ -3,6 +3,7 @@ package io.deltaberg.conformance.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.deltaberg.conformance.Daemon;
 import io.deltaberg.conformance.DocPage;
 import io.deltaberg.conformance.ServerProcess;
 import java.io.IOException;
@@ -31,9 +32,8 @@ class SparkPageIT {
     Spark.sql("INSERT INTO %s VALUES (3, 30, 'west')".formatted(orders));
     Spark.sql("INSERT INTO %s VALUES (4, 40, 'east')".formatted(orders));
 
-    String port;
-    try (ServerProcess server = serve("0")) {
-      port = server.uri().substring(server.uri().lastIndexOf(':') + 1);
+    String port = Integer.toString(Daemon.freePort());
+    try (ServerProcess server = serve(port)) {
       DocPage page = DocPage.read("clients/spark.md", server.uri());
       configure(page);
 
