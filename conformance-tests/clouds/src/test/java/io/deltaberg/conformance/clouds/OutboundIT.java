@@ -66,6 +66,7 @@ final class OutboundIT {
           unity:
             catalog: {type: unity, uri: 'https://unity.test:%6$d', name: main, token: t}
             allowed-locations: [s3://lake/unity]
+            metadata-root: s3://lake/unity-metadata
             storage: {endpoint: 'https://bucket.test:%1$d', region: us-east-1, %7$s}
           glue:
             catalog: {type: glue, endpoint: 'https://glue.test:%6$d', region: us-east-1}
