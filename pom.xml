@@ -28,6 +28,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <delta.version>4.4.1</delta.version>
     <iceberg.version>1.12.0</iceberg.version>
+    <spark.version>4.1.1</spark.version>
     <parquet.version>1.18.2</parquet.version>
     <hadoop.version>3.5.0</hadoop.version>
     <jackson.version>2.23.0</jackson.version>

@@ -13,7 +13,18 @@ from pathlib import Path
 from bench.context import Context, Scenario
 from bench.processes import ROOT, BenchmarkError, jdk_tool, output_of
 from bench.report import Figure, against_baseline, markdown, medians
-from bench.scenarios import catalogs, crowd, deep, serving, stores, sweeps, upkeep, wide
+from bench.scenarios import (
+    catalogs,
+    crowd,
+    deep,
+    features,
+    queries,
+    serving,
+    stores,
+    sweeps,
+    upkeep,
+    wide,
+)
 
 
 def _by_name(*scenarios: Scenario) -> dict[str, Scenario]:
@@ -21,6 +32,8 @@ def _by_name(*scenarios: Scenario) -> dict[str, Scenario]:
 
 
 DEFAULT = _by_name(
+    queries.queries,
+    queries.first_query,
     deep.translation,
     deep.first_table,
     deep.million,
@@ -30,7 +43,7 @@ DEFAULT = _by_name(
     sweeps.minio,
 )
 ALL = DEFAULT | _by_name(crowd.crowd, upkeep.long_life, sweeps.growth, catalogs.catalog)
-ALL |= _by_name(*stores.SCENARIOS)
+ALL |= _by_name(*stores.SCENARIOS, features.features, features.upgrade)
 SHORT = _by_name(
     deep.translation, wide.many_tables, wide.backlog, wide.merges, wide.columns, wide.vectors
 )

@@ -29,6 +29,7 @@ class Context:
     scale: float
     converter: str | None
     on_minio: bool = False
+    baseline: Path | None = None
 
     def size(self, full: int, least: int = 1) -> int:
         return max(least, round(full * self.scale))

@@ -185,14 +185,19 @@ class Log:
         size = max(1, 2_000_000 // self.columns)
         return (range(start, min(start + size, self.files)) for start in range(0, self.files, size))
 
-    def _adds(self, numbers: range, parsed: bool) -> pa.StructArray:
+    def _bounds(self, numbers: range) -> tuple[dict[str, pa.Array], dict[str, pa.Array]]:
         random = np.random.default_rng(numbers.start)
         count = len(numbers)
-        lows, highs, nulls = {}, {}, {}
+        lows, highs = {}, {}
         for name, kind in self._columns():
             lows[name] = _values(kind, random.integers(_MIDDLE, size=count))
             highs[name] = _values(kind, random.integers(_MIDDLE + self.rows, 2**30, size=count))
-            nulls[name] = pa.repeat(0, count)
+        return lows, highs
+
+    def _adds(self, numbers: range, parsed: bool) -> pa.StructArray:
+        count = len(numbers)
+        lows, highs = self._bounds(numbers)
+        nulls = {name: pa.repeat(0, count) for name in lows}
         stats = _struct(
             numRecords=pa.repeat(self.rows, count),
             minValues=_struct(**lows),

@@ -11,7 +11,15 @@ from pathlib import Path
 from deltalake import DeltaTable
 
 from bench.lakes import NAMESPACE
-from bench.processes import ROOT, free_port, jdk_tool, output_of, running, wait_for_url
+from bench.processes import (
+    ROOT,
+    free_port,
+    jdk_tool,
+    maven_classpath,
+    output_of,
+    running,
+    wait_for_url,
+)
 from bench.server import Client
 
 _REFERENCE = ROOT / "benchmarks/reference"
@@ -35,27 +43,13 @@ def converter_takes(command: str, table: Path) -> float:
 @contextmanager
 def reference_servlet(folder: Path, table: str, metadata_location: str) -> Iterator[Client]:
     """Iceberg's reference REST servlet over SQLite, with one table registered."""
-    pom, listing = _REFERENCE / "pom.xml", _REFERENCE / "target/classpath.txt"
-    if not listing.exists() or listing.stat().st_mtime < pom.stat().st_mtime:
-        output_of(
-            [
-                "mvn",
-                "-B",
-                "-q",
-                "-f",
-                str(pom),
-                "dependency:build-classpath",
-                f"-Dmdep.outputFile={listing}",
-            ]
-        )
-        listing.touch()
     client = Client(free_port())
     source = str(_REFERENCE / "ReferenceServer.java")
     command = [
         jdk_tool("java"),
         "-Xmx1g",
         "-cp",
-        listing.read_text(),
+        maven_classpath(_REFERENCE),
         source,
         str(client.port),
         str(folder),

@@ -53,6 +53,17 @@ def output_of(command: Sequence[str]) -> str:
     return result.stdout
 
 
+def maven_classpath(folder: Path) -> str:
+    """The jars that the folder's pom depends on."""
+    pom, listing = folder / "pom.xml", folder / "target/classpath.txt"
+    changed = max(each.stat().st_mtime for each in (pom, ROOT / "pom.xml"))
+    if not listing.exists() or listing.stat().st_mtime < changed:
+        goal = ["dependency:build-classpath", f"-Dmdep.outputFile={listing}"]
+        output_of(["mvn", "-B", "-q", "-f", str(pom), *goal])
+        listing.touch()
+    return listing.read_text()
+
+
 @contextmanager
 def running(command: Sequence[str], log: Path, environment: Mapping[str, str]) -> Iterator[Running]:
     with (

@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import signal
 import threading
 import time
 from collections.abc import Iterator, Mapping
@@ -91,6 +92,9 @@ class Server(Client):
     def __init__(self, port: int, pid: int) -> None:
         super().__init__(port)
         self._pid = pid
+
+    def hang_up(self) -> None:
+        os.kill(self._pid, signal.SIGHUP)
 
     def live_megabytes(self) -> float:
         """The heap that survives a full collection."""

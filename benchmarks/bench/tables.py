@@ -111,6 +111,37 @@ class WithoutElementIds:
         write_commit(table, 0, "WRITE", [*creation, file])
 
 
+@dataclass(frozen=True)
+class WithInt96:
+    """Partitioned files with INT96 timestamps, for which the log has no bounds."""
+
+    files: int
+    rows: int
+
+    def write(self, table: Path) -> None:
+        numbers = np.random.default_rng(0).integers(2**40, size=self.rows)
+        columns = {
+            "id": np.arange(self.rows),
+            "note": pa.array(numbers).cast(pa.string()),
+            "amount": numbers / 4,
+            "happened": pa.array(numbers, pa.timestamp("ms", "UTC")),
+        }
+        content = io.BytesIO()
+        pq.write_table(
+            pa.table(columns), content, store_schema=False, use_deprecated_int96_timestamps=True
+        )
+        kinds = ["long", "string", "double", "timestamp", "integer"]
+        actions = header(list(map(field, [*columns, "part"], kinds)), ["part"])
+        stats = json.dumps({"numRecords": self.rows})
+        for number in range(self.files):
+            part = str(number % 20)
+            path = f"part={part}/{number:07d}.parquet"
+            (table / path).parent.mkdir(parents=True, exist_ok=True)
+            size = (table / path).write_bytes(content.getvalue())
+            actions.append(add(path, size, partitionValues={"part": part}, stats=stats))
+        write_commit(table, 0, "WRITE", actions)
+
+
 def _write_files(table: Path, count: int) -> list[tuple[str, int]]:
     """Returns each file's name and size."""
     table.mkdir()

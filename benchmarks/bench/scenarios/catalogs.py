@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench.context import Context
-from bench.lakes import NAMESPACE
+from bench.lakes import NAMESPACE, FolderLake
 from bench.logs import commit_path, field, header
 from bench.processes import BenchmarkError
 from bench.report import Figure, figure
 from bench.server import TABLES, Server, serving
 from bench.tables import SmallTable
-from bench.unity import Record, serving_unity
+from bench.unity import Record, Unity, serving_unity
 
 _SCHEMAS = 10
 _REPEATS = 20
@@ -24,42 +24,48 @@ def catalog(context: Context) -> Iterator[Figure]:
     lake = context.folder_lake()
     each = context.size(10_000 // _SCHEMAS, least=2)
     schemas = {
-        schema: [_record(lake.root, schema, f"t{number}") for number in range(each)]
+        schema: [unity_record(lake.root, schema, f"t{number}") for number in range(each)]
         for schema in [NAMESPACE, *(f"other{number}" for number in range(1, _SCHEMAS))]
     }
     lake.add(context.input(SmallTable()), "t0")
     _make_managed(schemas[NAMESPACE][1], lake.path("t1"))
-    with serving_unity(schemas) as unity:
-        uri = f"http://127.0.0.1:{unity.server_port}"
-        warehouse = {
-            "catalog": {"type": "unity", "uri": uri, "name": "main", "cache": "1h"},
-            "allowed-locations": str(lake.root),
-            "metadata-root": str(context.new_folder()),
-        }
-        config = context.new_folder() / "settings.yaml"
-        config.write_text(json.dumps({"warehouses": {"lake": warehouse}}))
-        with serving(context.launcher, config, "1g") as server:
+    with (
+        serving_unity(schemas) as unity,
+        serving(context.launcher, unity_config(context, lake, unity), "1g") as server,
+    ):
 
-            def measure(work: str, path: str, repeats: int) -> Iterator[Figure]:
-                stored, asked, start = _storage_calls(server), len(unity.calls), time.perf_counter()
-                for _ in range(repeats):
-                    server.get(path)
-                yield figure(work, (time.perf_counter() - start) / repeats)
-                yield figure(f"{work}: catalog", (len(unity.calls) - asked) / repeats, "calls")
-                stored = _storage_calls(server) - stored
-                yield figure(f"{work}: storage", stored / repeats, "calls")
+        def measure(work: str, path: str, repeats: int) -> Iterator[Figure]:
+            stored, asked, start = _storage_calls(server), len(unity.calls), time.perf_counter()
+            for _ in range(repeats):
+                server.get(path)
+            yield figure(work, (time.perf_counter() - start) / repeats)
+            yield figure(f"{work}: catalog", (len(unity.calls) - asked) / repeats, "calls")
+            stored = _storage_calls(server) - stored
+            yield figure(f"{work}: storage", stored / repeats, "calls")
 
-            yield from measure(f"First listing of {each:,} tables", TABLES, 1)
-            yield from measure(f"Later listings of {each:,} tables", TABLES, _REPEATS)
-            if len(json.loads(server.get(TABLES))["identifiers"]) != each:
-                raise BenchmarkError("the listing is short")
-            yield from measure(f"First load, of {each * _SCHEMAS:,} tables", f"{TABLES}/t0", 1)
-            yield from measure("Warm load of an ordinary table", f"{TABLES}/t0", _REPEATS)
-            server.load("t1")
-            yield from measure("Warm load of a managed table", f"{TABLES}/t1", _REPEATS)
+        yield from measure(f"First listing of {each:,} tables", TABLES, 1)
+        yield from measure(f"Later listings of {each:,} tables", TABLES, _REPEATS)
+        if len(json.loads(server.get(TABLES))["identifiers"]) != each:
+            raise BenchmarkError("the listing is short")
+        yield from measure(f"First load, of {each * _SCHEMAS:,} tables", f"{TABLES}/t0", 1)
+        yield from measure("Warm load of an ordinary table", f"{TABLES}/t0", _REPEATS)
+        server.load("t1")
+        yield from measure("Warm load of a managed table", f"{TABLES}/t1", _REPEATS)
 
 
-def _record(root: Path, schema: str, name: str) -> Record:
+def unity_config(context: Context, lake: FolderLake, unity: Unity) -> Path:
+    uri = f"http://127.0.0.1:{unity.server_port}"
+    warehouse = {
+        "catalog": {"type": "unity", "uri": uri, "name": "main", "cache": "1h"},
+        "allowed-locations": str(lake.root),
+        "metadata-root": str(context.new_folder()),
+    }
+    config = context.new_folder() / "settings.yaml"
+    config.write_text(json.dumps({"warehouses": {"lake": warehouse}}))
+    return config
+
+
+def unity_record(root: Path, schema: str, name: str) -> Record:
     return {
         "schema_name": schema,
         "name": name,

@@ -1,7 +1,8 @@
 """Timed loads that several scenarios share."""
 
+import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 
@@ -47,3 +48,13 @@ def catch_ups(
 def settled(times: list[float]) -> float:
     """The median of the later half, by when the JVM is warm."""
     return median(times[len(times) // 2 :])
+
+
+def time_of(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def median_time(work: Callable[[], object]) -> float:
+    return median(time_of(work) for _ in range(3))

@@ -29,7 +29,11 @@ def minio(context: Context) -> Iterator[Figure]:
 
 def growth(context: Context) -> Iterator[Figure]:
     """Time and memory of the wide scenarios, against a tenth of their size."""
-    for scenario in _SIZED:
+    return against_a_tenth(context, _SIZED)
+
+
+def against_a_tenth(context: Context, scenarios: list[Scenario]) -> Iterator[Figure]:
+    for scenario in scenarios:
         small = list(scenario(replace(context, scale=context.scale / 10)))
         for before, after in zip(small, scenario(context), strict=True):
             yield after.against("a tenth of the size", before.amount.value, at_most(10))

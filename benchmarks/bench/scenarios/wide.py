@@ -2,16 +2,23 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from statistics import median
 
 from bench.context import Context, Recipe
 from bench.logs import Log
 from bench.processes import BenchmarkError, output_of
 from bench.report import Figure, figure
-from bench.scenarios.loads import catch_ups, commit_each, first_load, settled, warm_first_load
+from bench.scenarios.loads import (
+    catch_ups,
+    commit_each,
+    first_load,
+    median_time,
+    settled,
+    time_of,
+    warm_first_load,
+)
 from bench.server import TABLES
 from bench.tables import SmallTable, WithoutStatistics, WithVectors
 
@@ -59,11 +66,11 @@ def many_tables(context: Context) -> Iterator[Figure]:
                 for path in ("/", "/admin/v1/warehouses", "/admin/v1/warehouses/lake/tables"):
                     server.get(path)
 
-            yield figure(f"{label}: first listing", _time(list_all))
-            yield figure(f"{label}: later listings", _median_time(list_all))
-            yield figure(f"{label}: first loads by {_CLIENTS} clients", _time(load_all))
-            yield figure(f"{label}: one poll of them all", _median_time(load_all))
-            yield figure(f"{label}: the web page's requests", _median_time(open_page))
+            yield figure(f"{label}: first listing", time_of(list_all))
+            yield figure(f"{label}: later listings", median_time(list_all))
+            yield figure(f"{label}: first loads by {_CLIENTS} clients", time_of(load_all))
+            yield figure(f"{label}: one poll of them all", median_time(load_all))
+            yield figure(f"{label}: the web page's requests", median_time(open_page))
             yield figure(f"{label}: live heap", server.live_megabytes(), "MB")
         yield figure(f"{label}: `sync`, nothing new", _run(context, "sync", "--config", config))
         _run(context, "purge", "--yes", "--config", config)
@@ -142,19 +149,9 @@ def _first_load(context: Context, shape: str, recipe: Recipe, version: int) -> I
         yield figure("Peak resident memory there", server.peak_megabytes(), "MB")
 
 
-def _time(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def _median_time(work: Callable[[], object]) -> float:
-    return median(_time(work) for _ in range(3))
-
-
 def _run(context: Context, *arguments: str) -> float:
-    return _time(lambda: output_of([str(context.launcher), *arguments]))
+    return time_of(lambda: output_of([str(context.launcher), *arguments]))
 
 
 def _median_run(context: Context, *arguments: str) -> float:
-    return _median_time(lambda: output_of([str(context.launcher), *arguments]))
+    return median_time(lambda: output_of([str(context.launcher), *arguments]))
