@@ -3,13 +3,10 @@ package io.deltaberg.storage;
 import io.deltaberg.auth.vending.CredentialVendor;
 import io.deltaberg.auth.vending.TableCredential;
 import io.deltaberg.auth.vending.VendedCredential;
-import java.io.InputStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The storage of one table whose catalog gives credentials. The table's folder is only read, with
  * the catalog's credential if there is one. Our own folder is reached under the server's identity.
  */
-public final class CatalogCredentialStorage implements Storage {
+public final class CatalogCredentialStorage extends ForwardingStorage {
   /** Clients may be given the credential, and Java's renew five minutes before its end. */
   private static final Duration LEAST_LEFT = Duration.ofMinutes(15);
 
@@ -143,9 +140,13 @@ public final class CatalogCredentialStorage implements Storage {
     }
   }
 
-  private <T> T reading(String location, Function<Storage, T> call) {
+  @Override
+  protected <T> T forward(Method method, String location, Function<Storage, T> call) {
     if (!Locations.isAtOrInside(location, table)) {
       return call.apply(own);
+    }
+    if (method.stores() || method == Method.DELETE) {
+      throw new StorageDeniedException(location + " lies in a table that is only read", null);
     }
     InUse used = current();
     try {
@@ -157,53 +158,6 @@ public final class CatalogCredentialStorage implements Storage {
       }
       throw e;
     }
-  }
-
-  private Storage writing(String location) {
-    if (Locations.isAtOrInside(location, table)) {
-      throw new StorageDeniedException(location + " lies in a table that is only read", null);
-    }
-    return own;
-  }
-
-  @Override
-  public Optional<FileInfo> stat(String location) {
-    return reading(location, storage -> storage.stat(location));
-  }
-
-  @Override
-  public InputStream open(String location, long offset, long length) {
-    return reading(location, storage -> storage.open(location, offset, length));
-  }
-
-  @Override
-  public Listing list(String folder, @Nullable String startAfter) {
-    return reading(folder, storage -> storage.list(folder, startAfter));
-  }
-
-  @Override
-  public boolean isFolder(String folder) {
-    return reading(folder, storage -> storage.isFolder(folder));
-  }
-
-  @Override
-  public void walk(String folder, Consumer<FileInfo> visitor) {
-    (Locations.isAtOrInside(folder, table) ? current().reader() : own).walk(folder, visitor);
-  }
-
-  @Override
-  public boolean create(String location, Content content) {
-    return writing(location).create(location, content);
-  }
-
-  @Override
-  public void put(String location, Content content) {
-    writing(location).put(location, content);
-  }
-
-  @Override
-  public void delete(String location) {
-    writing(location).delete(location);
   }
 
   /** The connections belong to the warehouse. */

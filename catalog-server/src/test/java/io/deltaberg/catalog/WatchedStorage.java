@@ -1,20 +1,19 @@
 package io.deltaberg.catalog;
 
-import io.deltaberg.storage.Content;
-import io.deltaberg.storage.FileInfo;
+import io.deltaberg.storage.ForwardingStorage;
 import io.deltaberg.storage.Storage;
-import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Locale;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Real storage whose calls, written as "verb location", can be seen, held up or made to fail. */
-public final class WatchedStorage implements Storage {
+public final class WatchedStorage extends ForwardingStorage {
   private final Storage real;
   private final Queue<String> calls = new ConcurrentLinkedQueue<>();
   private volatile Consumer<String> before = call -> {};
@@ -56,50 +55,12 @@ public final class WatchedStorage implements Storage {
     return new ArrayList<>(calls);
   }
 
-  private Storage call(String verb, String location) {
+  @Override
+  protected <T> T forward(Method method, String location, Function<Storage, T> call) {
+    String verb = method == Method.IS_FOLDER ? "probe" : method.name().toLowerCase(Locale.ROOT);
     calls.add(verb + " " + location);
     before.accept(verb + " " + location);
-    return real;
-  }
-
-  @Override
-  public Optional<FileInfo> stat(String location) {
-    return call("stat", location).stat(location);
-  }
-
-  @Override
-  public InputStream open(String location, long offset, long length) {
-    return call("open", location).open(location, offset, length);
-  }
-
-  @Override
-  public Listing list(String folder, String startAfter) {
-    return call("list", folder).list(folder, startAfter);
-  }
-
-  @Override
-  public boolean isFolder(String folder) {
-    return call("probe", folder).isFolder(folder);
-  }
-
-  @Override
-  public void walk(String folder, Consumer<FileInfo> visitor) {
-    call("walk", folder).walk(folder, visitor);
-  }
-
-  @Override
-  public boolean create(String location, Content content) {
-    return call("create", location).create(location, content);
-  }
-
-  @Override
-  public void put(String location, Content content) {
-    call("put", location).put(location, content);
-  }
-
-  @Override
-  public void delete(String location) {
-    call("delete", location).delete(location);
+    return call.apply(real);
   }
 
   @Override

@@ -1,7 +1,6 @@
 package io.deltaberg.publish;
 
-import io.deltaberg.storage.Content;
-import io.deltaberg.storage.FileInfo;
+import io.deltaberg.storage.ForwardingStorage;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageException;
 import io.deltaberg.storage.local.LocalStorage;
@@ -11,13 +10,12 @@ import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.net.SocketTimeoutException;
 import java.nio.file.FileSystemException;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** The local disk, with a fault at one call. */
-final class FaultyStorage implements Storage {
+final class FaultyStorage extends ForwardingStorage {
   enum Fault {
     /** The call does nothing. */
     FAILURE,
@@ -70,31 +68,18 @@ final class FaultyStorage implements Storage {
     throw new StorageException("Injected " + fault, new FileSystemException(fault.name()));
   }
 
-  private <T> T call(boolean write, Supplier<T> action) {
+  @Override
+  protected <T> T forward(Method method, String location, Function<Storage, T> call) {
     return call(
-        write,
-        action,
+        method.stores(),
+        () -> call.apply(disk),
         () -> {
           throw timeout();
         });
   }
 
-  private void run(boolean write, Runnable action) {
-    call(
-        write,
-        () -> {
-          action.run();
-          return true;
-        });
-  }
-
   private static StorageException timeout() {
     return new StorageException("Injected timeout", new SocketTimeoutException());
-  }
-
-  @Override
-  public Optional<FileInfo> stat(String location) {
-    return call(false, () -> disk.stat(location));
   }
 
   @Override
@@ -111,36 +96,6 @@ final class FaultyStorage implements Storage {
                     throw timeout();
                   }
                 }));
-  }
-
-  @Override
-  public Listing list(String folder, String startAfter) {
-    return call(false, () -> disk.list(folder, startAfter));
-  }
-
-  @Override
-  public boolean isFolder(String folder) {
-    return call(false, () -> disk.isFolder(folder));
-  }
-
-  @Override
-  public void walk(String folder, Consumer<FileInfo> visitor) {
-    run(false, () -> disk.walk(folder, visitor));
-  }
-
-  @Override
-  public boolean create(String location, Content content) {
-    return call(true, () -> disk.create(location, content));
-  }
-
-  @Override
-  public void put(String location, Content content) {
-    run(true, () -> disk.put(location, content));
-  }
-
-  @Override
-  public void delete(String location) {
-    run(false, () -> disk.delete(location));
   }
 
   @Override

@@ -8,20 +8,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
-import com.google.common.reflect.Reflection;
+import io.deltaberg.catalog.WatchedStorage;
 import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.config.TableSettings.Copy;
 import io.deltaberg.publish.facts.FactCompaction;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.storage.MissingFileException;
-import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageException;
 import io.deltaberg.storage.local.LocalStorage;
 import io.deltaberg.table.TableRefusedException;
 import io.deltaberg.table.TableSource;
 import java.io.IOException;
-import java.lang.reflect.InvocationTargetException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -31,7 +29,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.apache.iceberg.data.IcebergGenerics;
@@ -50,7 +48,7 @@ class FooterReadsTest {
   /** The storage methods that were called on the facts. */
   private final Multiset<String> factCalls = ConcurrentHashMultiset.create();
 
-  private BiConsumer<String, String> beforeCall = (method, location) -> {};
+  private Consumer<String> beforeCall = location -> {};
   private TestTable table;
 
   @BeforeEach
@@ -59,24 +57,18 @@ class FooterReadsTest {
   }
 
   private TableSource source(TableSettings settings) {
-    Storage disk = new LocalStorage();
-    Storage counted =
-        Reflection.newProxy(
-            Storage.class,
-            (proxy, method, arguments) -> {
-              String location = arguments == null ? "" : arguments[0].toString();
-              beforeCall.accept(method.getName(), location);
-              if (location.contains("/_deltaberg/facts")) {
-                factCalls.add(method.getName());
-              } else if (!location.contains("/_delta") && method.getName().matches("open|read")) {
-                opened.add(location.substring(location.lastIndexOf('/') + 1));
-              }
-              try {
-                return method.invoke(disk, arguments);
-              } catch (InvocationTargetException e) {
-                throw e.getCause();
-              }
-            });
+    WatchedStorage counted = new WatchedStorage(new LocalStorage());
+    counted.beforeEachCall(
+        call -> {
+          String[] verbAndLocation = call.split(" ", 2);
+          String location = verbAndLocation[1];
+          beforeCall.accept(location);
+          if (location.contains("/_deltaberg/facts")) {
+            factCalls.add(verbAndLocation[0]);
+          } else if (!location.contains("/_delta") && call.startsWith("open ")) {
+            opened.add(location.substring(location.lastIndexOf('/') + 1));
+          }
+        });
     return table.source(counted, settings);
   }
 
@@ -113,14 +105,14 @@ class FooterReadsTest {
     AtomicBoolean killed = new AtomicBoolean();
     // The process dies as its first segment, of 256 files, is stored.
     beforeCall =
-        (method, location) -> {
+        location -> {
           if (location.endsWith(".facts") ? killed.getAndSet(true) : killed.get()) {
             throw new StorageException("Killed", null);
           }
         };
     assertThatThrownBy(() -> publisher.publish(source(), null)).hasMessage("Killed");
     Set<String> beforeTheKill = Set.copyOf(opened);
-    beforeCall = (method, location) -> {};
+    beforeCall = location -> {};
     opened.clear();
 
     publisher.publish(source(), null);
@@ -244,7 +236,7 @@ class FooterReadsTest {
     TableSource source = source();
     Set<String> seen = ConcurrentHashMap.newKeySet();
     beforeCall =
-        (method, location) -> {
+        location -> {
           if (location.endsWith("/last")) {
             source.progress().describe().ifPresent(seen::add);
           }

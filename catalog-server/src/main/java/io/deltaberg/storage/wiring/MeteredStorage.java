@@ -3,24 +3,19 @@ package io.deltaberg.storage.wiring;
 import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.auth.vending.TableCredential;
-import io.deltaberg.storage.Content;
-import io.deltaberg.storage.FileInfo;
+import io.deltaberg.storage.ForwardingStorage;
 import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageException;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.io.InputStream;
 import java.util.EnumMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 
 /** Counts calls and failures. A call counts once, however many pages, parts or retries it takes. */
-final class MeteredStorage implements Storage {
+final class MeteredStorage extends ForwardingStorage {
   private final Storage storage;
   private final Map<Operation, Counter> calls = new EnumMap<>(Operation.class);
   private final Counter failures;
@@ -54,63 +49,23 @@ final class MeteredStorage implements Storage {
   }
 
   @Override
-  public Optional<FileInfo> stat(String location) {
-    return call(Operation.STAT, () -> storage.stat(location));
-  }
-
-  @Override
-  public InputStream open(String location, long offset, long length) {
-    return call(Operation.READ, () -> storage.open(location, offset, length));
-  }
-
-  @Override
-  public Listing list(String folder, @Nullable String startAfter) {
-    return call(Operation.LIST, () -> storage.list(folder, startAfter));
-  }
-
-  @Override
-  public boolean isFolder(String folder) {
-    return call(Operation.LIST, () -> storage.isFolder(folder));
-  }
-
-  @Override
-  public void walk(String folder, Consumer<FileInfo> visitor) {
-    run(Operation.LIST, () -> storage.walk(folder, visitor));
-  }
-
-  @Override
-  public boolean create(String location, Content content) {
-    return call(Operation.WRITE, () -> storage.create(location, content));
-  }
-
-  @Override
-  public void put(String location, Content content) {
-    run(Operation.WRITE, () -> storage.put(location, content));
-  }
-
-  @Override
-  public void delete(String location) {
-    run(Operation.DELETE, () -> storage.delete(location));
-  }
-
-  @Override
   public void close() {
     storage.close();
   }
 
-  private void run(Operation operation, Runnable work) {
-    call(
-        operation,
-        () -> {
-          work.run();
-          return true;
-        });
-  }
-
-  private <T> T call(Operation operation, Supplier<T> work) {
+  @Override
+  protected <T> T forward(Method method, String location, Function<Storage, T> call) {
+    Operation operation =
+        switch (method) {
+          case STAT -> Operation.STAT;
+          case OPEN -> Operation.READ;
+          case LIST, IS_FOLDER, WALK -> Operation.LIST;
+          case CREATE, PUT -> Operation.WRITE;
+          case DELETE -> Operation.DELETE;
+        };
     requireNonNull(calls.get(operation)).increment();
     try {
-      return work.get();
+      return call.apply(storage);
     } catch (StorageException e) {
       if (!(e instanceof MissingFileException)) {
         failures.increment();

@@ -5,11 +5,13 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.deltaberg.auth.vending.CredentialVendor;
 import io.deltaberg.auth.vending.VendedCredential;
 import io.deltaberg.auth.vending.VendingException;
 import io.deltaberg.catalog.PatientWarehouses;
 import io.deltaberg.catalog.Warehouses;
+import io.deltaberg.catalog.WatchedStorage;
 import io.deltaberg.config.Settings;
 import io.deltaberg.config.WarehouseSettings;
 import io.deltaberg.demo.SampleLake;
@@ -19,14 +21,11 @@ import io.deltaberg.http.RestServer;
 import io.deltaberg.http.RouteTable;
 import io.deltaberg.http.Routing;
 import io.deltaberg.http.ServerCapacity;
-import io.deltaberg.storage.Storage;
-import io.deltaberg.storage.wiring.Storages;
+import io.deltaberg.storage.local.LocalStorage;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -75,10 +74,15 @@ class TableRoutesTest {
     Settings settings =
         new Settings(
             List.of(warehouse), null, "127.0.0.1", 0, null, Settings.LogFormat.TEXT, 1 << 26, null);
-    Storage disk =
-        Storages.open(
-            "lake", new WarehouseLocations(warehouse).roots(), warehouse.storage(), meters);
-    catalog = PatientWarehouses.open(settings, stalling(disk), meters);
+    WatchedStorage disk =
+        new WatchedStorage(new LocalStorage(new WarehouseLocations(warehouse).roots()));
+    disk.beforeEachCall(
+        call -> {
+          if (call.matches("create .*/slow/.*")) {
+            Uninterruptibles.awaitUninterruptibly(slowTableMayBePublished);
+          }
+        });
+    catalog = PatientWarehouses.open(settings, disk, meters);
     CredentialVendor vendor = this::vend;
     RouteTable routes = new RouteTable();
     server =
@@ -199,23 +203,6 @@ class TableRoutesTest {
       throw new VendingException("The cloud is down", null);
     }
     return new VendedCredential(location, Map.of("folder", folder), credentialExpiry, "refresh");
-  }
-
-  private Storage stalling(Storage disk) {
-    return (Storage)
-        Proxy.newProxyInstance(
-            Storage.class.getClassLoader(),
-            new Class<?>[] {Storage.class},
-            (proxy, method, arguments) -> {
-              if (method.getName().equals("create") && arguments[0].toString().contains("/slow/")) {
-                slowTableMayBePublished.await();
-              }
-              try {
-                return method.invoke(disk, arguments);
-              } catch (InvocationTargetException e) {
-                throw e.getCause();
-              }
-            });
   }
 
   private CompletableFuture<HttpResponse<byte[]>> get(String path, String... headers) {
