@@ -44,6 +44,10 @@ final class HeapBudget {
     return shared;
   }
 
+  long smallestLarge() {
+    return largestSmall + 1;
+  }
+
   long largestAlone() {
     return largestAlone;
   }

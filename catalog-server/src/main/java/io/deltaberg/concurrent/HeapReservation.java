@@ -15,6 +15,9 @@ public interface HeapReservation {
         public void expect(long bytes) {}
 
         @Override
+        public void expectLongRun() {}
+
+        @Override
         public void use(long bytes) {}
 
         @Override
@@ -28,6 +31,9 @@ public interface HeapReservation {
 
   /** Reserves an estimate of what the job will hold in all. An estimate never fails a job. */
   void expect(long bytes);
+
+  /** Makes the job a large one whatever heap it needs, so that it keeps no short job waiting. */
+  void expectLongRun();
 
   /**
    * Counts bytes that the job now holds, or no longer holds if they are negative.

@@ -367,6 +367,11 @@ public final class Scheduler implements AutoCloseable {
     }
 
     @Override
+    public void expectLongRun() {
+      reserve(budget.smallestLarge());
+    }
+
+    @Override
     public void use(long bytes) {
       long total = used.addAndGet(bytes);
       if (total > budget.largestAlone()) {

@@ -41,6 +41,9 @@ import org.slf4j.LoggerFactory;
 final class PublishAttempt {
   private static final Logger LOG = LoggerFactory.getLogger(PublishAttempt.class);
 
+  /** The footers of more files than this take seconds to read from an object store. */
+  private static final int LONG_RUN_FILES = 10_000;
+
   private final TableSource table;
   private final DeltaLog log;
   private final PublicationStore.Stored stored;
@@ -147,6 +150,9 @@ final class PublishAttempt {
                 : catchUp
                     ? versions.since(listing, previous.table(), cut.version())
                     : versions.again(listing, previous.table(), cut.version());
+        if (changes.stream().mapToLong(change -> change.files().size()).sum() > LONG_RUN_FILES) {
+          heap.expectLongRun();
+        }
         Plan plan = new Planner(table, previous, metrics).plan(changes, !catchUp);
         return publish(
             plan, listing, events(decision, cut.orLater(versions.cut()).orLater(plan.cut()), plan));

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.deltaberg.catalog.TableStatus.State;
 import io.deltaberg.catalog.WatchedStorage.Gate;
@@ -21,6 +22,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -217,6 +219,53 @@ class LoadingTest extends CatalogFixture {
     assertThat(loads).allMatch(load -> version(load.join()) == 1);
     assertThat(meters.get("deltaberg.heap.reserved").gauge().value()).isZero();
     assertThat(translations("first_load")).isEqualTo(large.size() + 1);
+  }
+
+  @Test
+  void aSmallTablePassesThoseThatMakeManySmallCopies() throws IOException {
+    limits = new SchedulerLimits(1L << 30, 2, 1, PATIENCE);
+    List<String> copying = List.of("a", "b");
+    for (String name : copying) {
+      SampleLake.orders(lake.resolve(name)).append(1);
+      repeatFirstFile(lake.resolve(name), 70);
+    }
+    Warehouse warehouse = open("copy: for-field-ids");
+    Gate gate = storage.hold("create .*/[ab]/_deltaberg/copies/.*");
+    List<CompletableFuture<LoadedTable>> loads =
+        copying.stream().map(table -> warehouse.loadAsync(name("default." + table))).toList();
+    gate.awaitArrival();
+
+    assertThat(version(load(warehouse, ORDERS))).isEqualTo(1);
+
+    gate.open();
+    assertThat(loads).allMatch(load -> version(load.join()) == 2);
+  }
+
+  /** Commits version 2, which adds the one file of version 1 under more names. */
+  private static void repeatFirstFile(Path table, int times) throws IOException {
+    String add =
+        Files.readAllLines(table.resolve("_delta_log/%020d.json".formatted(1))).stream()
+            .filter(line -> line.startsWith("{\"add\""))
+            .findFirst()
+            .orElseThrow();
+    String path = new ObjectMapper().readTree(add).at("/add/path").asText();
+    List<String> adds = new ArrayList<>();
+    for (int i = 0; i < times; i++) {
+      Files.copy(table.resolve(path), table.resolve(path + i));
+      adds.add(add.replace(path, path + i));
+    }
+    Files.write(table.resolve("_delta_log/%020d.json".formatted(2)), adds);
+  }
+
+  @Test
+  void aLineTooLongForTheHeapIsRefusedBeforeItIsHeld() throws IOException {
+    limits = new SchedulerLimits(16 << 20, 2, 1, PATIENCE);
+    Files.writeString(commit(2), "{\"txn\":{\"appId\":\"%s\"}}".formatted("x".repeat(4 << 20)));
+    Warehouse warehouse = open("");
+
+    assertThatThrownBy(() -> load(warehouse, ORDERS))
+        .isInstanceOf(TableRefusedException.class)
+        .hasMessageContaining("JAVA_OPTS=-Xmx");
   }
 
   @Test

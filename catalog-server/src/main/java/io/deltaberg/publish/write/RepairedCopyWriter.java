@@ -43,6 +43,11 @@ final class RepairedCopyWriter {
 
   private static final long ROW_GROUP_BYTES = 64 << 20;
 
+  /** More copies than this, or more bytes, take seconds to make. */
+  private static final int LONG_RUN_COPIES = 64;
+
+  private static final long LONG_RUN_BYTES = 16 << 20;
+
   private final TableSource table;
   private final Plan plan;
   private final FileRemovals fates;
@@ -115,10 +120,14 @@ final class RepairedCopyWriter {
   }
 
   private void writeAll(List<Copy> missing, HeapReservation heap, Map<String, FileInfo> written) {
+    long bytes = missing.stream().mapToLong(Copy::sourceSize).sum();
+    if (missing.size() > LONG_RUN_COPIES || bytes > LONG_RUN_BYTES) {
+      heap.expectLongRun();
+    }
     long largest = missing.stream().mapToLong(Copy::sourceSize).max().orElseThrow();
     heap.use(
         Math.min(AT_ONCE, missing.size()) * HEAP_PER_BYTE * Math.min(largest, ROW_GROUP_BYTES));
-    long reserved = reserve(missing);
+    reserve(missing, bytes);
     LongAdder used = new LongAdder();
     try {
       for (int start = 0; start < missing.size(); start += BATCH) {
@@ -137,16 +146,14 @@ final class RepairedCopyWriter {
                 });
       }
     } finally {
-      table.copyBudget().add(table.folder(), used.sum() - reserved);
+      table.copyBudget().add(table.folder(), used.sum() - bytes);
     }
   }
 
   /** If there is no room, the older versions are given up before the table is. */
-  private long reserve(List<Copy> missing) {
-    long bytes = missing.stream().mapToLong(Copy::sourceSize).sum();
+  private void reserve(List<Copy> missing, long bytes) {
     try {
       table.copyBudget().reserve(table.folder(), bytes);
-      return bytes;
     } catch (UnservableException noRoom) {
       LongStream removals =
           missing.stream().mapToLong(Copy::removedAt).filter(at -> at != FileRemovals.NEVER);
