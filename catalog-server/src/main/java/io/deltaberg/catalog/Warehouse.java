@@ -129,8 +129,7 @@ public final class Warehouse {
 
   /** The table whose folder is, or holds, a canonical location. */
   public Optional<TableIdentifier> tableAt(String location) {
-    // A catalog may have renamed the table since it was loaded, which only its directory would
-    // know.
+    // Only the directory knows whether a catalog has renamed the table since it was loaded.
     return settings.catalog() != null
         ? directory.tableAt(location)
         : tables.knownAt(location).or(() -> directory.tableAt(location));

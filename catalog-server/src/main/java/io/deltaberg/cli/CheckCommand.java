@@ -6,7 +6,6 @@ import io.deltaberg.auth.vending.VendingSettings;
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.catalog.Warehouses;
 import io.deltaberg.cli.report.Text;
-import io.deltaberg.config.Overrides;
 import io.deltaberg.config.Settings;
 import io.deltaberg.config.WarehouseSettings;
 import io.deltaberg.http.RestServer;
@@ -38,9 +37,7 @@ final class CheckCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Settings settings =
-        lake.settings(
-            new Overrides(null, null, lake.metadataRoot(), lake.partitionTimeZone(), null, false));
+    Settings settings = lake.settings();
     UnmatchedNames names = new UnmatchedNames(settings, null);
     List<String> findings = new ArrayList<>(names.ofWarehouses());
     RestServer.requireSafeHost(settings);

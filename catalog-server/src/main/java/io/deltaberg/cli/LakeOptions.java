@@ -71,8 +71,10 @@ final class LakeOptions {
     return config != null && Files.isRegularFile(config);
   }
 
-  Settings settings(Overrides flags) {
-    return settings(flags, new InputFiles());
+  /** For a command that has no flags of a server. */
+  Settings settings() {
+    return settings(
+        new Overrides(null, null, metadataRoot, partitionTimeZone, null, false), new InputFiles());
   }
 
   Settings settings(Overrides flags, InputFiles files) {

@@ -8,7 +8,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.catalog.Warehouses;
 import io.deltaberg.cli.report.Report;
-import io.deltaberg.config.Overrides;
 import io.deltaberg.config.Settings;
 import io.deltaberg.server.CannotRunException;
 import io.deltaberg.server.Preflight;
@@ -53,9 +52,7 @@ abstract class TablesCommand implements Callable<Integer> {
       throw new CannotRunException("--parallel must be from 1 to " + MAX_PARALLEL);
     }
     Logging.beQuiet();
-    Settings settings =
-        lake.settings(
-            new Overrides(null, null, lake.metadataRoot(), lake.partitionTimeZone(), null, false));
+    Settings settings = lake.settings();
     TableBatch.Choice choice = new TableBatch.Choice(tables, !lake.hasSettingsFile(), parallel);
 
     try (Warehouses catalog = Warehouses.open(settings, new CompositeMeterRegistry())) {

@@ -42,19 +42,6 @@ public record Settings(
     }
   }
 
-  /** The defaults, for these warehouses. */
-  public static Settings of(WarehouseSettings... warehouses) {
-    return new Settings(
-        List.of(warehouses),
-        null,
-        DEFAULT_HOST,
-        DEFAULT_PORT,
-        null,
-        LogFormat.TEXT,
-        defaultCacheSize(),
-        null);
-  }
-
   /** Leaves most of the heap to translations. */
   static long defaultCacheSize() {
     return Runtime.getRuntime().maxMemory() / 4;

@@ -67,6 +67,25 @@ public record StorageSettings(
     }
   }
 
+  /** A store as a client is told of it, with no identity. */
+  public static StorageSettings ofAddress(
+      @Nullable String region, @Nullable String endpoint, boolean pathStyle, Duration timeout) {
+    return new StorageSettings(
+        region,
+        endpoint == null ? null : URI.create(endpoint),
+        pathStyle,
+        null,
+        null,
+        null,
+        null,
+        null,
+        null,
+        timeout,
+        null,
+        null,
+        null);
+  }
+
   public boolean usesPathStyle() {
     return Boolean.TRUE.equals(pathStyle);
   }

@@ -74,11 +74,6 @@ public final class SampleTable {
     return DefaultEngine.create(hadoop);
   }
 
-  /** How many rows have been appended. */
-  public long rows() {
-    return rows;
-  }
-
   /** Commits this many new rows, in one file per partition, and returns the new version. */
   public long append(int count) {
     Transaction transaction =

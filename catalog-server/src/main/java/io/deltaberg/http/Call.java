@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.deltaberg.auth.Principal;
 import io.deltaberg.catalog.Warehouse;
+import io.deltaberg.concurrent.Futures;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -14,7 +15,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.zip.GZIPOutputStream;
@@ -184,11 +184,7 @@ public final class Call {
 
   /** Throws {@link HttpException} if the body was too large, too late or malformed. */
   public byte[] body() {
-    try {
-      return requireNonNull(body, "The body was not awaited").join();
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof HttpException failure ? failure : e;
-    }
+    return Futures.join(requireNonNull(body, "The body was not awaited"));
   }
 
   /** The JSON body. One of Iceberg's request types is also validated. */

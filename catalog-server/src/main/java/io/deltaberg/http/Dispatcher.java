@@ -9,7 +9,6 @@ import io.micrometer.core.instrument.Timer;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.Map;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -221,7 +220,7 @@ final class Dispatcher extends Handler.Abstract {
       try {
         step.run();
       } catch (IOException | RuntimeException | Error e) {
-        fail(e instanceof CompletionException && e.getCause() != null ? e.getCause() : e);
+        fail(Futures.cause(e));
       } finally {
         MDC.remove(REQUEST_ID_KEY);
       }

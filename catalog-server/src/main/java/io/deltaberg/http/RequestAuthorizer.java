@@ -45,15 +45,14 @@ public final class RequestAuthorizer {
 
   /** The warehouse of that name, or the first for null, unless it is hidden from the caller. */
   public Warehouse warehouse(Caller caller, @Nullable String name) {
-    for (Warehouse warehouse : catalog.warehouses()) {
-      if (name == null || warehouse.name().equals(name)) {
-        if (!caller.sees(warehouse)) {
-          throw caller.denied(warehouse.name(), "hidden", Caller.noSuchWarehouse(name));
-        }
-        return warehouse;
-      }
+    Warehouse warehouse =
+        name == null
+            ? catalog.defaultWarehouse()
+            : catalog.warehouse(name).orElseThrow(() -> Caller.noSuchWarehouse(name));
+    if (!caller.sees(warehouse)) {
+      throw caller.denied(warehouse.name(), "hidden", Caller.noSuchWarehouse(name));
     }
-    throw Caller.noSuchWarehouse(name);
+    return warehouse;
   }
 
   Caller identify(Route route, Request request, String requestId) {

@@ -1,5 +1,6 @@
 package io.deltaberg.http;
 
+import com.google.common.base.Throwables;
 import io.deltaberg.config.Settings;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -109,7 +110,7 @@ public final class RestServer implements AutoCloseable {
     } catch (IOException e) {
       throw new IOException(
           "Cannot listen on %s:%d: %s. Choose another --port or --host"
-              .formatted(host, settings.port(), rootCause(e).getMessage()),
+              .formatted(host, settings.port(), Throwables.getRootCause(e).getMessage()),
           e);
     }
     LifeCycle.start(jetty);
@@ -196,9 +197,5 @@ public final class RestServer implements AutoCloseable {
     connector.setShutdownIdleTimeout(IDLE_LIMIT.toMillis());
     connector.setAcceptQueueSize(ACCEPT_QUEUE);
     return connector;
-  }
-
-  private static Throwable rootCause(Throwable error) {
-    return error.getCause() == null ? error : rootCause(error.getCause());
   }
 }

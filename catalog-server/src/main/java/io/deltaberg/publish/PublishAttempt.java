@@ -103,7 +103,8 @@ final class PublishAttempt {
               ? position.listing()
               : listHistory(table, log, latest));
     } catch (UnservableException refusal) {
-      // A mixture of two logs may look broken when neither is, and so may a managed table's folder.
+      // The refusal may be false: a log that is replaced while it is read can look broken, and so
+      // can the folder of a table that a catalog has just taken over.
       if (!table.commits().hasBecomeManaged() && log.isUnchanged()) {
         throw refusal;
       }

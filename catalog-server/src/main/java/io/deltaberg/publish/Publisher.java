@@ -187,8 +187,7 @@ public final class Publisher {
             try {
               advance(table, current, Check.FILES, "verify found a fault in it");
             } catch (UnservableException alreadyAmongTheFaults) {
-              // Servers take the loss for damage at their next recheck, and then refuse the table
-              // too.
+              // Running servers will miss this file, try to rebuild, and so refuse the table too.
               table.storage().delete(current.table().current().manifestList());
             }
           } else if (verifier.isOutdated()) {

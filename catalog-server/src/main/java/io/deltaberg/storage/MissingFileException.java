@@ -2,14 +2,8 @@ package io.deltaberg.storage;
 
 /** The store answered that a file does not exist. */
 public final class MissingFileException extends StorageException {
-  private final String location;
 
   public MissingFileException(String location) {
     super("No such file: " + location, null);
-    this.location = location;
-  }
-
-  public String location() {
-    return location;
   }
 }

@@ -2,6 +2,7 @@ package io.deltaberg.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Throwables;
 import io.deltaberg.auth.vending.TableCredential;
 import java.io.IOException;
 import java.io.InputStream;
@@ -285,10 +286,7 @@ public final class ObjectStorage implements Storage {
   }
 
   private static String firstLineOfRootCause(Throwable failure) {
-    Throwable root = failure;
-    while (root.getCause() != null) {
-      root = root.getCause();
-    }
+    Throwable root = Throwables.getRootCause(failure);
     String message = root.getMessage() == null ? "" : root.getMessage();
     String line = message.lines().findFirst().orElse(root.getClass().getSimpleName());
     return line.length() > 200 ? line.substring(0, 200) + "..." : line;

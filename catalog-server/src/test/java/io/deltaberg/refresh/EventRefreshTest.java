@@ -5,8 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.deltaberg.catalog.Warehouse;
 import io.deltaberg.catalog.Warehouses;
-import io.deltaberg.config.Settings;
-import io.deltaberg.config.WarehouseSettings;
+import io.deltaberg.config.Overrides;
+import io.deltaberg.config.SettingsFile;
 import io.deltaberg.demo.SampleLake;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -31,8 +31,7 @@ class EventRefreshTest {
 
   @BeforeEach
   void open() {
-    catalog =
-        Warehouses.open(Settings.of(WarehouseSettings.of("lake", lake.toString(), null)), meters);
+    catalog = Warehouses.open(SettingsFile.forLocation(lake.toString(), Overrides.NONE), meters);
     warehouse = catalog.defaultWarehouse();
     refresh =
         new EventRefresh(

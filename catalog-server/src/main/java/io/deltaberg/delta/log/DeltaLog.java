@@ -3,6 +3,7 @@ package io.deltaberg.delta.log;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Lists;
 import com.google.common.primitives.Longs;
 import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.concurrent.Parallel;
@@ -39,8 +40,6 @@ import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -256,7 +255,7 @@ public final class DeltaLog implements AutoCloseable {
   }
 
   private Optional<DeltaProtocol> newestProtocol(LogListing listing) {
-    return batches(listing.newestFirst(), Parallel.CALLS)
+    return Lists.partition(listing.newestFirst(), Parallel.CALLS).stream()
         .flatMap(files -> parallel.map(files, Parallel.MIXED, this::protocolIn).stream())
         .flatMap(Optional::stream)
         .findFirst();
@@ -303,7 +302,7 @@ public final class DeltaLog implements AutoCloseable {
   /** Reads commits side by side, a batch at a time, and visits them in order. */
   private void readCommits(SortedMap<Long, FileInfo> files, Consumer<LogDiff> visitor) {
     reads.expect(files.values());
-    batches(List.copyOf(files.entrySet()), COMMIT_BATCH)
+    Lists.partition(List.copyOf(files.entrySet()), COMMIT_BATCH).stream()
         .map(
             batch ->
                 parallel.map(
@@ -311,11 +310,6 @@ public final class DeltaLog implements AutoCloseable {
                     Parallel.CALLS,
                     commit -> readCommit(commit.getKey(), commit.getValue())))
         .forEach(batch -> batch.forEach(visitor));
-  }
-
-  private static <T> Stream<List<T>> batches(List<T> items, int size) {
-    return IntStream.iterate(0, start -> start < items.size(), start -> start + size)
-        .mapToObj(start -> items.subList(start, Math.min(items.size(), start + size)));
   }
 
   private LogDiff readCommit(long version, FileInfo file) {

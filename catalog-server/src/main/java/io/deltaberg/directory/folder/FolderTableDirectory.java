@@ -169,12 +169,12 @@ public final class FolderTableDirectory implements TableDirectory {
   @Override
   public Optional<TableIdentifier> tableAt(String location) {
     for (Map.Entry<TableIdentifier, String> placed : layout.explicit().entrySet()) {
-      if (location.equals(placed.getValue()) || Locations.isInside(location, placed.getValue())) {
+      if (Locations.isAtOrInside(location, placed.getValue())) {
         return Optional.of(placed.getKey());
       }
     }
     String root = layout.location();
-    if (!location.equals(root) && !Locations.isInside(location, root)) {
+    if (!Locations.isAtOrInside(location, root)) {
       return Optional.empty();
     }
     if (!folders.isNoTable(root)) {

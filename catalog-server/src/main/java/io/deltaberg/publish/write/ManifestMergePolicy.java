@@ -30,7 +30,8 @@ final class ManifestMergePolicy {
       return List.of();
     }
     long[] leaving = fates.hashesLeavingSoonAfter(version);
-    // One written for this version lists its deletions; one with files soon to go was set apart.
+    // A manifest of this very version must keep its deleted entries, and one whose files will
+    // soon be removed would only be rewritten again.
     List<ManifestFile> small =
         manifests.stream()
             .filter(manifest -> Manifests.liveFiles(manifest) < targetSize / 2)

@@ -95,7 +95,7 @@ final class ManifestPacker {
     return manifests;
   }
 
-  /** Cuts between groups where it can: at the last chance, once a manifest has enough entries. */
+  /** Starts a new manifest between two groups once the next would take it past twice enough. */
   private static <T> List<List<T>> fill(Collection<List<T>> groups, int enough, int size) {
     List<List<T>> manifests = new ArrayList<>();
     List<T> open = new ArrayList<>();

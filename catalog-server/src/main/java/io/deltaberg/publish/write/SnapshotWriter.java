@@ -182,7 +182,9 @@ final class SnapshotWriter {
                 .build());
   }
 
-  /** The removed entries go with the last part, which holds the next to leave, if any do. */
+  /**
+   * Entries for removed files go in the last manifest, with the files that will be removed next.
+   */
   private List<ManifestFile> writeExisting(
       ManifestFile like,
       List<ContentFile<?>> kept,

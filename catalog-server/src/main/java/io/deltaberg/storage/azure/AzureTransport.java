@@ -35,8 +35,9 @@ import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * Runs the Azure SDK on the HTTP client that the server already has, in place of Netty. Bodies are
- * held whole, which is safe because {@link AzureBucket} moves files in parts.
+ * Runs the Azure SDK on the HTTP client that the server already has, in place of Netty. The SDK's
+ * JDK client will not do, because on Java 17 it cannot be closed when a reload drops a warehouse.
+ * Bodies are held whole, which is safe because {@link AzureBucket} moves files in parts.
  */
 final class AzureTransport implements HttpClient, AutoCloseable {
   private final CloseableHttpClient http;

@@ -45,22 +45,9 @@ public final class Gcp {
 
   /** The bucket as an Iceberg client reaches it, which knows nothing but a vended configuration. */
   public static Bucket asClient(String name, Map<String, String> vended, Duration timeout) {
-    String endpoint = vended.get("gcs.service.host");
     StorageSettings told =
-        new StorageSettings(
-            null,
-            endpoint == null ? null : URI.create(endpoint),
-            null,
-            null,
-            null,
-            null,
-            null,
-            null,
-            null,
-            timeout,
-            null,
-            null,
-            null);
+        StorageSettings.ofAddress(
+            null, vended.get("gcs.service.host"), /* pathStyle= */ false, timeout);
     AccessToken token =
         AccessToken.newBuilder().setTokenValue(vended.get("gcs.oauth2.token")).build();
     return new Gcp(told, GoogleCredentials.create(token)).bucket(name);

@@ -99,22 +99,12 @@ public final class Aws {
 
   /** The bucket as an Iceberg client reaches it, which knows nothing but a vended configuration. */
   public static Bucket asClient(String name, Map<String, String> vended, Duration timeout) {
-    String endpoint = vended.get("s3.endpoint");
     StorageSettings told =
-        new StorageSettings(
+        StorageSettings.ofAddress(
             vended.get("client.region"),
-            endpoint == null ? null : URI.create(endpoint),
-            Boolean.valueOf(vended.get("s3.path-style-access")),
-            null,
-            null,
-            null,
-            null,
-            null,
-            null,
-            timeout,
-            null,
-            null,
-            null);
+            vended.get("s3.endpoint"),
+            Boolean.parseBoolean(vended.get("s3.path-style-access")),
+            timeout);
     AwsCredentials keys =
         AwsSessionCredentials.create(
             vended.get("s3.access-key-id"),

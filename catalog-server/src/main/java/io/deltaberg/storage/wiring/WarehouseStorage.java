@@ -27,7 +27,7 @@ final class WarehouseStorage extends ForwardingStorage {
 
   private Storage storeOf(String location) {
     for (Root root : roots) {
-      if (Locations.isInside(location, root.location()) || location.equals(root.location())) {
+      if (Locations.isAtOrInside(location, root.location())) {
         return root.store();
       }
     }
