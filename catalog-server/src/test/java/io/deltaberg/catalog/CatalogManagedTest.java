@@ -328,4 +328,45 @@ class CatalogManagedTest extends CatalogFixture {
     assertThat(published.table().snapshots().get(0).version()).isEqualTo(2);
     assertThat(CleanUp.mayExpire(warehouse.source(name("db.t")), published)).isFalse();
   }
+
+  @ParameterizedTest(name = "loaded before: {0}")
+  @ValueSource(booleans = {false, true})
+  void anUpgradedTableIsNotTakenBackToTheVersionThatItsCatalogStartsAt(boolean warm)
+      throws IOException {
+    entry.with("'properties': {}");
+    table.write(0, ManagedTestTable.ordinary());
+    table.write(1, table.row(1));
+    if (warm) {
+      load();
+    }
+    table.write(2, managedAs(entry.id()));
+    entry.manage().latest = -1;
+    unity.override(call -> call.path().startsWith("/delta/v1") ? Reply.of(404, "") : null);
+
+    assertThatThrownBy(this::load)
+        .isInstanceOf(TableRefusedException.class)
+        .hasMessageContaining("later commits may exist");
+
+    entry.latest = 2;
+    table.commit(table.row(3));
+    assertThat(rows()).containsExactly(1L, 3L);
+    assertThat(load().table().source().events()).isEmpty();
+  }
+
+  @Test
+  void aCheckOfStatesSurvivesADropAndShowsARestriction() {
+    load();
+    entry.with("'row_filter': {}");
+    advance(Duration.ofSeconds(30));
+    assertThat(warehouse.check(List.of(name("db.t"))).get(0).refusal())
+        .hasMessageContaining("row filter");
+
+    entry.record.remove("row_filter");
+    advance(Duration.ofSeconds(30));
+    load();
+    unity.drop("db.t");
+    advance(Duration.ofSeconds(1));
+    TableStatus before = warehouse.status(name("db.t"));
+    assertThat(warehouse.check(List.of(name("db.t")))).containsExactly(before);
+  }
 }

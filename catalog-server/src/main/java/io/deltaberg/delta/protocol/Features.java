@@ -85,6 +85,12 @@ public final class Features {
    */
   public static void checkCatalog(TableDefinition latest, Optional<String> catalogTableId) {
     if (latest.protocol().readerFeatures().stream().noneMatch(CATALOG_MANAGED::contains)) {
+      // A catalog that has yet to ratify a commit of an upgraded table may give 0 as its version.
+      if (catalogTableId.isPresent()) {
+        throw new UnservableException(
+            "its catalog claims to manage it, but gives a latest version that is not catalog-managed, so later commits may exist",
+            "Commit to the table through the catalog, or finish adding or dropping the catalogManaged feature");
+      }
       return;
     }
     if (catalogTableId.isEmpty()) {
