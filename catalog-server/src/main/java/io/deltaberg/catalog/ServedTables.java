@@ -121,10 +121,14 @@ final class ServedTables {
 
   private TableStatus check(TableIdentifier name, ServedTable table) {
     try {
-      return (isInherited(table) ? get(name) : table).checkedStatus();
-    } catch (StorageException | NoSuchTableException | TableRefusedException e) {
+      // A catalog may have restricted the table, or pointed its name elsewhere.
+      return (isInherited(table) || settings.catalog() != null ? get(name) : table).checkedStatus();
+    } catch (StorageException
+        | NoSuchTableException
+        | NoDeltaTableException
+        | TableRefusedException e) {
       LOG.debug("Cannot check {}", name, e);
-      return table.status();
+      return status(name);
     }
   }
 
@@ -196,6 +200,7 @@ final class ServedTables {
     String name = table.name().toString();
     return new TableSource(
         name,
+        settings.catalog() != null,
         table.location(),
         locations.ownFolder(table.location()),
         table.dataRoot(),

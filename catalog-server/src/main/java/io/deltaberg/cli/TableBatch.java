@@ -12,6 +12,7 @@ import io.deltaberg.directory.Discovery;
 import io.deltaberg.publish.Publisher;
 import io.deltaberg.server.CannotRunException;
 import io.deltaberg.table.CheckProgress;
+import io.deltaberg.table.NoDeltaTableException;
 import io.deltaberg.table.TableSource;
 import java.io.PrintWriter;
 import java.time.Clock;
@@ -37,6 +38,7 @@ final class TableBatch {
       TableSource found = warehouse.source(table);
       return new TableSource(
           found.name(),
+          found.namedByCatalog(),
           found.location(),
           found.folder(),
           found.warehouseLocation(),
@@ -166,7 +168,7 @@ final class TableBatch {
                           .submit(
                               input,
                               input,
-                              heap -> work.apply(input, new Publisher(Clock.systemUTC(), heap)))
+                              heap -> workOn(input, work, new Publisher(Clock.systemUTC(), heap)))
                           .exceptionally(
                               failure -> {
                                 Throwables.throwIfInstanceOf(failure, Error.class);
@@ -176,6 +178,18 @@ final class TableBatch {
                           .whenComplete((result, failure) -> progress.advance()))
               .toList();
       return results.stream().map(Futures::join).toList();
+    }
+  }
+
+  private static <T, R> R workOn(T input, BiFunction<T, Publisher, R> work, Publisher publisher) {
+    try {
+      return work.apply(input, publisher);
+    } catch (NoDeltaTableException noLog) {
+      // A table that still has a name is refused with a remedy, as its load would be.
+      if (input instanceof Target target) {
+        target.warehouse().directory().noteNoLog(target.table(), target.source().location());
+      }
+      throw noLog;
     }
   }
 }

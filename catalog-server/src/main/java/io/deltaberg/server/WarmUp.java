@@ -116,6 +116,7 @@ final class WarmUp implements AutoCloseable {
     String location = Locations.canonical(table.toString());
     return new TableSource(
         "warm-up",
+        /* namedByCatalog= */ false,
         location,
         Locations.canonical(own.toString()),
         location,

@@ -9,6 +9,7 @@ import io.deltaberg.storage.Storage;
  * One Delta table and how it is to be served. Locations are canonical.
  *
  * @param name as users write it, such as {@code sales.orders}
+ * @param namedByCatalog whether an outside catalog gives the name, and so can change it
  * @param folder where our files go: {@code <location>/_deltaberg}, or one under the metadata root
  * @param warehouseLocation the only place besides the table where its data files may lie
  * @param parallel the warehouse's helpers, for overlapping calls to its store
@@ -19,6 +20,7 @@ import io.deltaberg.storage.Storage;
  */
 public record TableSource(
     String name,
+    boolean namedByCatalog,
     String location,
     String folder,
     String warehouseLocation,
@@ -33,6 +35,7 @@ public record TableSource(
   public TableSource withSettings(TableSettings other, boolean reuse) {
     return new TableSource(
         name,
+        namedByCatalog,
         location,
         folder,
         warehouseLocation,

@@ -159,6 +159,7 @@ class ChangingLogTest {
   private TableSource source(Storage store) {
     return new TableSource(
         "db.t",
+        /* namedByCatalog= */ false,
         TABLE,
         TABLE + "/_deltaberg",
         TABLE,

@@ -31,6 +31,20 @@ public final class ManagedTestTable {
     return TestTable.PROTOCOL + "\n" + TestTable.metadata("first", "long");
   }
 
+  /** An ordinary table with a struct {@code person}, and one row in a partition by {@code at}. */
+  public String partitionedByTime() throws IOException {
+    String fields =
+        """
+        ,{"name":"at","type":"timestamp","nullable":true},{"name":"person","nullable":true,"type":\
+        {"type":"struct","fields":[{"name":"ssn","type":"string","nullable":true},\
+        {"name":"age","type":"long","nullable":true}]}}""";
+    return String.join(
+        "\n",
+        TestTable.PROTOCOL,
+        TestTable.partitioned(TestTable.metadata("first", "long", fields), "at"),
+        TestTable.inPartition(row(0), "at", "2024-01-01 00:00:00"));
+  }
+
   /** The actions that make a table a managed one, with this id in its catalog. */
   public static String managedAs(String id) {
     String properties =

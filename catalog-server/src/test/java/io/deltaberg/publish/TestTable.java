@@ -239,6 +239,7 @@ final class TestTable {
     Parallel parallel = new Parallel();
     return new TableSource(
         "db.t",
+        /* namedByCatalog= */ false,
         location,
         location + "/_deltaberg",
         location,

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a publication records about its origin, so that any replica can carry on from it. {@link
@@ -15,6 +16,7 @@ import java.util.stream.Stream;
  *
  * @param format the stored format that it was written in
  * @param fingerprint of the log's file for the last version
+ * @param catalogName the name in an outside catalog whose settings gave the shape
  * @param partitionFieldIds by the source column's physical name
  * @param traits what its snapshots have that some reader gets wrong
  * @param leftOut the columns that {@code unservable-columns} excludes, each with its cause
@@ -28,6 +30,7 @@ public record PublicationState(
     String fingerprint,
     TableDefinition definition,
     TranslationSettings shape,
+    @Nullable String catalogName,
     TableSettings.History history,
     long maxCopySize,
     long graceSeconds,
@@ -55,6 +58,7 @@ public record PublicationState(
         fingerprint,
         definition,
         shape,
+        catalogName,
         history,
         maxCopySize,
         graceSeconds,

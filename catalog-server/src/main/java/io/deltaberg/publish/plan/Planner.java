@@ -91,6 +91,10 @@ public record Planner(
     PublishedMetadata published = previous == null ? null : previous.table();
     PublishedMetadata carried = fresh ? null : published;
     Features.checkCatalog(all.get(all.size() - 1).definition(), table.commits().catalogTableId());
+    if (published != null) {
+      RenameCheck.requireSettingsKept(
+          table, all.get(all.size() - 1).definition().metadata(), published);
+    }
     TranslationSettings shape = TranslationSettings.of(table.settings());
     SchemaHistory history =
         new SchemaHistory(

@@ -154,6 +154,7 @@ public final class TableWriter {
                     plan.last().fingerprint(),
                     plan.last().definition(),
                     plan.shape(),
+                    source.namedByCatalog() ? source.name() : null,
                     settings.history(),
                     settings.maxCopySize(),
                     settings.gracePeriod().toSeconds(),

@@ -9,10 +9,12 @@ import io.deltaberg.table.UnservableException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Matches the entries of {@code exclude-columns} to a table's columns. Delta ignores case. */
 public final class ColumnExclusions {
@@ -37,6 +39,20 @@ public final class ColumnExclusions {
   /** Those entries that name a column of the table. */
   public static List<String> present(DeltaMetadata metadata, List<String> entries) {
     return entries.stream().filter(entry -> namesAColumn(metadata, entry)).toList();
+  }
+
+  /** Those earlier entries that name a column which the later ones leave in the schema. */
+  public static List<String> lifted(
+      DeltaMetadata metadata, List<String> earlier, List<String> later) {
+    List<Column> top = Column.of(metadata);
+    Set<List<String>> hidden =
+        Column.flatten(matching(top, later)).map(Column::path).collect(Collectors.toSet());
+    return earlier.stream()
+        .filter(
+            entry ->
+                matching(top, List.of(entry)).stream()
+                    .anyMatch(column -> !hidden.contains(column.path())))
+        .toList();
   }
 
   /** Those entries whose keys name a column of the table. */

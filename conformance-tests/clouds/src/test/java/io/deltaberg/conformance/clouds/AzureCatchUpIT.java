@@ -43,6 +43,7 @@ final class AzureCatchUpIT {
     TableSource table =
         new TableSource(
             name,
+            /* namedByCatalog= */ false,
             location,
             location + "/_deltaberg",
             warehouse,
