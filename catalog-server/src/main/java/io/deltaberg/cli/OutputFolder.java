@@ -9,6 +9,7 @@ import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
+import io.deltaberg.storage.StorageDeniedException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -63,11 +64,24 @@ record OutputFolder(Storage storage, String location) {
     List<OutputFolder> orphans = new ArrayList<>();
     for (String table : formerTables) {
       OutputFolder folder = new OutputFolder(storage, layout.ownFolder(table));
-      if (!storage.isFolder(LogFolder.of(table)) && !folder.isUnderAMetadataRoot(table)) {
+      if (folder.hasLostItsTable(table) && !folder.isUnderAMetadataRoot(table)) {
         orphans.add(folder);
       }
     }
     return orphans;
+  }
+
+  /** Where a catalog gives each table's credential, the server itself may be denied the lake. */
+  private boolean hasLostItsTable(String table) {
+    try {
+      return !storage.isFolder(LogFolder.of(table));
+    } catch (StorageDeniedException denied) {
+      if (isPublished()) {
+        LOG.warn(
+            "{} is kept, because the server may not look whether its table still exists", location);
+      }
+      return false;
+    }
   }
 
   /**

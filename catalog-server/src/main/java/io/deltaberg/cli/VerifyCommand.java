@@ -10,6 +10,7 @@ import io.deltaberg.cli.report.Problem;
 import io.deltaberg.cli.report.Report;
 import io.deltaberg.cli.report.TableName;
 import io.deltaberg.cli.report.Text;
+import io.deltaberg.config.CatalogSettings;
 import io.deltaberg.publish.Publisher;
 import io.deltaberg.publish.Verification;
 import io.deltaberg.table.TableRefusedException;
@@ -101,9 +102,14 @@ final class VerifyCommand extends TablesCommand {
       samples.merge(
           target.warehouse(), new Sample(source, found), BinaryOperator.minBy(Sample.BEST_FIRST));
     }
+    CatalogSettings catalog = target.warehouse().settings().catalog();
     CheckQueries counting =
         CheckQueries.counting(
-            target.warehouse().name(), target.table(), source.location(), found.deltaVersion());
+            target.warehouse().name(),
+            catalog == null ? null : catalog.name(),
+            target.table(),
+            source.location(),
+            found.deltaVersion());
     return new Row(
         target.name(),
         sound ? "verified" : "faulty",

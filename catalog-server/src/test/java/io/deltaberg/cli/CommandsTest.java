@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.deltaberg.demo.SampleLake;
 import io.deltaberg.demo.SampleTable;
 import io.deltaberg.directory.glue.StubGlue;
+import io.deltaberg.directory.unity.FakeUnity;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -98,6 +99,31 @@ class CommandsTest {
       assertThat(run("verify", "--config", config).out()).containsPattern("shop.orders .* refused");
       succeed("purge", "--config", config, "--yes");
       assertThat(contents(lake).keySet()).isEqualTo(before);
+    }
+  }
+
+  @Test
+  void unitysTablesAreComparedByNameAndOneWithNoLogIsRefused() throws IOException {
+    try (FakeUnity unity = new FakeUnity()) {
+      unity.add("shop.orders", "file://" + orders);
+      unity.add("shop.empty", "file://" + lake.resolve("empty"));
+      Path config =
+          Files.writeString(
+              home.resolve("unity.yaml"),
+              """
+          warehouses:
+            lake:
+              catalog: {type: unity, uri: '%s', name: main}
+              allowed-locations: '%s'
+              metadata-root: '%s'
+          """
+                  .formatted(unity.uri(), lake, home.resolve("iceberg")));
+
+      assertThat(run("verify", "--config", config).out())
+          .containsPattern("Delta: .* FROM `main`.`shop`.`orders` VERSION AS OF 1")
+          .containsPattern("Spark: .* FROM `lake`.`shop`.`orders` VERSION AS OF 1")
+          .containsPattern("shop.empty .* refused")
+          .contains("Correct its location in the catalog");
     }
   }
 

@@ -7,6 +7,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Queries that must all return the same row. They assume that the engine's catalog is named after
@@ -19,29 +20,44 @@ import org.apache.iceberg.types.Types;
 public record CheckQueries(String delta, String spark, String ansi) {
   private static final String COUNT = "SELECT count(*)";
 
-  /** The table's row count. */
+  /**
+   * The table's row count.
+   *
+   * @param unityCatalog the one that names the table, if any. Its managed tables cannot be read by
+   *     path
+   */
   public static CheckQueries counting(
-      String warehouse, TableIdentifier table, String location, long version) {
-    String sparkName =
-        Stream.of(
-                Stream.of(warehouse),
-                Stream.of(table.namespace().levels()),
-                Stream.of(table.name()))
-            .flatMap(parts -> parts)
-            .map(part -> quote(part, "`"))
-            .collect(joining("."));
+      String warehouse,
+      @Nullable String unityCatalog,
+      TableIdentifier table,
+      String location,
+      long version) {
+    String deltaName =
+        unityCatalog == null ? "delta." + quote(location, "`") : sparkName(unityCatalog, table);
     String ansiName =
         Stream.of(table.namespace().toString(), table.name())
             .map(part -> quote(part, "\""))
             .collect(joining("."));
     return new CheckQueries(
-        COUNT + " FROM delta." + quote(location, "`") + " VERSION AS OF " + version,
-        COUNT + " FROM " + sparkName + " VERSION AS OF " + (version == 0 ? "'v0'" : version),
+        COUNT + " FROM " + deltaName + " VERSION AS OF " + version,
+        COUNT
+            + " FROM "
+            + sparkName(warehouse, table)
+            + " VERSION AS OF "
+            + (version == 0 ? "'v0'" : version),
         COUNT
             + " FROM "
             + (warehouse.matches("[A-Za-z]\\w*") ? warehouse : quote(warehouse, "\""))
             + "."
             + ansiName);
+  }
+
+  private static String sparkName(String catalog, TableIdentifier table) {
+    return Stream.of(
+            Stream.of(catalog), Stream.of(table.namespace().levels()), Stream.of(table.name()))
+        .flatMap(parts -> parts)
+        .map(part -> quote(part, "`"))
+        .collect(joining("."));
   }
 
   /**

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.deltaberg.conformance.Command;
 import io.deltaberg.conformance.Minio;
 import io.deltaberg.conformance.ServerProcess;
 import java.io.IOException;
@@ -61,13 +62,17 @@ class UnityCredentialsIT {
       ofTable = session(minio, "'s3:GetObject', 's3:ListBucket'", "lake");
       ofMetadata = session(minio, "'s3:*'", "metadata");
       Path config = Files.writeString(folder.resolve("settings.yaml"), settings(minio, stub));
+      Map<String, String> identity =
+          Map.of(
+              "AWS_ACCESS_KEY_ID",
+              ofMetadata.accessKeyId(),
+              "AWS_SECRET_ACCESS_KEY",
+              ofMetadata.secretAccessKey(),
+              "AWS_SESSION_TOKEN",
+              ofMetadata.sessionToken());
       try (ServerProcess server =
           ServerProcess.start(
-              List.of("serve", "--port", "0", "--config", config.toString()),
-              Map.of(
-                  "AWS_ACCESS_KEY_ID", ofMetadata.accessKeyId(),
-                  "AWS_SECRET_ACCESS_KEY", ofMetadata.secretAccessKey(),
-                  "AWS_SESSION_TOKEN", ofMetadata.sessionToken()))) {
+              List.of("serve", "--port", "0", "--config", config.toString()), identity)) {
         for (String warehouse : List.of("wide", "narrow")) {
           String catalog =
               Spark.catalog(
@@ -94,6 +99,11 @@ class UnityCredentialsIT {
           assertThat(renewedByIceberg(server, entry))
               .isEqualTo(entry.at("/config/s3.access-key-id").asText());
         }
+
+        ProcessBuilder purge =
+            ServerProcess.command(List.of("purge", "--config", config.toString()));
+        purge.environment().putAll(identity);
+        assertThat(Command.output(purge)).contains("s3://metadata/narrow/s3/lake/t/_deltaberg");
 
         denied = true;
         for (String path :
