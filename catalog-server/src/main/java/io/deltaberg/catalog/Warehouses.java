@@ -122,8 +122,7 @@ public final class Warehouses implements AutoCloseable {
     TableDirectory directory;
     try {
       // Listings have helpers of their own, so that translations cannot slow them.
-      directory =
-          TableDirectories.open(settings, storage, new Parallel(Parallel.CALLS), meters, clock);
+      directory = TableDirectories.open(settings, storage, new Parallel(Parallel.CALLS), clock);
     } catch (RuntimeException e) {
       storage.close();
       throw e;

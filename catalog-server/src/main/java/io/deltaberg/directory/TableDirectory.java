@@ -85,7 +85,7 @@ public interface TableDirectory extends AutoCloseable {
    */
   List<TableIdentifier> listTables(Namespace namespace);
 
-  /** Every table, and what was skipped. The tables can then be resolved from memory. */
+  /** Every table, and what was skipped. Their names are then known from memory. */
   Discovery discover();
 
   /**

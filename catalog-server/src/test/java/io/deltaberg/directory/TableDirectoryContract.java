@@ -41,6 +41,11 @@ public abstract class TableDirectoryContract {
   /** How many calls some work makes to the source of names and to storage. */
   protected abstract int callsDuring(Runnable work);
 
+  /** What it takes to learn that a table that has only been listed may be read. */
+  protected int callsForPermission() {
+    return 0;
+  }
+
   @Test
   void listsInNameOrderAndResolvesWhatItLists() throws Exception {
     String clicks = createTable(CLICKS);
@@ -88,6 +93,8 @@ public abstract class TableDirectoryContract {
     directory.resolve(ORDERS);
     assertThat(callsDuring(() -> assertThat(directory.resolve(ORDERS)).isPresent())).isZero();
     directory.discover();
+    assertThat(callsDuring(() -> assertThat(directory.resolve(ITEMS)).isPresent()))
+        .isEqualTo(callsForPermission());
     assertThat(callsDuring(() -> assertThat(directory.resolve(ITEMS)).isPresent())).isZero();
   }
 

@@ -122,6 +122,11 @@ final class MetastoreCache {
   private boolean listTables(String schema) {
     Instant askedAt = clock.instant();
     Optional<List<MetastoreTable>> tables = calls.allPages(token -> client.tables(schema, token));
+    // Such a record would be filed under its own schema, and this listing would come out short.
+    if (tables.orElse(List.of()).stream().anyMatch(table -> !table.schema().equals(schema))) {
+      throw new MetastoreUnavailableException(
+          "The catalog's listing of a schema holds a table of another", null);
+    }
     index.replace(
         schema,
         tables.orElse(List.of()).stream().map(table -> new Registration(table, askedAt)).toList(),

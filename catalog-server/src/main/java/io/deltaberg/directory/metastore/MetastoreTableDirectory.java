@@ -16,6 +16,7 @@ import io.deltaberg.directory.ResolvedTable;
 import io.deltaberg.directory.TableDirectory;
 import io.deltaberg.directory.WarehouseLocations;
 import io.deltaberg.directory.metastore.MetastoreClient.Schema;
+import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageDeniedException;
 import io.deltaberg.table.TableRefusedException;
@@ -194,7 +195,8 @@ public final class MetastoreTableDirectory implements TableDirectory {
     }
     throw new TableRefusedException(
         name.toString(),
-        "the catalog places it at %s, where there is no Delta log".formatted(location),
+        "the catalog places it at %s, where there is no Delta log"
+            .formatted(Locations.withoutPassword(location)),
         "Correct its location in the catalog, or drop it there",
         0,
         null);

@@ -7,13 +7,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.base.Ascii;
-import com.google.common.primitives.Longs;
 import io.deltaberg.directory.metastore.MetastoreCalls;
 import io.deltaberg.directory.metastore.MetastoreClient;
 import io.deltaberg.directory.metastore.MetastoreUnavailableException;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
@@ -23,7 +21,6 @@ import org.apache.hc.client5.http.impl.DefaultHttpRequestRetryStrategy;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
-import org.apache.hc.client5.http.utils.DateUtils;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpRequest;
@@ -41,9 +38,6 @@ final class UnityTransport implements AutoCloseable {
   private static final int MAX_REPLY_BYTES = 64 << 20;
 
   private static final int MAX_QUOTED = 400;
-
-  /** The pause after a 429 that names none. */
-  private static final Duration USUAL_PAUSE = Duration.ofSeconds(1);
 
   private final CloseableHttpClient http;
   private final MetastoreCalls calls;
@@ -143,20 +137,15 @@ final class UnityTransport implements AutoCloseable {
     return Ascii.truncate(safe.replaceAll("\\p{Cntrl}", " "), MAX_QUOTED, "...");
   }
 
-  /** {@code Retry-After} is a number of seconds, or a date. */
   private Duration pause(HttpResponse response) {
     Header header = response.getFirstHeader("Retry-After");
-    String value = header == null ? "" : header.getValue().strip();
-    Long seconds = Longs.tryParse(value);
-    Instant date = DateUtils.parseStandardDate(value);
     Duration asked =
-        seconds != null
-            ? Duration.ofSeconds(seconds)
-            : date != null ? Duration.between(clock.instant(), date) : Duration.ZERO;
-    if (asked.compareTo(Duration.ZERO) > 0) {
-      return asked;
-    }
-    return response.getCode() == 429 ? USUAL_PAUSE : Duration.ZERO;
+        header == null
+            ? Duration.ZERO
+            : MetastoreUnavailableException.parseRetryAfter(header.getValue(), clock.instant());
+    return asked.isZero() && response.getCode() == 429
+        ? MetastoreUnavailableException.SHORT_PAUSE
+        : asked;
   }
 
   @Override

@@ -11,7 +11,6 @@ import io.deltaberg.directory.metastore.MetastoreClient;
 import io.deltaberg.directory.metastore.MetastoreTableDirectory;
 import io.deltaberg.directory.unity.UnityClient;
 import io.deltaberg.storage.Storage;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
 
 /** The one place that knows every kind of {@link TableDirectory}. */
@@ -20,11 +19,8 @@ public final class TableDirectories {
 
   /** Makes no call to an object store or a catalog. */
   public static TableDirectory open(
-      WarehouseSettings settings,
-      Storage storage,
-      Parallel parallel,
-      MeterRegistry meters,
-      Clock clock) {
+      WarehouseSettings settings, Storage storage, Parallel parallel, Clock clock) {
+
     CatalogSettings catalog = settings.catalog();
     if (catalog == null) {
       return new FolderTableDirectory(settings, storage, parallel, clock);

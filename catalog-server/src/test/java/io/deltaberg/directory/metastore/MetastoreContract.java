@@ -14,7 +14,6 @@ import io.deltaberg.directory.wiring.TableDirectories;
 import io.deltaberg.storage.StorageException;
 import io.deltaberg.storage.local.LocalStorage;
 import io.deltaberg.table.TableRefusedException;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -86,7 +85,6 @@ public abstract class MetastoreContract extends TableDirectoryContract {
             settings,
             new LocalStorage(new WarehouseLocations(settings).roots()),
             new Parallel(),
-            new SimpleMeterRegistry(),
             clock.withZone(ZoneOffset.UTC));
     opened.add(directory);
     return directory;

@@ -47,6 +47,16 @@ class UnityDirectoryTest extends MetastoreContract {
     unity.drop(name.toString());
   }
 
+  @Override
+  protected int callsDuring(Runnable work) {
+    return unity.requestsDuring(work).size();
+  }
+
+  @Override
+  protected int callsForPermission() {
+    return 1;
+  }
+
   @Test
   void aPolicyThatIsAddedLaterStopsTheTableWithinTheCacheTime() throws Exception {
     FakeUnity.Table orders = unity.add("sales.orders", folder("orders"));
@@ -93,5 +103,21 @@ class UnityDirectoryTest extends MetastoreContract {
     assertThatThrownBy(() -> directory.listTables(SALES))
         .isInstanceOf(StorageException.class)
         .hasMessageContaining("REQUEST_LIMIT_EXCEEDED");
+  }
+
+  @Test
+  void aRecordOfAnotherSchemaGivesNoShortListing() throws Exception {
+    createTable(ORDERS);
+    unity.override(
+        call ->
+            call.path().equals("/tables")
+                ? Reply.of(
+                    200,
+                    "{'tables': [{'schema_name': 'other', 'name': 'orders', 'table_type': 'VIEW'}]}")
+                : null);
+
+    assertThatThrownBy(() -> open("").listTables(SALES))
+        .isInstanceOf(StorageException.class)
+        .hasMessageContaining("a table of another");
   }
 }
