@@ -133,12 +133,7 @@ final class TestTable {
   /** The field {@code id} takes the values, and any named {@code code} a text of that length. */
   String fileOf(String name, String fields, long... ids) throws IOException {
     MessageType schema = MessageTypeParser.parseMessageType("message m { %s }".formatted(fields));
-    Files.createDirectories(folder);
-    try (ParquetWriter<Group> writer =
-        ExampleParquetWriter.builder(new LocalOutputFile(folder.resolve(name)))
-            .withConf(ParquetFiles.CONFIGURATION)
-            .withType(schema)
-            .build()) {
+    try (ParquetWriter<Group> writer = writer(name, schema)) {
       for (long id : ids) {
         Group row = new SimpleGroup(schema);
         if (schema.containsField("code")) {
@@ -163,12 +158,7 @@ final class TestTable {
     MessageType schema = MessageTypeParser.parseMessageType("message m { %s }".formatted(fields));
     Group row = new SimpleGroup(schema);
     fill.accept(row);
-    Files.createDirectories(folder);
-    try (ParquetWriter<Group> writer =
-        ExampleParquetWriter.builder(new LocalOutputFile(folder.resolve(name)))
-            .withConf(ParquetFiles.CONFIGURATION)
-            .withType(schema)
-            .build()) {
+    try (ParquetWriter<Group> writer = writer(name, schema)) {
       writer.write(row);
     }
     ObjectNode action = fileAction("add", name);
@@ -177,6 +167,14 @@ final class TestTable {
         .put("size", Files.size(folder.resolve(name)))
         .put("stats", "{\"numRecords\":1%s}".formatted(statistics));
     return action.toString();
+  }
+
+  private ParquetWriter<Group> writer(String name, MessageType schema) throws IOException {
+    Files.createDirectories(folder);
+    return ExampleParquetWriter.builder(new LocalOutputFile(folder.resolve(name)))
+        .withConf(ParquetFiles.CONFIGURATION)
+        .withType(schema)
+        .build();
   }
 
   /** One row with a column {@code time}, whose bounds the log may have. */

@@ -69,6 +69,17 @@ public final class Daemon implements AutoCloseable {
     throw new IOException(command.command() + " did not start:\n" + Files.readString(output));
   }
 
+  /** Moto, which stands in for AWS's services. */
+  public static Daemon moto() throws IOException, InterruptedException {
+    int port = freePort();
+    String program = Programs.tool("moto/bin/moto_server").toString();
+    return start(
+        new ProcessBuilder(program, "--host", "127.0.0.1", "--port", Integer.toString(port)),
+        port,
+        "/moto-api/data.json",
+        200);
+  }
+
   private boolean answers(HttpClient http, String path, int status) throws InterruptedException {
     HttpRequest probe =
         HttpRequest.newBuilder(URI.create(endpoint + path)).timeout(START_LIMIT).build();

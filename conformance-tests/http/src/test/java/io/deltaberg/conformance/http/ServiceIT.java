@@ -3,13 +3,10 @@ package io.deltaberg.conformance.http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.hamcrest.Matchers.containsString;
 
+import io.deltaberg.conformance.SelfSigned;
 import io.deltaberg.conformance.ServerProcess;
 import io.deltaberg.conformance.http.OpenApi.Operation;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.KeyStore;
-import java.util.Base64;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -18,7 +15,6 @@ import org.junit.jupiter.api.io.TempDir;
 /** What the server says about itself, and how it serves TLS. */
 @ExtendWith(Servers.class)
 class ServiceIT {
-  private static final String PASSWORD = "changeit";
 
   private final Client client;
   private final Path lake;
@@ -66,55 +62,19 @@ class ServiceIT {
 
   @Test
   void servesTlsFromPemFiles(@TempDir Path folder) throws Exception {
-    KeyStore keys = selfSigned(folder);
-    writePem(folder.resolve("tls.crt"), "CERTIFICATE", keys.getCertificate("server").getEncoded());
-    writePem(
-        folder.resolve("tls.key"),
-        "PRIVATE KEY",
-        keys.getKey("server", PASSWORD.toCharArray()).getEncoded());
+    SelfSigned tls = SelfSigned.in(folder);
     Client secure =
         Servers.start(
             folder,
-            """
-            warehouses: {lake: {location: '%s'}}
-            tls: {certificate: '%2$s/tls.crt', key: '%2$s/tls.key'}
-            """
-                .formatted(lake, folder));
-
+            "{warehouses: {lake: {location: '%s'}}, tls: %s}".formatted(lake, tls.settings()));
     try (ServerProcess server = secure.server()) {
       assertThat(server.uri()).startsWith("https://");
       secure
           .request()
-          .trustStore(keys)
+          .trustStore(tls.trustStore())
           .get("/v1/namespaces/sales/tables/orders")
           .then()
           .statusCode(200);
     }
-  }
-
-  private static KeyStore selfSigned(Path folder) throws Exception {
-    Path store = folder.resolve("keys.p12");
-    ProcessBuilder keytool =
-        new ProcessBuilder(
-            System.getProperty("java.home") + "/bin/keytool",
-            "-keystore",
-            store.toString(),
-            "-storepass",
-            PASSWORD);
-    keytool
-        .command()
-        .addAll(
-            List.of(
-                "-genkeypair -alias server -keyalg EC -dname CN=localhost -ext san=ip:127.0.0.1"
-                    .split(" ")));
-    assertThat(keytool.start().waitFor()).isZero();
-    return KeyStore.getInstance(store.toFile(), PASSWORD.toCharArray());
-  }
-
-  private static void writePem(Path file, String label, byte[] der) throws IOException {
-    Files.writeString(
-        file,
-        "-----BEGIN %1$s-----\n%2$s\n-----END %1$s-----\n"
-            .formatted(label, Base64.getMimeEncoder().encodeToString(der)));
   }
 }

@@ -33,20 +33,12 @@ import software.amazon.awssdk.services.glue.GlueClient;
 class MotoGlueIT extends MetastoreContract {
   private static final String SECRET = "0123456789-0123456789-0123456789";
 
-  private static int port;
   private static Daemon moto;
   private static GlueClient glue;
 
   @BeforeAll
   static void start() throws Exception {
-    port = Daemon.freePort();
-    String program = Programs.tool("moto/bin/moto_server").toString();
-    moto =
-        Daemon.start(
-            new ProcessBuilder(program, "--host", "127.0.0.1", "--port", Integer.toString(port)),
-            port,
-            "/moto-api/data.json",
-            200);
+    moto = Daemon.moto();
     glue =
         GlueClient.builder()
             .endpointOverride(URI.create(moto.endpoint()))
@@ -66,7 +58,7 @@ class MotoGlueIT extends MetastoreContract {
 
   @Override
   protected int port() {
-    return port;
+    return URI.create(moto.endpoint()).getPort();
   }
 
   @Override

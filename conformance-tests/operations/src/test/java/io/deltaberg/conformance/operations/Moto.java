@@ -1,7 +1,6 @@
 package io.deltaberg.conformance.operations;
 
 import io.deltaberg.conformance.Daemon;
-import io.deltaberg.conformance.Programs;
 import io.deltaberg.conformance.operations.Recording.Target;
 import java.io.IOException;
 import java.net.URI;
@@ -29,14 +28,7 @@ final class Moto implements AutoCloseable {
   private final String queueUrl;
 
   Moto() throws IOException, InterruptedException {
-    int port = Daemon.freePort();
-    String program = Programs.tool("moto/bin/moto_server").toString();
-    daemon =
-        Daemon.start(
-            new ProcessBuilder(program, "--host", "127.0.0.1", "--port", Integer.toString(port)),
-            port,
-            "/moto-api/data.json",
-            200);
+    daemon = Daemon.moto();
     s3 =
         client(
             S3Client.builder()

@@ -6,16 +6,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.deltaberg.conformance.Command;
 import io.deltaberg.conformance.Programs;
+import io.deltaberg.conformance.SelfSigned;
 import io.deltaberg.conformance.ServerProcess;
 import io.deltaberg.conformance.operations.Recording.Target;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.KeyStore;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Base64;
 import java.util.List;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
@@ -428,40 +427,17 @@ class WebPageIT {
   }
 
   private static ServerProcess serveOverTls(Path small, SignInProvider provider) throws Exception {
-    Path store = folder.resolve("keys.p12");
-    ProcessBuilder keytool =
-        new ProcessBuilder(
-            System.getProperty("java.home") + "/bin/keytool", "-keystore", store.toString());
-    keytool
-        .command()
-        .addAll(
-            List.of(
-                "-storepass unused -genkeypair -alias server -keyalg EC -dname CN=localhost"
-                    .split(" ")));
-    Command.output(keytool);
-    KeyStore keys = KeyStore.getInstance(store.toFile(), "unused".toCharArray());
     String settings =
         """
         warehouses: {lake: {location: "%s"}}
-        tls: {certificate: "%s", key: "%s"}
+        tls: %s
         auth:
-          oidc: [{issuer: "%s", jwks-uri: "%4$s/keys", audience: deltaberg}]
+          oidc: [{issuer: "%s", jwks-uri: "%3$s/keys", audience: deltaberg}]
           grants: [{to: "user:alice", read: [lake]}]
         """
-            .formatted(
-                small,
-                pem("CERTIFICATE", keys.getCertificate("server").getEncoded()),
-                pem("PRIVATE KEY", keys.getKey("server", "unused".toCharArray()).getEncoded()),
-                provider.issuer());
+            .formatted(small, SelfSigned.in(folder).settings(), provider.issuer());
     return ServerProcess.serve(
         "--config", Files.writeString(folder.resolve("tls.yaml"), settings).toString());
-  }
-
-  private static Path pem(String label, byte[] der) throws IOException {
-    return Files.writeString(
-        folder.resolve(label),
-        "-----BEGIN %1$s-----\n%2$s\n-----END %1$s-----\n"
-            .formatted(label, Base64.getMimeEncoder().encodeToString(der)));
   }
 
   @Test
