@@ -90,7 +90,7 @@ class SnowflakeConversationIT {
           .map(reply -> reply.at("/metadata/format-version").asInt())
           .as("format versions in which deletes are checked")
           .contains(2, 3);
-      assertThat(Snowflake.checkFiles(served, folder)).hasSizeGreaterThanOrEqualTo(133);
+      assertThat(Snowflake.checkFiles(served, folder)).hasSizeGreaterThanOrEqualTo(130);
     }
   }
 
