@@ -96,7 +96,7 @@ class OddLogTest {
   }
 
   @Test
-  void mapsChangeFeedColumnsThatNoSampledFileHolds() throws IOException {
+  void mapsChangeFeedColumnsThatNoFileHoldsYet() throws IOException {
     table.create(table.file("a", 1));
 
     assertThat(publish(null).table().nameMapping()).contains("_change_type", "__is_cdc");
@@ -161,6 +161,24 @@ class OddLogTest {
     assertThat(IcebergGenerics.read(TestTable.open(publish(padded))).build())
         .extracting(row -> row.getField("code"))
         .containsExactlyInAnyOrder("ééé", "é");
+  }
+
+  @Test
+  void readsEveryNameThatSparkHasForAType() throws IOException {
+    String field = ",{\"name\":\"%s\",\"type\":\"%s\"}";
+    table.commit(
+        TestTable.PROTOCOL,
+        metadata(
+            "first",
+            "long",
+            field.formatted("v", "null")
+                + field.formatted("t", "timestamp_ltz")
+                + field.formatted("d", "decimal( 5 , 2 )")
+                + field.formatted("s", "varchar( 3 )")));
+
+    assertThat(publish(null).metadata().schema().columns())
+        .extracting(column -> column.name() + " " + column.type())
+        .containsExactly("id long", "t timestamptz", "d decimal(5, 2)", "s string");
   }
 
   @Test

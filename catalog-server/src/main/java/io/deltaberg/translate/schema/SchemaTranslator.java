@@ -21,8 +21,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns Delta columns into an Iceberg schema. */
 public final class SchemaTranslator {
-  private static final Pattern DECIMAL = Pattern.compile("decimal\\((\\d{1,2}), *(\\d{1,2})\\)");
-  private static final Pattern TEXT = Pattern.compile("string( collate .*)?|(var)?char\\(\\d+\\)");
+  private static final Pattern DECIMAL =
+      Pattern.compile("decimal\\(\\s*(\\d{1,2})\\s*,\\s*(\\d{1,2})\\s*\\)");
+  private static final Pattern TEXT =
+      Pattern.compile("string( collate .*)?|(var)?char\\(\\s*\\d+\\s*\\)");
 
   private final ColumnIds ids;
   private final Set<Integer> excluded;
@@ -101,7 +103,8 @@ public final class SchemaTranslator {
   /** Null if nothing is left of the column. */
   private @Nullable Type type(Column column, String name) {
     if (column.type() instanceof DeltaType.Primitive primitive) {
-      if (primitive.name().equals("void")) {
+      // Before 3.2, Spark called that type null.
+      if (primitive.name().equals("void") || primitive.name().equals("null")) {
         return null;
       }
       return primitive(primitive.name())
@@ -149,7 +152,7 @@ public final class SchemaTranslator {
           case "decimal" -> Types.DecimalType.of(10, 0);
           case "binary" -> Types.BinaryType.get();
           case "date" -> Types.DateType.get();
-          case "timestamp" -> Types.TimestampType.withZone();
+          case "timestamp", "timestamp_ltz" -> Types.TimestampType.withZone();
           case "timestamp_ntz" -> Types.TimestampType.withoutZone();
           case "variant" -> Types.VariantType.get();
           default -> TEXT.matcher(deltaName).matches() ? Types.StringType.get() : null;
