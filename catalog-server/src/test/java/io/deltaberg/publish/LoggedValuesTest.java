@@ -237,9 +237,11 @@ class LoggedValuesTest {
   @CsvSource({
     "2024-01-15, 2024-01-20, true",
     "2024-07-15, 2024-07-20, true",
-    "2024-07-15, 2024-01-20, false"
+    "2024-07-15, 2024-01-20, false",
+    "2024-01-15, 2024-07-20, false",
+    "2024-01-15, 2024-03-20, false"
   })
-  void aWinterBoundDoesNotShowThatASummerValueIsInUtc(
+  void aBoundWithAZShowsUtcOnlyForTimesAtWhichNoSuchZoneDiffers(
       String partition, String bound, boolean served) throws IOException {
     String add =
         with(table.file("a", 1), "partitionValues", "{'p':'%s 09:00:00'}".formatted(partition));

@@ -12,25 +12,14 @@ import io.deltaberg.table.UnservableException;
 import io.deltaberg.translate.schema.SchemaHistory;
 import io.deltaberg.translate.values.PartitionValues;
 import io.deltaberg.translate.values.Statistics;
-import java.time.Instant;
-import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
-import java.time.zone.ZoneRules;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
-import org.apache.iceberg.Metrics;
-import org.apache.iceberg.types.Conversions;
-import org.apache.iceberg.types.Types;
 
 /** Checks that each added file's partition values have one clear meaning. */
 final class PartitionChecks {
-  /** In winter, the time of Britain, Ireland and Portugal is written with a Z as well. */
-  private static final ZoneRules LONDON = ZoneId.of("Europe/London").getRules();
-
   private final TableSource table;
   private final SchemaHistory history;
   private final Statistics statistics;
@@ -50,11 +39,11 @@ final class PartitionChecks {
         continue;
       }
       PartitionValues values = partitions.computeIfAbsent(change.definition(), this::valuesUnder);
-      Supplier<Boolean> utcInSummer =
-          Suppliers.memoize(() -> change.adds().stream().anyMatch(this::showsUtcInSummer));
+      Supplier<WriterZones> zones =
+          Suppliers.memoize(() -> WriterZones.of(change.adds(), statistics, history));
       for (AddFile file : change.adds()) {
         try {
-          check(file, values, utcInSummer);
+          check(file, values, zones);
         } catch (UnservableException unclear) {
           floor.reject(new AddedFile(file, change), unclear);
         }
@@ -69,14 +58,13 @@ final class PartitionChecks {
         requireNonNullElse(table.settings().partitionTimeZone(), ZoneOffset.UTC));
   }
 
-  private void check(AddFile file, PartitionValues values, Supplier<Boolean> utcInSummer) {
+  private void check(AddFile file, PartitionValues values, Supplier<WriterZones> zones) {
     String column = values.zonelessColumn(file.partitionValues()).orElse(null);
     if (column != null
         && table.settings().partitionTimeZone() == null
         && !isFromUtcWriter(file)
         && !(statistics.showUtc(file)
-            && (values.timestamps(file.partitionValues()).noneMatch(PartitionChecks::isSummer)
-                || utcInSummer.get()))) {
+            && values.timestamps(file.partitionValues()).allMatch(zones.get()::agreeWithUtc))) {
       throw new UnservableException(
           ("the values of its timestamp partition column %s name no time zone, and nothing shows"
                   + " which one the writer of %s used")
@@ -91,21 +79,5 @@ final class PartitionChecks {
     FooterSummary footer = footers.get(file.path());
     String writer = footer == null ? "" : footer.verdict().layout().writer();
     return file.loggedInUtc() || writer.startsWith("delta-rs") || writer.startsWith("parquet-rs");
-  }
-
-  private boolean showsUtcInSummer(AddFile file) {
-    if (!statistics.showUtc(file)) {
-      return false;
-    }
-    Metrics metrics = statistics.translate(file, 0);
-    Types.TimestampType instant = Types.TimestampType.withZone();
-    return Stream.of(metrics.lowerBounds(), metrics.upperBounds())
-        .flatMap(bounds -> bounds.entrySet().stream())
-        .filter(bound -> instant.equals(history.type(bound.getKey())))
-        .anyMatch(bound -> isSummer(Conversions.<Long>fromByteBuffer(instant, bound.getValue())));
-  }
-
-  private static boolean isSummer(long micros) {
-    return !LONDON.getOffset(Instant.EPOCH.plus(micros, ChronoUnit.MICROS)).equals(ZoneOffset.UTC);
   }
 }
