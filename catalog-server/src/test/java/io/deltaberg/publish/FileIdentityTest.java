@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.deltaberg.concurrent.HeapReservation;
+import io.deltaberg.config.TableSettings.Copy;
 import io.deltaberg.publish.format.Publication;
+import io.deltaberg.storage.local.LocalStorage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -28,6 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FileIdentityTest {
   private final Publisher publisher = new Publisher(Clock.systemUTC(), HeapReservation.UNLIMITED);
   private TestTable table;
+  private Copy copy = Copy.NEVER;
 
   @BeforeEach
   void nameTable(@TempDir Path folder) {
@@ -35,7 +38,8 @@ class FileIdentityTest {
   }
 
   private Publication publish(Publication cached) {
-    return publisher.publish(table.source(), cached);
+    return publisher.publish(
+        table.source(new LocalStorage(), TestTable.settings(null, copy, 100)), cached);
   }
 
   /** File n holds the ids 2n and 2n + 1. A name is one of three spellings and maybe a vector. */
@@ -49,8 +53,9 @@ class FileIdentityTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 2, 3, 4, 5, 6})
+  @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8})
   void followsDeltaAcrossCatchUpsRestartsAndRebuilds(int seed) throws IOException {
+    copy = seed % 2 == 0 ? Copy.WHEN_NEEDED : Copy.NEVER;
     Random random = new Random(seed);
     for (int file = 0; file < 2; file++) {
       table.file("f=" + file, 2L * file, 2L * file + 1);
@@ -79,7 +84,12 @@ class FileIdentityTest {
       }
       table.commit(actions.toArray(String[]::new));
       Publication before = published;
-      if (live.stream().map(Name::file).distinct().count() < live.size()) {
+      // Copies serve a file under several spellings, but not one spelling with two vectors.
+      if (live.stream()
+              .map(name -> List.of(name.file(), copy == Copy.NEVER ? 0 : name.spelling()))
+              .distinct()
+              .count()
+          < live.size()) {
         assertThatThrownBy(() -> publish(before)).hasMessageContaining("in the table twice");
         continue;
       }
@@ -135,6 +145,24 @@ class FileIdentityTest {
     assertThat(versions(restored))
         .allSatisfy(version -> assertThat(rows(restored, version)).containsExactly(1L, 2L, 3L));
     assertThat(restored.table().current().spelling().isMixed()).isFalse();
+  }
+
+  @Test
+  void aFileUnderTwoSpellingsIsReadTwiceFromACopy() throws IOException {
+    String relative = table.file("f=0", 1, 2);
+    table.create(relative, spelled(relative, new Name(0, 2, false)));
+    assertThatThrownBy(() -> publish(null)).hasMessageContaining("copy: when-needed");
+
+    copy = Copy.WHEN_NEEDED;
+    Publication twice = publish(null);
+    table.commit(table.add("f=0", 2, 1, 2, 0), remove("f=0"));
+    Publication deleted = publish(twice);
+    table.commit(remove("f=0", 0));
+    Publication once = publish(deleted);
+
+    assertThat(rows(once, 0)).containsExactly(1L, 1L, 2L, 2L);
+    assertThat(rows(once, 1)).containsExactly(1L, 2L, 2L);
+    assertThat(rows(once, 2)).containsExactly(1L, 2L);
   }
 
   @Test

@@ -191,7 +191,7 @@ public final class DeltaLog implements AutoCloseable {
 
   /**
    * The whole table at a version, and then the changes that lead to each wanted version and to the
-   * latest. A version in which a file is live under two spellings is passed over.
+   * latest.
    *
    * @param afterMillis a time that the first version's file time is made to follow
    */

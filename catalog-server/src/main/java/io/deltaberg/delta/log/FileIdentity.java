@@ -2,24 +2,22 @@ package io.deltaberg.delta.log;
 
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.FileAction;
+import io.deltaberg.delta.protocol.LogPaths;
+import io.deltaberg.delta.protocol.RemoveFile;
 import io.deltaberg.delta.protocol.Spelling;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * Turns changes to Delta's logical files, which go by the spelling of a path, into changes to
  * stored files, which is all that manifests know.
  */
 final class FileIdentity {
-  /** The adds that are live, by {@link FileAction#key()}; more than one only for a duplicate. */
+  /** The adds that are live, by path; more than one only if Delta reads the file more than once. */
   private final Map<String, List<AddFile>> live = new HashMap<>();
-
-  private final Set<String> duplicates = new HashSet<>();
 
   private FileIdentity() {}
 
@@ -42,8 +40,8 @@ final class FileIdentity {
   }
 
   /**
-   * For changes that begin with the whole table. A version in which a file is live under two names
-   * cannot be served, so it becomes part of the next. If it is the last, it lists the file twice.
+   * For changes that begin with the whole table. A file that is live under several spellings is
+   * listed once for each, and all but the first get a {@link LogPaths#repeat} path.
    */
   static List<LogDiff> resolve(List<LogDiff> changes) {
     Spelling shared = spelling(changes, Spelling.USUAL);
@@ -51,56 +49,59 @@ final class FileIdentity {
   }
 
   private List<LogDiff> replay(List<LogDiff> changes) {
-    List<LogDiff> resolved = new ArrayList<>();
-    LogDiff pending = null;
     for (LogDiff change : changes) {
       change.replaceFiles(apply(change));
       change.spelling = Spelling.MIXED;
-      if (pending == null) {
-        pending = change;
-        resolved.add(change);
-      } else {
-        pending.absorb(change);
-      }
-      pending = duplicates.isEmpty() ? null : pending;
     }
-    LogDiff last = resolved.get(resolved.size() - 1);
-    Map<String, FileAction> files = new LinkedHashMap<>(last.files());
-    for (String key : duplicates) {
-      files.put(key + "\0\0", names(key).get(0));
-    }
-    last.replaceFiles(files);
+    LogDiff last = changes.get(changes.size() - 1);
     last.spelling =
         live.values().stream()
             .flatMap(List::stream)
             .map(AddFile::spelling)
             .reduce(Spelling.USUAL, Spelling::and);
-    return resolved;
+    return changes;
   }
 
   /** The effect of a change on stored files. A remove that matches no live name has none. */
   private Map<String, FileAction> apply(LogDiff change) {
-    Map<String, FileAction> effect = new LinkedHashMap<>();
+    Map<String, List<AddFile>> before = new LinkedHashMap<>();
     for (FileAction action : change.files().values()) {
-      String key = action.key();
-      List<AddFile> names = names(key);
-      boolean wasLive = names.removeIf(each -> each.spelling().equals(action.spelling()));
+      before.computeIfAbsent(action.path(), this::entries);
+      List<AddFile> names = live.computeIfAbsent(action.path(), absent -> new ArrayList<>(1));
+      names.removeIf(each -> each.replayKey().equals(action.replayKey()));
       if (action instanceof AddFile add) {
         names.add(add);
-      } else if (!wasLive) {
-        continue;
-      }
-      effect.put(key, names.isEmpty() ? action : names.get(names.size() - 1));
-      if (names.size() > 1) {
-        duplicates.add(key);
-      } else {
-        duplicates.remove(key);
       }
     }
+    Map<String, FileAction> effect = new LinkedHashMap<>();
+    before.forEach(
+        (path, old) -> {
+          for (AddFile file : old) {
+            effect.put(
+                file.key(), new RemoveFile(file.path(), file.deletionVector(), file.spelling()));
+          }
+          for (AddFile file : entries(path)) {
+            if (old.contains(file)) {
+              effect.remove(file.key());
+            } else {
+              effect.put(file.key(), file);
+            }
+          }
+        });
     return effect;
   }
 
-  private List<AddFile> names(String key) {
-    return live.computeIfAbsent(key, absent -> new ArrayList<>(1));
+  /** The paths depend on what is live alone, so that a replay from any version gives the same. */
+  private List<AddFile> entries(String path) {
+    List<AddFile> names = live.getOrDefault(path, List.of());
+    if (names.size() < 2) {
+      return List.copyOf(names);
+    }
+    List<String> spellings =
+        names.stream().map(file -> file.spelling().text()).distinct().sorted().toList();
+    return names.stream()
+        .map(
+            file -> file.withPath(LogPaths.repeat(path, spellings.indexOf(file.spelling().text()))))
+        .toList();
   }
 }

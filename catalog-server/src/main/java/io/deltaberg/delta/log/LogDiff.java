@@ -132,10 +132,7 @@ public final class LogDiff {
     return complete;
   }
 
-  /**
-   * The last action on each logical file, by {@link FileAction#key()}. If a file is live under two
-   * spellings, the second is here under another key.
-   */
+  /** The last action on each logical file, by {@link FileAction#key()}. */
   public Map<String, FileAction> files() {
     return Collections.unmodifiableMap(files);
   }

@@ -24,6 +24,19 @@ public record AddFile(
     boolean loggedInUtc)
     implements FileAction {
 
+  public AddFile withPath(String other) {
+    return new AddFile(
+        other,
+        partitionValues,
+        deletionVector,
+        spelling,
+        size,
+        modifiedMillis,
+        rows,
+        stats,
+        loggedInUtc);
+  }
+
   public AddFile asLoggedInUtc() {
     return new AddFile(
         path, partitionValues, deletionVector, spelling, size, modifiedMillis, rows, stats, true);

@@ -14,6 +14,9 @@ public record LogPaths(String table) {
   private static final Pattern SCHEME = Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]*:/");
   private static final String HEX = "0123456789ABCDEF";
 
+  /** No table's own data lies in this folder. */
+  private static final String REPEAT = "_deltaberg/repeat-";
+
   /** Log paths are URL-encoded, once, and a plus sign is itself. */
   public String decode(String encoded) {
     try {
@@ -109,8 +112,27 @@ public record LogPaths(String table) {
     }
   }
 
+  /**
+   * A path of its own for a further listing of one file. Delta reads a file once for each spelling
+   * that is live, and an Iceberg snapshot may name a location only once.
+   *
+   * @param earlier how many listings come before this one
+   */
+  public static String repeat(String path, int earlier) {
+    return earlier == 0 ? path : REPEAT + earlier + "/" + path;
+  }
+
+  public static boolean isRepeat(String path) {
+    return path.startsWith(REPEAT);
+  }
+
+  /** The path of the stored file, which for most paths is the same. */
+  public static String original(String path) {
+    return isRepeat(path) ? path.substring(path.indexOf('/', REPEAT.length()) + 1) : path;
+  }
+
   public String location(String path) {
-    return isLocation(path) ? path : table + "/" + path;
+    return isLocation(path) ? original(path) : table + "/" + original(path);
   }
 
   public String path(String location) {
@@ -118,6 +140,6 @@ public record LogPaths(String table) {
   }
 
   public static boolean isLocation(String path) {
-    return path.contains(":/") && SCHEME.matcher(path).lookingAt();
+    return path.contains(":/") && SCHEME.matcher(original(path)).lookingAt();
   }
 }

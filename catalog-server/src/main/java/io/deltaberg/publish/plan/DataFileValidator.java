@@ -99,6 +99,10 @@ final class DataFileValidator {
             }
             return;
           }
+          if (LogPaths.isRepeat(file.path())) {
+            reject(addition, listedTwice(file));
+            return;
+          }
           if (footer.misread().isEmpty()) {
             if (shape.copy().givesAllIds() && footer.verdict().lacksSomeId()) {
               reject(addition, lacksIds(file));
@@ -120,6 +124,17 @@ final class DataFileValidator {
       long bytes = sizes.values().stream().mapToLong(Long::longValue).sum();
       throw MisreadRefusal.of(table.name(), history, refused, bytes);
     }
+  }
+
+  private UnservableException listedTwice(AddFile file) {
+    String rewrite = "RESTORE the table to a version before the second add";
+    return new UnservableException(
+        "the file %s is in the table twice, under two spellings of its path"
+            .formatted(LogPaths.original(file.path())),
+        LogPaths.isLocation(file.path())
+            ? rewrite
+            : "%s, or serve its rows twice, as Delta does, with %s"
+                .formatted(rewrite, Remedies.setting(table.name(), "copy: when-needed")));
   }
 
   private UnservableException lacksIds(AddFile file) {

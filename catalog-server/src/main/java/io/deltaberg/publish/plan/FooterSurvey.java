@@ -303,9 +303,11 @@ public final class FooterSurvey {
       asLogged &= file.size() == facts.size() && file.rows() == facts.rows();
     }
     FooterSummary ordinary = shared.computeIfAbsent(requireNonNull(verdict), this::ordinary);
-    return logHolds && asLogged
+    boolean repeat = LogPaths.isRepeat(additions.get(0).file().path());
+    return logHolds && asLogged && !repeat
         ? ordinary
-        : new FooterSummary(facts.size(), facts.rows(), logHolds, verdict, ordinary.needsCopy());
+        : new FooterSummary(
+            facts.size(), facts.rows(), logHolds, verdict, repeat || ordinary.needsCopy());
   }
 
   private FooterSummary ordinary(FileVerdict verdict) {

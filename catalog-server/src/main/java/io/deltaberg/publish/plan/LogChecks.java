@@ -95,7 +95,9 @@ final class LogChecks {
     }
   }
 
-  /** Delta reads a file twice if it is live under two spellings, or with two deletion vectors. */
+  /**
+   * Delta reads a file twice if it is live with two deletion vectors, which the protocol forbids.
+   */
   private void checkDuplicates(LogDiff change) {
     Map<String, AddFile> seen = new HashMap<>();
     change
@@ -117,7 +119,7 @@ final class LogChecks {
     floor.reject(
         floor.fate(one) < floor.fate(other) ? one : other,
         new UnservableException(
-            "the file %s is in the table twice, under two spellings of its path or with two deletion vectors"
+            "the file %s is in the table twice, with two deletion vectors"
                 .formatted(one.file().path()),
             "RESTORE the table to a version before the second add, or rewrite it with a Delta writer"));
   }
