@@ -70,6 +70,10 @@ public final class ArrowSchema {
         yield bits < 0 || bytes.getInt(bits) == 128 ? "" : "a decimal that is not 128 bits wide";
       }
       case 10 -> UTC.contains(text(member(follow(member(field, 3)), 1))) ? "" : "a time zone";
+      case 16 ->
+          bytes.get(member(element(member(field, 5), 0), 2)) == 13
+              ? "a fixed-size list of structs"
+              : "";
       case 18 -> "a duration";
       case 23, 24, 25, 26 -> "a view type";
       default -> "";

@@ -89,6 +89,11 @@ public record ReaderFault(
               Trait.NULL_COLLECTION_OF_STRUCTS,
               "reads NULL as empty",
               Cure.EXCLUDE_COLUMNS),
+          misreads(
+              PYICEBERG,
+              Trait.RENAMED_IN_NESTED_COLLECTION,
+              "reads it as NULL",
+              Cure.EXCLUDE_COLUMNS),
           fails(PYICEBERG, Trait.VARIANT, "cannot load the table", Cure.EXCLUDE_COLUMNS),
           fails(
               PYICEBERG,

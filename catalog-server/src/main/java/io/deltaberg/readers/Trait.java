@@ -16,6 +16,8 @@ public enum Trait {
       "a partition value of 0, false or 1970-01-01 whose column the data files lack"),
   INEXACT_DOUBLE_PARTITION("a double partition value that no float equals"),
   NULL_COLLECTION_OF_STRUCTS("a list or map of structs that is, or may be, NULL"),
+  RENAMED_IN_NESTED_COLLECTION(
+      "a field that files name otherwise, in a map's key or in a list or map inside another"),
   UNCOUNTED_NULLS("data files that have bounds, but no null count for some column"),
   WIDE_DECIMAL_BOUNDS("bounds or partition values of a decimal with more than 18 digits"),
   URL_CHARACTER_IN_PATH("a # or ? in a data file's path"),

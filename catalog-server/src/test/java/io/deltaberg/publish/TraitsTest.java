@@ -125,6 +125,31 @@ class TraitsTest {
     assertThat(publish().containsKey(Trait.NULL_COLLECTION_OF_STRUCTS)).isEqualTo(found);
   }
 
+  @ParameterizedTest
+  @CsvSource({"1, N, false", "2, n, false", "2, N, true"})
+  void anotherNameInFilesCountsOnlyInAListOfLists(int depth, String stored, boolean found)
+      throws IOException {
+    String type = "{\"type\":\"struct\",\"fields\":[{\"name\":\"n\",\"type\":\"long\"}]}";
+    String field = "optional group %s { optional int64 " + stored + "; }";
+    for (int level = 0; level < depth; level++) {
+      type = "{\"type\":\"array\",\"elementType\":" + type + "}";
+      field =
+          "optional group %s (LIST) { repeated group list { " + field.formatted("element") + " } }";
+    }
+    String add =
+        table.rowFile(
+            "a",
+            "optional int64 id; " + field.formatted("items"),
+            row -> row.addGroup("items"),
+            "");
+    table.commit(TestTable.PROTOCOL, TestTable.metadata("t", "long", column("items", type)), add);
+
+    assertThat(publish().containsKey(Trait.RENAMED_IN_NESTED_COLLECTION)).isEqualTo(found);
+    table.commit(table.file("b", 1));
+    TraitExtent later = publish().get(Trait.RENAMED_IN_NESTED_COLLECTION);
+    assertThat(later != null && later.isCurrent()).isEqualTo(found);
+  }
+
   @Test
   void portableCopiesTakeTheTraitsOfFilesAway() throws IOException {
     table.commit(

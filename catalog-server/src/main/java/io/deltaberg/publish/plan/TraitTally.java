@@ -21,6 +21,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +35,11 @@ final class TraitTally {
   private static final int MAX_LISTED_FILES = 8;
 
   private static final Set<Trait> OF_SCHEMA =
-      EnumSet.of(Trait.VARIANT, Trait.RESERVED_NAME, Trait.DOTTED_NAME);
+      EnumSet.of(
+          Trait.VARIANT,
+          Trait.RESERVED_NAME,
+          Trait.DOTTED_NAME,
+          Trait.RENAMED_IN_NESTED_COLLECTION);
 
   private final SchemaHistory history;
   private final List<LogDiff> changes;
@@ -163,6 +168,9 @@ final class TraitTally {
       if (field.name().contains(".")) {
         addColumn(Trait.DOTTED_NAME, field, until);
       }
+      if (isCastByName(field.type()) && hasOtherNameInside(field.type())) {
+        addColumn(Trait.RENAMED_IN_NESTED_COLLECTION, field, until);
+      }
     }
     schema.columns().stream()
         .filter(field -> MetadataColumns.isMetadataColumn(field.name()))
@@ -176,6 +184,24 @@ final class TraitTally {
   private void addColumn(Trait trait, Types.NestedField field, long until) {
     sum(trait).columns.add(field.fieldId());
     sum(trait).add(until, null);
+  }
+
+  /**
+   * PyIceberg rebuilds a list or map of structs by field id. Any other it leaves to Arrow's cast,
+   * which goes by the names in the file.
+   */
+  private static boolean isCastByName(Type type) {
+    return (type instanceof Types.ListType list && !list.elementType().isStructType())
+        || (type instanceof Types.MapType map && !map.valueType().isStructType());
+  }
+
+  private boolean hasOtherNameInside(Type type) {
+    return type.isNestedType()
+        && type.asNestedType().fields().stream()
+            .anyMatch(
+                field ->
+                    (type.isStructType() && history.mayBeStoredUnderOtherName(field))
+                        || hasOtherNameInside(field.type()));
   }
 
   private static boolean hasColumnNotIn(Schema schema, Schema other) {

@@ -197,6 +197,10 @@ public final class ColumnIds {
     return entry != null && entry.spellings.contains(spelling);
   }
 
+  boolean isSpelledOnly(List<String> path, String spelling) {
+    return requireNonNull(entries.get(path)).spellings.equals(Set.of(spelling));
+  }
+
   /** Whether a published column's id has changed, which outdates every manifest. */
   public boolean isRenumbered() {
     return renumbered;

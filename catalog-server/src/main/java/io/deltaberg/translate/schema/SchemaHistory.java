@@ -314,6 +314,12 @@ public final class SchemaHistory {
     return byDeclaredId.get(id);
   }
 
+  /** For a struct's field in some layout. In id mode, a file's names can be any. */
+  public boolean mayBeStoredUnderOtherName(Types.NestedField field) {
+    return latest.metadata().columnMappingMode().equals("id")
+        || !ids.isSpelledOnly(requireNonNull(column(field.fieldId())).path(), field.name());
+  }
+
   /** Whether snapshots disagree on the width of the column's bounds, in a way that garbles them. */
   public boolean isMixedFloat(int id) {
     return mixedFloats.contains(id);

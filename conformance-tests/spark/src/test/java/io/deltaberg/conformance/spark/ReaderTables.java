@@ -108,6 +108,19 @@ final class ReaderTables {
                                   row(2, row(row(row(row(7))))))))
                   .rows("VALUES (1, NULL), (2, array(named_struct('a', 7)))")),
           entry(
+              Trait.RENAMED_IN_NESTED_COLLECTION,
+              odd("other_name_in_list_of_lists", "l ARRAY<ARRAY<STRUCT<a: INT>>>")
+                  .byHand(
+                      t ->
+                          t.commit(
+                              t.file(
+                                  """
+                                  optional group l (LIST) {repeated group list {
+                                    optional group element (LIST) {repeated group list {
+                                      optional group element {optional int32 A;}}}}}""",
+                                  row(row(row(row(row(row(row(row(7)))))))))))
+                  .rows("VALUES (array(array(named_struct('a', 7))))")),
+          entry(
               Trait.URL_CHARACTER_IN_PATH,
               odd("hash_in_path", "c INT")
                   .byHand(
