@@ -40,6 +40,7 @@ final class DemoCommand implements Callable<Integer> {
     SampleLake.write(lake);
     Server server = Server.start(settings);
     running = server;
+    server.startMaintenance();
 
     PrintWriter out = spec.commandLine().getOut();
     out.print(guide().replace("{uri}", server.uri().toString()).replace("{lake}", lake.toString()));

@@ -47,6 +47,10 @@ final class ServeCommand implements Callable<Integer> {
           "Do not spend idle time after the start on preparing for the first large table.")
   private boolean noWarmUp;
 
+  /** Tests turn rechecks and clean-up off, so that no timer publishes behind their backs. */
+  @Option(names = "--maintenance", arity = "1", hidden = true)
+  private boolean maintenance = true;
+
   @Override
   public Integer call() throws InterruptedException {
     Overrides flags =
@@ -57,6 +61,9 @@ final class ServeCommand implements Callable<Integer> {
     Logging.use(settings.logFormat());
     Server server = Server.start(settings);
     Runtime.getRuntime().addShutdownHook(new Thread(server::close, "shutdown"));
+    if (maintenance) {
+      server.startMaintenance();
+    }
     if (lake.canBeReadAgain()) {
       onHangUp(server.watch(files, again -> lake.settings(flags, again)));
     }

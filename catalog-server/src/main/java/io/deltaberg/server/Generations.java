@@ -21,6 +21,8 @@ final class Generations implements AutoCloseable {
   /** Oldest first. The last one serves. */
   private final List<Generation> open = new ArrayList<>();
 
+  private boolean maintains;
+
   /** Returns once the server listens. */
   Generations(Settings settings, Warehouses catalog, Generation.Shared shared) throws IOException {
     this.shared = shared;
@@ -32,7 +34,19 @@ final class Generations implements AutoCloseable {
       throw e;
     }
     open.add(first);
-    first.notIn(null).forEach(RunningWarehouse::startBackgroundWork);
+    first.notIn(null).forEach(this::startBackgroundWork);
+  }
+
+  synchronized void startMaintenance() {
+    maintains = true;
+    current().catalog().warehouses().forEach(Warehouse::startMaintenance);
+  }
+
+  private synchronized void startBackgroundWork(RunningWarehouse running) {
+    if (maintains) {
+      running.warehouse().startMaintenance();
+    }
+    running.refresher().start();
   }
 
   URI uri() {
@@ -79,7 +93,7 @@ final class Generations implements AutoCloseable {
     open.add(next);
     rest.use(next.routing(), next.catalog().warehouses().size());
     earlier.notIn(next).forEach(RunningWarehouse::stopBackgroundWork);
-    next.notIn(earlier).forEach(RunningWarehouse::startBackgroundWork);
+    next.notIn(earlier).forEach(this::startBackgroundWork);
   }
 
   /**

@@ -24,11 +24,6 @@ record RunningWarehouse(
     }
   }
 
-  void startBackgroundWork() {
-    warehouse.startMaintenance();
-    refresher.start();
-  }
-
   void stopBackgroundWork() {
     refresher.close();
     warehouse.stopMaintenance();

@@ -105,6 +105,11 @@ public final class Server implements AutoCloseable {
             });
   }
 
+  /** Starts rechecks and clean-up, also for the warehouses of later settings. */
+  public void startMaintenance() {
+    generations.startMaintenance();
+  }
+
   /** Has the JVM compile the translation in the background, ahead of the first large table. */
   public synchronized void warmUp() {
     Path temporary = Path.of(System.getProperty("java.io.tmpdir"));

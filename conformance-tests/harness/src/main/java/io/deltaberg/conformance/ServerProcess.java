@@ -16,6 +16,9 @@ public final class ServerProcess implements AutoCloseable {
   public static final Path LAUNCHER =
       Programs.ROOT.resolve("catalog-server/target/deltaberg/bin/deltaberg");
 
+  /** The argument that leaves a server's rechecks and clean-up on. */
+  public static final String MAINTENANCE = "--maintenance=true";
+
   private static final Pattern READY = Pattern.compile("Listening on (https?://\\S+)\\s");
   private static final Duration START_LIMIT = Duration.ofMinutes(3);
 
@@ -63,6 +66,10 @@ public final class ServerProcess implements AutoCloseable {
     if (arguments.indexOf("serve") == 0) {
       // Tests start dozens of servers, and each would spend many seconds of processor time on it.
       builder.command().add("--no-warm-up");
+      // A recheck would publish versions, and write files, at times that no test chooses.
+      if (!arguments.contains(MAINTENANCE)) {
+        builder.command().add("--maintenance=false");
+      }
     }
     builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
     builder.environment().put("NO_GCE_CHECK", "true");

@@ -24,11 +24,11 @@ record Lake(Path root) {
   }
 
   /** Starts a server with these YAML lines as the warehouse's settings. */
-  Server serve(String settings) throws IOException, InterruptedException {
+  Server serve(String settings, String... options) throws IOException, InterruptedException {
     Path config = Files.createTempFile(root, "settings", ".yaml");
     Files.writeString(
         config, "warehouses:\n  lake:\n    location: " + root + "\n" + settings.indent(4));
-    return Server.start(config);
+    return Server.start(config, options);
   }
 
   /** The files under a folder at any depth, if it exists. */

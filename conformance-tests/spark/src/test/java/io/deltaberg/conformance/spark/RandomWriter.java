@@ -243,8 +243,7 @@ final class RandomWriter {
   }
 
   private Effect recreate(Runnable creation) throws IOException {
-    // Our folder may outlive a table, but CREATE TABLE wants an empty one. The new table is made
-    // out of sight, or a server's recheck could publish it before our folder is back.
+    // Our folder may outlive a table, but CREATE TABLE wants an empty one.
     DeltaFolder served = table;
     Path hidden = Files.createTempDirectory(served.path().getParent(), "_recreated");
     table = new DeltaFolder(hidden.resolve("new"));

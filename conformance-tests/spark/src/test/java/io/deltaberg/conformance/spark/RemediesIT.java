@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import io.deltaberg.conformance.ServerProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -48,7 +49,7 @@ class RemediesIT {
   @BeforeAll
   static void start() throws Exception {
     lake = Lake.create("remedies");
-    server = lake.serve(SETTINGS);
+    server = lake.serve(SETTINGS, ServerProcess.MAINTENANCE);
   }
 
   @AfterAll

@@ -20,6 +20,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.spark.sql.Dataset;
@@ -31,8 +32,11 @@ record Server(Path config, ServerProcess process, String catalog) implements Aut
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  static Server start(Path config) throws IOException, InterruptedException {
-    ServerProcess process = ServerProcess.serve("--config", config.toString());
+  static Server start(Path config, String... options) throws IOException, InterruptedException {
+    ServerProcess process =
+        ServerProcess.serve(
+            Stream.concat(Stream.of("--config", config.toString()), Stream.of(options))
+                .toArray(String[]::new));
     return new Server(config, process, Spark.catalog(process.uri(), Map.of()));
   }
 
