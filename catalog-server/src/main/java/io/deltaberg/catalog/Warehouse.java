@@ -47,7 +47,7 @@ public final class Warehouse {
   private static final Duration SEARCH_FOR_COPIES = Duration.ofHours(1);
 
   private final WarehouseSettings settings;
-  private final WarehouseLocations layout;
+  private final WarehouseLocations locations;
   private final Storage storage;
   private final TableDirectory directory;
   private final WarehouseQueues queues;
@@ -65,7 +65,7 @@ public final class Warehouse {
       CompositeMeterRegistry meters) {
     this.meters = meters;
     this.settings = settings;
-    this.layout = new WarehouseLocations(settings);
+    this.locations = new WarehouseLocations(settings);
     this.storage = storage;
     this.directory = directory;
     this.queues = queues;
@@ -83,11 +83,11 @@ public final class Warehouse {
 
   /** Canonical. */
   public String location() {
-    return layout.location();
+    return locations.location();
   }
 
-  public WarehouseLocations layout() {
-    return layout;
+  public WarehouseLocations locations() {
+    return locations;
   }
 
   public Storage storage() {

@@ -48,7 +48,7 @@ final class CheckCommand implements Callable<Integer> {
           Server.vendor(warehouse, vending).close();
         }
         if (!offline) {
-          Preflight.checkReadable(warehouse.layout());
+          Preflight.checkReadable(warehouse.locations());
           findings.addAll(names.in(warehouse));
         }
       }

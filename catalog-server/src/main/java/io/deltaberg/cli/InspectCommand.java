@@ -39,25 +39,25 @@ final class InspectCommand extends TablesCommand {
   private @Nullable ChosenReader reader;
 
   @Override
-  Report run(TableBatch survey) {
+  Report run(TableBatch batch) {
     List<Row> rows =
-        survey.run(
+        batch.run(
             "Inspecting",
-            survey.targets(),
+            batch.targets(),
             (target, publisher) -> Row.of(target, publisher.inspect(target.source()), reader),
             Row::failed);
     List<Skipped> skipped =
-        survey.warehouses().stream()
-            .filter(warehouse -> survey.isWholeLake())
-            .flatMap(warehouse -> skipped(survey, warehouse))
+        batch.warehouses().stream()
+            .filter(warehouse -> batch.isWholeLake())
+            .flatMap(warehouse -> skipped(batch, warehouse))
             .toList();
     return new Result(rows, skipped, reader == null ? null : reader.toString());
   }
 
-  private static Stream<Skipped> skipped(TableBatch survey, Warehouse warehouse) {
-    Discovery discovery = survey.discovery(warehouse);
+  private static Stream<Skipped> skipped(TableBatch batch, Warehouse warehouse) {
+    Discovery discovery = batch.discovery(warehouse);
     List<List<Skipped>> inside =
-        survey.run(
+        batch.run(
             "Looking inside",
             List.copyOf(discovery.locations().values()),
             (location, publisher) -> warehouse.directory().tablesInside(location),

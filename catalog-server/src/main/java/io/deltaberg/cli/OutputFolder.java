@@ -49,21 +49,21 @@ record OutputFolder(Storage storage, String location) {
    * excluded ones are not, may be another server's.
    */
   static List<OutputFolder> orphans(Warehouse warehouse, Discovery discovery) {
-    WarehouseLocations layout = warehouse.layout();
+    WarehouseLocations locations = warehouse.locations();
     Storage storage = warehouse.storage();
-    Set<String> formerTables = new TreeSet<>(layout.tableRoots());
-    if (layout.metadataRoot() == null) {
+    Set<String> formerTables = new TreeSet<>(locations.tableRoots());
+    if (locations.metadataRoot() == null) {
       discovery.skipped().stream()
           .map(Discovery.Skipped::location)
           .filter(folder -> folder.endsWith(SUFFIX))
           .forEach(folder -> formerTables.add(folder.substring(0, folder.lastIndexOf('/'))));
     } else {
-      layout.lakes().forEach(lake -> formerTables.addAll(mirrored(layout, lake, storage)));
+      locations.lakes().forEach(lake -> formerTables.addAll(mirrored(locations, lake, storage)));
     }
     discovery.locations().values().forEach(formerTables::remove);
     List<OutputFolder> orphans = new ArrayList<>();
     for (String table : formerTables) {
-      OutputFolder folder = new OutputFolder(storage, layout.ownFolder(table));
+      OutputFolder folder = new OutputFolder(storage, locations.ownFolder(table));
       if (folder.hasLostItsTable(table) && !folder.isUnderAMetadataRoot(table)) {
         orphans.add(folder);
       }
@@ -103,8 +103,8 @@ record OutputFolder(Storage storage, String location) {
   }
 
   /** The locations in a lake that have a folder of ours under the metadata root. */
-  private static Set<String> mirrored(WarehouseLocations layout, String lake, Storage storage) {
-    String mirror = layout.mirror(lake);
+  private static Set<String> mirrored(WarehouseLocations locations, String lake, Storage storage) {
+    String mirror = locations.mirror(lake);
     Set<String> tables = new HashSet<>();
     storage.walk(
         mirror,

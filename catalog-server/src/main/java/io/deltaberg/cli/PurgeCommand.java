@@ -40,14 +40,14 @@ final class PurgeCommand extends TablesCommand {
   private final Parallel parallel = new Parallel();
 
   @Override
-  Report run(TableBatch survey) {
+  Report run(TableBatch batch) {
     String activity = yes ? "Purging" : "Listing";
     List<Row> rows =
         new ArrayList<>(
-            survey.run(
+            batch.run(
                 activity,
-                survey.targets(),
-                (target, publisher) -> purgeTable(survey, target, publisher),
+                batch.targets(),
+                (target, publisher) -> purgeTable(batch, target, publisher),
                 (target, problem) ->
                     new Row(
                         target.warehouse().name(),
@@ -56,11 +56,11 @@ final class PurgeCommand extends TablesCommand {
                         0,
                         0,
                         problem)));
-    for (Warehouse warehouse : survey.isWholeLake() ? survey.warehouses() : List.<Warehouse>of()) {
+    for (Warehouse warehouse : batch.isWholeLake() ? batch.warehouses() : List.<Warehouse>of()) {
       rows.addAll(
-          survey.run(
+          batch.run(
               activity,
-              OutputFolder.orphans(warehouse, survey.discovery(warehouse)),
+              OutputFolder.orphans(warehouse, batch.discovery(warehouse)),
               (folder, publisher) -> Row.of(warehouse, null, folder, purge(folder)),
               (folder, problem) ->
                   new Row(warehouse.name(), null, folder.location(), 0, 0, problem)));
@@ -70,20 +70,20 @@ final class PurgeCommand extends TablesCommand {
   }
 
   /** A table may have been served before its name was refused, and our files must still go. */
-  private Row purgeRefused(TableBatch survey, Target target) {
+  private Row purgeRefused(TableBatch batch, Target target) {
     Warehouse warehouse = target.warehouse();
     String location =
-        requireNonNullElse(survey.discovery(warehouse).locations().get(target.table()), "");
+        requireNonNullElse(batch.discovery(warehouse).locations().get(target.table()), "");
     OutputFolder folder =
-        new OutputFolder(warehouse.storage(), warehouse.layout().ownFolder(location));
+        new OutputFolder(warehouse.storage(), warehouse.locations().ownFolder(location));
     boolean isReachable =
-        warehouse.layout().tableRoots().stream()
+        warehouse.locations().tableRoots().stream()
             .anyMatch(root -> Locations.isAtOrInside(location, root));
     return Row.of(
         warehouse, target.table().toString(), folder, isReachable ? purge(folder) : List.of());
   }
 
-  private Row purgeTable(TableBatch survey, Target target, Publisher publisher) {
+  private Row purgeTable(TableBatch batch, Target target, Publisher publisher) {
     TableSource source;
     try {
       source = target.source();
@@ -91,7 +91,7 @@ final class PurgeCommand extends TablesCommand {
       if (history) {
         throw refused;
       }
-      return purgeRefused(survey, target);
+      return purgeRefused(batch, target);
     }
     OutputFolder folder = new OutputFolder(source.storage(), source.folder());
     List<FileInfo> files;

@@ -25,11 +25,11 @@ final class SyncCommand extends TablesCommand {
   }
 
   @Override
-  Report run(TableBatch survey) {
+  Report run(TableBatch batch) {
     return new Result(
-        survey.run(
+        batch.run(
             "Syncing",
-            survey.targets(),
+            batch.targets(),
             (target, publisher) -> {
               // With no server, nothing else would ever remove what has been superseded.
               Publication done = publisher.cleanUp(target.source(), null);

@@ -44,7 +44,7 @@ abstract class TablesCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print the report as JSON.")
   private boolean json;
 
-  abstract Report run(TableBatch survey);
+  abstract Report run(TableBatch batch);
 
   @Override
   public final Integer call() throws JsonProcessingException {
@@ -67,7 +67,7 @@ abstract class TablesCommand implements Callable<Integer> {
 
   /** Throws {@link CannotRunException} if the command could do nothing in this warehouse. */
   void check(Warehouse warehouse) {
-    Preflight.checkReadable(warehouse.layout());
+    Preflight.checkReadable(warehouse.locations());
   }
 
   private List<Warehouse> chosen(Warehouses catalog) {

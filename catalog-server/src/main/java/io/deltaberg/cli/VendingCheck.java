@@ -187,7 +187,7 @@ final class VendingCheck {
   private Optional<String> findFileOutside() {
     Deque<String> folders = new ArrayDeque<>();
     folders.add(table.location().substring(0, table.location().lastIndexOf('/')));
-    folders.addAll(warehouse.layout().tableRoots());
+    folders.addAll(warehouse.locations().tableRoots());
     Set<String> visited = new HashSet<>(List.of(table.location(), table.folder()));
     for (int listings = 0; listings < MAX_LISTINGS && !folders.isEmpty(); ) {
       String folder = folders.pop();

@@ -32,18 +32,15 @@ import picocli.CommandLine.Command;
     description = "Check access to the store, then the published metadata against every file.")
 final class VerifyCommand extends TablesCommand {
   @Override
-  Report run(TableBatch survey) {
+  Report run(TableBatch batch) {
     List<Outcome> access = new ArrayList<>();
     List<Warehouse> usable = new ArrayList<>();
-    for (Warehouse warehouse : survey.warehouses()) {
+    for (Warehouse warehouse : batch.warehouses()) {
       List<Outcome> outcomes =
           AccessCheck.run(
               warehouse,
               () ->
-                  survey.in(warehouse).stream()
-                      .filter(VerifyCommand::isAdmitted)
-                      .limit(1)
-                      .toList());
+                  batch.in(warehouse).stream().filter(VerifyCommand::isAdmitted).limit(1).toList());
       access.addAll(outcomes);
       // A fault after the listing may be the first table's alone, so the others are still tried.
       if (outcomes.get(0).fault() == null) {
@@ -52,9 +49,9 @@ final class VerifyCommand extends TablesCommand {
     }
     Map<Warehouse, Sample> samples = new ConcurrentHashMap<>();
     List<Row> rows =
-        survey.run(
+        batch.run(
             "Verifying",
-            survey.targets(usable),
+            batch.targets(usable),
             (target, publisher) -> verify(target, publisher, samples),
             (target, problem) ->
                 new Row(

@@ -76,7 +76,7 @@ public final class FileJudge {
         definition,
         key ->
             new Partitioning(
-                List.copyOf(history.layout(key).partitionKeys().keySet()),
+                List.copyOf(history.translated(key).partitionKeys().keySet()),
                 new PartitionValues(
                     history, key, Objects.requireNonNullElse(zone, ZoneOffset.UTC))));
   }

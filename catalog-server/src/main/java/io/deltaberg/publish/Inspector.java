@@ -64,7 +64,7 @@ final class Inspector {
           previous != null
               && previous.deltaVersion() == whole.version()
               && previous.table().source().format() == MetadataWriter.FORMAT
-              && plan.shape().accepts(previous.table());
+              && plan.settings().accepts(previous.table());
       PublishedMetadata published = served ? requireNonNull(previous).table() : null;
       ReaderFit.Basis readers =
           published != null
@@ -115,7 +115,7 @@ final class Inspector {
             .sorted()
             .limit(MAX_NAMED)
             .toList();
-    if (columns.isEmpty() || plan.shape().copy() != TableSettings.Copy.NEVER) {
+    if (columns.isEmpty() || plan.settings().copy() != TableSettings.Copy.NEVER) {
       return Optional.empty();
     }
     return Optional.of(

@@ -329,21 +329,21 @@ public final class Publisher {
       return table;
     }
     PublicationState source = stored.table().source();
-    TranslationSettings shape = source.shape();
+    TranslationSettings settings = source.settings();
     return table.withSettings(
         new TableSettings(
-            shape.excludeColumns().stream().map(Exclusion::of).toList(),
-            shape.formatVersion(),
-            shape.copy(),
+            settings.excludeColumns().stream().map(Exclusion::of).toList(),
+            settings.formatVersion(),
+            settings.copy(),
             source.maxCopySize(),
             // A zone on the command line wins over the stored one.
-            table.settings().partitionTimeZone() != null || shape.partitionTimeZone() == null
+            table.settings().partitionTimeZone() != null || settings.partitionTimeZone() == null
                 ? table.settings().partitionTimeZone()
-                : shape.zone(),
+                : settings.zone(),
             table.settings().maxStaleness(),
             source.history(),
             Duration.ofSeconds(source.graceSeconds()),
-            shape.unservableColumns(),
+            settings.unservableColumns(),
             table.settings().acceptMisreads()),
         false);
   }

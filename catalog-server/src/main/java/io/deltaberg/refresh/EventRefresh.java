@@ -94,7 +94,7 @@ public final class EventRefresh implements AutoCloseable {
       return Stream.of(Locations.canonical(commit.substring(0, commit.lastIndexOf('/'))))
           .filter(
               log ->
-                  warehouse.layout().tableRoots().stream()
+                  warehouse.locations().tableRoots().stream()
                       .anyMatch(root -> Locations.isInside(log, root)));
     } catch (IllegalArgumentException malformed) {
       return Stream.empty();

@@ -26,8 +26,8 @@ public final class Preflight {
 
   private Preflight() {}
 
-  public static void checkReadable(WarehouseLocations layout) {
-    layout.lakes().stream()
+  public static void checkReadable(WarehouseLocations locations) {
+    locations.lakes().stream()
         .flatMap(lake -> localPath(lake).stream())
         .forEach(
             lake -> {
@@ -45,7 +45,7 @@ public final class Preflight {
   }
 
   public static void checkWritable(Warehouse warehouse) {
-    String metadataRoot = warehouse.layout().metadataRoot();
+    String metadataRoot = warehouse.locations().metadataRoot();
     if (metadataRoot != null) {
       localPath(metadataRoot).ifPresent(Preflight::checkMetadataRoot);
     } else if (warehouse.settings().catalog() == null

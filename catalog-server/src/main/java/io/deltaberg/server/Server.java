@@ -125,11 +125,11 @@ public final class Server implements AutoCloseable {
   }
 
   public static CredentialVendor vendor(Warehouse warehouse, VendingSettings vending) {
-    WarehouseLocations layout = warehouse.layout();
+    WarehouseLocations locations = warehouse.locations();
     return Vendors.open(
-        layout.lakes(),
-        layout.explicit().values(),
-        layout.metadataRoot(),
+        locations.lakes(),
+        locations.explicit().values(),
+        locations.metadataRoot(),
         warehouse.settings().catalog(),
         warehouse.settings().storage(),
         vending);

@@ -14,12 +14,12 @@ final class WritableOverlay {
 
   static Overlays open(Overlays databases, Warehouses catalog) {
     List<String> configured =
-        catalog.warehouses().stream().flatMap(each -> each.layout().roots().stream()).toList();
+        catalog.warehouses().stream().flatMap(each -> each.locations().roots().stream()).toList();
     Overlays overlays = databases.sharingDatabases();
     for (Warehouse warehouse : catalog.warehouses()) {
       // Anyone could register a table at the native tables' folder, unless that is the metadata
       // root.
-      if (warehouse.settings().catalog() != null && warehouse.layout().metadataRoot() == null) {
+      if (warehouse.settings().catalog() != null && warehouse.locations().metadataRoot() == null) {
         throw new CannotRunException(
             "writable needs a metadata-root for warehouse %s, to keep native tables apart from its catalog's"
                 .formatted(warehouse.name()));
@@ -27,7 +27,7 @@ final class WritableOverlay {
       overlays.open(
           warehouse.name(),
           // A metadata root promises that nothing is written to the lake itself.
-          requireNonNullElse(warehouse.layout().metadataRoot(), warehouse.location()),
+          requireNonNullElse(warehouse.locations().metadataRoot(), warehouse.location()),
           configured,
           warehouse.storage(),
           new DeltaNames(

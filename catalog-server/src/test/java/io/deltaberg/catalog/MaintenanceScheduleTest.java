@@ -11,25 +11,25 @@ class MaintenanceScheduleTest {
   @ParameterizedTest
   @CsvSource({"PT1S,1000", "PT1M,15000", "PT24H,3600000"})
   void cleanUpIsDueAfterAQuarterOfTheGracePeriod(Duration gracePeriod, long millis) {
-    MaintenanceSchedule upkeep = new MaintenanceSchedule(gracePeriod, 0);
+    MaintenanceSchedule schedule = new MaintenanceSchedule(gracePeriod, 0);
 
-    assertThat(upkeep.claim(millis - 1)).isEmpty();
-    assertThat(upkeep.claim(millis)).contains(TableJob.CLEAN_UP);
+    assertThat(schedule.claim(millis - 1)).isEmpty();
+    assertThat(schedule.claim(millis)).contains(TableJob.CLEAN_UP);
   }
 
   @Test
   void onlyATableInUseIsRecheckedAndOnlyOnceAMinute() {
-    MaintenanceSchedule upkeep = new MaintenanceSchedule(Duration.ofHours(24), 0);
-    assertThat(upkeep.claim(60_000)).isEmpty();
+    MaintenanceSchedule schedule = new MaintenanceSchedule(Duration.ofHours(24), 0);
+    assertThat(schedule.claim(60_000)).isEmpty();
 
-    upkeep.noteUse();
-    assertThat(upkeep.claim(60_000)).contains(TableJob.RECHECK);
-    assertThat(upkeep.claim(60_000)).isEmpty();
-    upkeep.noteDone(TableJob.RECHECK, 60_000);
-    upkeep.release();
+    schedule.noteUse();
+    assertThat(schedule.claim(60_000)).contains(TableJob.RECHECK);
+    assertThat(schedule.claim(60_000)).isEmpty();
+    schedule.noteDone(TableJob.RECHECK, 60_000);
+    schedule.release();
 
-    upkeep.noteUse();
-    assertThat(upkeep.claim(119_999)).isEmpty();
-    assertThat(upkeep.claim(120_000)).contains(TableJob.RECHECK);
+    schedule.noteUse();
+    assertThat(schedule.claim(119_999)).isEmpty();
+    assertThat(schedule.claim(120_000)).contains(TableJob.RECHECK);
   }
 }

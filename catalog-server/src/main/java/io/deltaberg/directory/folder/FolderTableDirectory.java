@@ -54,7 +54,7 @@ public final class FolderTableDirectory implements TableDirectory {
   private static final Comparator<TableIdentifier> BY_NAME =
       Comparator.comparing((TableIdentifier table) -> String.join("\0", FolderNames.path(table)));
 
-  private final WarehouseLocations layout;
+  private final WarehouseLocations locations;
   private final Exclusions exclusions;
   private final Storage storage;
   private final SkippedFolders skips;
@@ -67,11 +67,11 @@ public final class FolderTableDirectory implements TableDirectory {
 
   public FolderTableDirectory(
       WarehouseSettings settings, Storage storage, Parallel probes, Clock clock) {
-    this.layout = new WarehouseLocations(settings);
+    this.locations = new WarehouseLocations(settings);
     this.exclusions = new Exclusions(settings);
-    this.skips = new SkippedFolders(layout, exclusions);
+    this.skips = new SkippedFolders(locations, exclusions);
     this.storage = storage;
-    this.disks = new WarehouseDisks(layout, storage);
+    this.disks = new WarehouseDisks(locations, storage);
     this.folders = new FolderKinds(storage, probes, clock, disks);
     this.probes = probes;
   }
@@ -127,23 +127,23 @@ public final class FolderTableDirectory implements TableDirectory {
     }
     ResolvedTable table =
         new ResolvedTable(
-            name, location, layout.location(), DropSafeStorage.of(storage, location), null, "");
+            name, location, locations.location(), DropSafeStorage.of(storage, location), null, "");
     resolved.put(name, table);
     return table;
   }
 
   /** The location of a table, if the store has a log there now. */
   private Optional<String> locate(TableIdentifier table) {
-    String placed = layout.explicit().get(table);
+    String placed = locations.explicit().get(table);
     if (placed != null) {
       return Optional.of(placed).filter(folder -> confirm(folder, folders.isTable(folder)));
     }
-    disks.requirePresent(layout.location());
+    disks.requirePresent(locations.location());
     if (!table.hasNamespace() || exclusions.hide(FolderNames.path(table))) {
       return Optional.empty();
     }
-    if (loneTable().equals(Optional.of(table)) && folders.isTable(layout.location())) {
-      return Optional.of(layout.location());
+    if (loneTable().equals(Optional.of(table)) && folders.isTable(locations.location())) {
+      return Optional.of(locations.location());
     }
     List<List<String>> candidates =
         table.namespace().equals(DEFAULT_NAMESPACE)
@@ -151,8 +151,8 @@ public final class FolderTableDirectory implements TableDirectory {
             : List.of(FolderNames.path(table));
     return candidates.stream()
         .filter(skips::isReachable)
-        .filter(path -> confirm(layout.locationOf(path), isOutermostTable(path)))
-        .map(layout::locationOf)
+        .filter(path -> confirm(locations.locationOf(path), isOutermostTable(path)))
+        .map(locations::locationOf)
         .findFirst();
   }
 
@@ -168,12 +168,12 @@ public final class FolderTableDirectory implements TableDirectory {
 
   @Override
   public Optional<TableIdentifier> tableAt(String location) {
-    for (Map.Entry<TableIdentifier, String> placed : layout.explicit().entrySet()) {
+    for (Map.Entry<TableIdentifier, String> placed : locations.explicit().entrySet()) {
       if (Locations.isAtOrInside(location, placed.getValue())) {
         return Optional.of(placed.getKey());
       }
     }
-    String root = layout.location();
+    String root = locations.location();
     if (!Locations.isAtOrInside(location, root)) {
       return Optional.empty();
     }
@@ -186,7 +186,7 @@ public final class FolderTableDirectory implements TableDirectory {
       if (!skips.isReachable(path)) {
         break;
       }
-      String folder = layout.locationOf(path);
+      String folder = locations.locationOf(path);
       if (!folders.isNoTable(folder)) {
         return Optional.of(FolderNames.table(path))
             .filter(table -> locate(table).equals(Optional.of(folder)));
@@ -202,11 +202,11 @@ public final class FolderTableDirectory implements TableDirectory {
       return false;
     }
     if (!placedBelow(path).isEmpty()
-        || (isPlainFolder(path) && folders.isNamespace(layout.locationOf(path)))
+        || (isPlainFolder(path) && folders.isNamespace(locations.locationOf(path)))
         || (path.equals(DEFAULT) && !top().tables().isEmpty())) {
       return true;
     }
-    disks.requirePresent(layout.locationOf(skips.isReachable(path) ? path : TOP));
+    disks.requirePresent(locations.locationOf(skips.isReachable(path) ? path : TOP));
     return false;
   }
 
@@ -271,10 +271,10 @@ public final class FolderTableDirectory implements TableDirectory {
       level = probes.map(below, Parallel.CALLS, this::list);
     }
     present(placedBelow(TOP))
-        .forEach(table -> tables.put(table, requireNonNull(layout.explicit().get(table))));
+        .forEach(table -> tables.put(table, requireNonNull(locations.explicit().get(table))));
     Set<String> found =
         tables.keySet().stream().map(TableIdentifier::toString).collect(Collectors.toSet());
-    layout
+    locations
         .named()
         .forEach(
             (name, location) -> {
@@ -283,7 +283,7 @@ public final class FolderTableDirectory implements TableDirectory {
                     new Skipped(location, "the settings name " + name + ", but no table is there"));
               }
             });
-    skipped.addAll(exclusions.unused(layout.location()));
+    skipped.addAll(exclusions.unused(locations.location()));
     resolved.keySet().retainAll(tables.keySet());
     tables.forEach(this::rememberUnlessRefused);
     return new Discovery(Collections.unmodifiableSortedMap(tables), List.copyOf(skipped));
@@ -318,11 +318,11 @@ public final class FolderTableDirectory implements TableDirectory {
   }
 
   private Children top() {
-    if (folders.isNoTable(layout.location())) {
+    if (folders.isNoTable(locations.location())) {
       return list(TOP);
     }
     Children children = Children.none();
-    loneTable().ifPresent(table -> children.tables().put(table, layout.location()));
+    loneTable().ifPresent(table -> children.tables().put(table, locations.location()));
     return children;
   }
 
@@ -332,7 +332,7 @@ public final class FolderTableDirectory implements TableDirectory {
 
   private Children list(List<String> parent) {
     Children children = Children.none();
-    String location = layout.locationOf(parent);
+    String location = locations.locationOf(parent);
     // Also before the listing, in case the disk comes back during it.
     disks.requirePresent(location);
     List<String> names = storage.list(location, null).folders();
@@ -348,14 +348,14 @@ public final class FolderTableDirectory implements TableDirectory {
               ? Optional.of("it holds no commit, so the folder above it is a namespace")
               : skips.whySkipped(path);
       reason.ifPresentOrElse(
-          why -> children.skipped().add(new Skipped(layout.locationOf(path), why)),
+          why -> children.skipped().add(new Skipped(locations.locationOf(path), why)),
           () -> paths.add(path));
     }
-    Map<String, Kind> kinds = folders.of(paths.stream().map(layout::locationOf).toList());
+    Map<String, Kind> kinds = folders.of(paths.stream().map(locations::locationOf).toList());
     disks.requirePresent(location);
     disks.noteFolder(location);
     for (List<String> path : paths) {
-      String folder = layout.locationOf(path);
+      String folder = locations.locationOf(path);
       Kind kind = requireNonNull(kinds.get(folder));
       boolean isTable = kind.isTable();
       TableIdentifier table = FolderNames.table(path);
@@ -367,7 +367,7 @@ public final class FolderTableDirectory implements TableDirectory {
             .add(new Skipped(folder + "/" + OutputPaths.FOLDER_NAME, "its table was dropped"));
       } else if (!isTable) {
         children.namespaces().add(path);
-      } else if (layout.explicit().containsKey(table)) {
+      } else if (locations.explicit().containsKey(table)) {
         children.skipped().add(new Skipped(folder, "another table has its name"));
       } else {
         children.tables().put(table, folder);
@@ -385,7 +385,7 @@ public final class FolderTableDirectory implements TableDirectory {
 
   /** Whether a path ends in a table and leads through none. */
   private boolean isOutermostTable(List<String> path) {
-    String end = layout.locationOf(path);
+    String end = locations.locationOf(path);
     return !probes
         .map(
             way(path),
@@ -397,33 +397,33 @@ public final class FolderTableDirectory implements TableDirectory {
   /** The folders from the warehouse down to the end of a path. */
   private List<String> way(List<String> path) {
     return IntStream.rangeClosed(0, path.size())
-        .mapToObj(end -> layout.locationOf(path.subList(0, end)))
+        .mapToObj(end -> locations.locationOf(path.subList(0, end)))
         .toList();
   }
 
   /** The name of a warehouse's location when that is itself a table. */
   private Optional<TableIdentifier> loneTable() {
-    String root = layout.location();
+    String root = locations.location();
     return Optional.of(FolderNames.table(List.of(root.substring(root.lastIndexOf('/') + 1))))
         .filter(table -> !exclusions.hide(FolderNames.path(table)))
-        .filter(table -> !layout.explicit().containsKey(table))
-        .filter(table -> !layout.explicit().containsValue(root));
+        .filter(table -> !locations.explicit().containsKey(table))
+        .filter(table -> !locations.explicit().containsValue(root));
   }
 
   /** The tables with explicit locations in a namespace or below it. */
   private List<TableIdentifier> placedBelow(List<String> path) {
-    return layout.explicit().keySet().stream()
+    return locations.explicit().keySet().stream()
         .filter(table -> table.namespace().length() >= path.size())
         .filter(table -> FolderNames.path(table).subList(0, path.size()).equals(path))
         .toList();
   }
 
   private List<TableIdentifier> present(List<TableIdentifier> placed) {
-    Map<TableIdentifier, String> locations = layout.explicit();
-    Map<String, Kind> kinds = folders.of(placed.stream().map(locations::get).toList());
+    Map<TableIdentifier, String> explicit = locations.explicit();
+    Map<String, Kind> kinds = folders.of(placed.stream().map(explicit::get).toList());
     kinds.forEach((folder, kind) -> confirm(folder, kind.isTable()));
     return placed.stream()
-        .filter(table -> requireNonNull(kinds.get(locations.get(table))).isTable())
+        .filter(table -> requireNonNull(kinds.get(explicit.get(table))).isTable())
         .toList();
   }
 }

@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Which folders of a warehouse are never looked into, whatever they hold. */
-record SkippedFolders(WarehouseLocations layout, Exclusions exclusions) {
+record SkippedFolders(WarehouseLocations locations, Exclusions exclusions) {
 
   /** Whether a walk from the top would skip no folder of this path. */
   boolean isReachable(List<String> path) {
@@ -22,17 +22,17 @@ record SkippedFolders(WarehouseLocations layout, Exclusions exclusions) {
     if (fault.isPresent()) {
       return fault;
     }
-    String folder = layout.locationOf(path);
+    String folder = locations.locationOf(path);
     if (exclusions.hide(path)) {
       return Optional.of("it is excluded");
     }
-    if (layout.isMetadataFolder(folder)) {
+    if (locations.isMetadataFolder(folder)) {
       return Optional.of("it is the metadata root");
     }
-    if (layout.explicit().containsValue(folder)) {
+    if (locations.explicit().containsValue(folder)) {
       return Optional.of("the settings give its table a name");
     }
-    return layout.linkTarget(folder).flatMap(this::whyLinkIsSkipped);
+    return locations.linkTarget(folder).flatMap(this::whyLinkIsSkipped);
   }
 
   /**
@@ -43,10 +43,10 @@ record SkippedFolders(WarehouseLocations layout, Exclusions exclusions) {
     if (target.get(0).isEmpty() || target.get(0).equals("..")) {
       return Optional.of("it is a link to the top of the warehouse, or out of it");
     }
-    String folder = layout.locationOf(target);
+    String folder = locations.locationOf(target);
     boolean hasName =
         FolderNames.fault(target).isEmpty()
-            || layout.explicit().values().stream()
+            || locations.explicit().values().stream()
                 .anyMatch(table -> WarehouseLocations.overlap(table, folder));
     return hasName ? Optional.of("it is a link to " + String.join(".", target)) : Optional.empty();
   }

@@ -16,17 +16,17 @@ import java.nio.file.Path;
  * reports its own outages, so for its locations nothing is done.
  */
 final class WarehouseDisks {
-  private final WarehouseLocations layout;
+  private final WarehouseLocations locations;
   private final Storage storage;
   private final MountGuard folders = new MountGuard();
 
   /** Only tables that are mount points, since writers empty and replace ordinary ones. */
   private final MountGuard tables = new MountGuard("tables");
 
-  WarehouseDisks(WarehouseLocations layout, Storage storage) {
-    this.layout = layout;
+  WarehouseDisks(WarehouseLocations locations, Storage storage) {
+    this.locations = locations;
     this.storage = storage;
-    layout.tableRoots().forEach(this::noteFolder);
+    locations.tableRoots().forEach(this::noteFolder);
   }
 
   void noteFolder(String folder) {
@@ -41,7 +41,9 @@ final class WarehouseDisks {
   void noteWayTo(String table) {
     noteTable(table);
     noteFolder(
-        layout.tableRoots().contains(table) ? table : table.substring(0, table.lastIndexOf('/')));
+        locations.tableRoots().contains(table)
+            ? table
+            : table.substring(0, table.lastIndexOf('/')));
   }
 
   /** For a folder that has no log: it must not be the bare mount point of a table. */
@@ -57,22 +59,22 @@ final class WarehouseDisks {
     }
     folders.requirePresent(path);
     tables.requirePresent(path);
-    if (layout.explicit().containsValue(location)) {
+    if (locations.explicit().containsValue(location)) {
       requirePlaced(path);
     } else {
-      localPath(layout.location()).ifPresent(this::requireWarehouse);
+      localPath(locations.location()).ifPresent(this::requireWarehouse);
     }
   }
 
   private void requireWarehouse(Path lake) {
     if (!Files.isDirectory(lake)) {
-      throw new StorageException("No such folder: " + layout.location(), null);
+      throw new StorageException("No such folder: " + locations.location(), null);
     }
     folders.note(lake);
     // On a machine that has never seen the lake, the metadata root shows that it is not a new one.
-    if (layout.metadataRoot() != null
+    if (locations.metadataRoot() != null
         && isEmptyAndUnknown(lake)
-        && storage.isFolder(layout.mirror(layout.location()))) {
+        && storage.isFolder(locations.mirror(locations.location()))) {
       throw new StorageException(
           ("%s is empty, but the metadata root describes tables in it. Mount its disk."
                   + " If they were all dropped, make any folder in it")

@@ -14,7 +14,8 @@ import java.util.List;
  * Which locations a catalog's table may be served from. Whoever can register a table chooses its
  * path, and we would read that path and vend a credential for it.
  */
-record LocationRules(WarehouseSettings settings, WarehouseLocations layout, Exclusions exclusions) {
+record LocationRules(
+    WarehouseSettings settings, WarehouseLocations locations, Exclusions exclusions) {
   /** A table that is registered over one of these only shows the Delta table's own files. */
   private static final List<String> OWN_SUBFOLDERS =
       List.of("_symlink_format_manifest", "_delta_log", "_change_data", OutputPaths.FOLDER_NAME);
@@ -41,13 +42,13 @@ record LocationRules(WarehouseSettings settings, WarehouseLocations layout, Excl
               .formatted(Locations.withoutPassword(given)),
           "Register the table under an s3:, abfss:, gs: or file: URL, not a dbfs: or hdfs: path");
     }
-    if (layout.lakes().stream().noneMatch(lake -> Locations.isAtOrInside(location, lake))) {
+    if (locations.lakes().stream().noneMatch(lake -> Locations.isAtOrInside(location, lake))) {
       throw new UnservableException(
           "its location %s is outside allowed-locations"
               .formatted(Locations.withoutPassword(location)),
           "Add its folder to allowed-locations, or exclude the table");
     }
-    String root = layout.metadataRoot();
+    String root = locations.metadataRoot();
     if ((root != null && WarehouseLocations.overlap(location, root))
         || (location + "/").contains("/" + OutputPaths.FOLDER_NAME + "/")) {
       throw new UnservableException(

@@ -32,9 +32,9 @@ import org.jspecify.annotations.Nullable;
  * Deletes what no reader can need.
  *
  * <p>A reader may use a publication for the grace period after it was superseded. So the oldest one
- * that may be in use is the newest that is older than the grace period, here called the witness.
- * Each publication builds on the one before it, so a file that was written before the witness, and
- * that the witness does not refer to, is referred to by no later one either.
+ * that may be in use is the newest that is older than the grace period. Each publication builds on
+ * the one before it, so a file that is older than that one, and that it does not refer to, is
+ * referred to by no later one either.
  */
 public final class CleanUp {
   /**
@@ -80,43 +80,48 @@ public final class CleanUp {
     Publication current =
         OutputIntegrity.ifIntact(table, unchecked, stored)
             .orElseThrow(() -> new DamagedFileException(unchecked.metadataLocation(), null));
-    FileInfo witnessFile = newestBefore(metadata, grace);
+    FileInfo oldestInUseFile = newestBefore(metadata, grace);
     FileInfo settled =
         newestBefore(metadata, grace.compareTo(METADATA_LIFE) < 0 ? grace : METADATA_LIFE);
-    long witnessNumber = witnessFile == null ? 0 : OutputPaths.number(witnessFile);
+    long oldestInUseNumber = oldestInUseFile == null ? 0 : OutputPaths.number(oldestInUseFile);
     if (settled != null) {
-      store.thin(metadata.subMap(witnessNumber, false, OutputPaths.number(settled), false));
+      store.thin(metadata.subMap(oldestInUseNumber, false, OutputPaths.number(settled), false));
     }
     store.mendHint(current.number());
     deleteOrphanedCopies(stored, liveCopies(current, stored));
-    Publication witness = null;
-    if (witnessFile != null) {
-      witness = witnessNumber == current.number() ? current : store.read(witnessFile).orElse(null);
+    Publication oldestInUse = null;
+    if (oldestInUseFile != null) {
+      oldestInUse =
+          oldestInUseNumber == current.number()
+              ? current
+              : store.read(oldestInUseFile).orElse(null);
     }
     long orphanAge = Math.max(grace.toMillis(), LONGEST_TRANSLATION.toMillis());
     long aged =
         stored.values().stream()
             .filter(file -> file.modifiedMillis() < nowMillis - orphanAge)
             .count();
-    String state = OutputIntegrity.digest(stored) + "/" + witnessNumber + "/" + aged;
+    String state = OutputIntegrity.digest(stored) + "/" + oldestInUseNumber + "/" + aged;
     if (!state.equals(current.seen().cleanedDigest())) {
       Map<String, Long> needed = OutputIntegrity.references(table, current.table());
       if (!OutputIntegrity.holds(stored, needed)) {
         throw new DamagedFileException(current.metadataLocation(), null);
       }
-      if (witnessFile != null && witness != null && addReferences(witness, current, needed)) {
+      if (oldestInUseFile != null
+          && oldestInUse != null
+          && addReferences(oldestInUse, current, needed)) {
         long before =
-            witnessNumber == current.number()
-                ? Math.max(witnessFile.modifiedMillis(), nowMillis - orphanAge)
-                : witnessFile.modifiedMillis();
-        delete(metadata.headMap(witnessNumber).values());
+            oldestInUseNumber == current.number()
+                ? Math.max(oldestInUseFile.modifiedMillis(), nowMillis - orphanAge)
+                : oldestInUseFile.modifiedMillis();
+        delete(metadata.headMap(oldestInUseNumber).values());
         deleteUnneeded(stored, needed, before);
       }
     }
     new FactCompaction(table, current).run(nowMillis);
     return new Result(
         current.with(current.seen().withCleanedDigest(state)),
-        witness == null ? 0 : expired(current, witness));
+        oldestInUse == null ? 0 : expired(current, oldestInUse));
   }
 
   /** Deletes all that the given publication does not need, whatever the grace period. */
@@ -142,12 +147,12 @@ public final class CleanUp {
         .orElse(null);
   }
 
-  /** False if the witness's files cannot be read, in which case a later one must serve. */
+  /** False if the older one's files cannot be read. Nothing is deleted until a later one ages. */
   private boolean addReferences(
-      Publication witness, Publication current, Map<String, Long> needed) {
+      Publication oldestInUse, Publication current, Map<String, Long> needed) {
     try {
-      if (witness.number() != current.number()) {
-        needed.putAll(OutputIntegrity.references(table, witness.table()));
+      if (oldestInUse.number() != current.number()) {
+        needed.putAll(OutputIntegrity.references(table, oldestInUse.table()));
       }
       return true;
     } catch (DamagedFileException e) {
@@ -219,15 +224,15 @@ public final class CleanUp {
   }
 
   /** Snapshots that were superseded a grace period ago, and whose version has left Delta's log. */
-  private int expired(Publication current, Publication witness) {
+  private int expired(Publication current, Publication oldestInUse) {
     List<SnapshotRecord> snapshots = current.table().snapshots();
     long oldest = snapshots.get(0).version();
     int overLimit = Math.max(0, snapshots.size() - table.settings().history().keep());
-    if (oldest >= witness.deltaVersion() || !mayExpire(table, current)) {
+    if (oldest >= oldestInUse.deltaVersion() || !mayExpire(table, current)) {
       return overLimit;
     }
     long readable = table.commits().listFrom(oldest).earliestReadable().orElse(oldest);
-    long limit = Math.min(Math.min(readable, witness.deltaVersion()), current.deltaVersion());
+    long limit = Math.min(Math.min(readable, oldestInUse.deltaVersion()), current.deltaVersion());
     return Math.max(overLimit, (int) snapshots.stream().filter(s -> s.version() < limit).count());
   }
 

@@ -66,7 +66,7 @@ public final class OutputIntegrity {
       Manifests manifests = Manifests.of(table, content);
       List<ManifestFile> current = manifests.current(publication);
       Map<String, Long> sizes = sizes(manifests, content.snapshots(), current);
-      if (content.source().shape().copy() != TableSettings.Copy.NEVER) {
+      if (content.source().settings().copy() != TableSettings.Copy.NEVER) {
         manifests
             .copies(current)
             .forEach(copy -> sizes.put(copy.location(), copy.fileSizeInBytes()));

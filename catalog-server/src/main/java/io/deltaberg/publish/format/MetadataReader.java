@@ -106,7 +106,7 @@ final class MetadataReader {
   private static boolean hasEveryPart(PublishedMetadata table) {
     return Stream.of(
             table.schema(),
-            table.source().shape().zone(),
+            table.source().settings().zone(),
             new ColumnIds(NameMappingParser.fromJson(table.nameMapping()), List.of()).toMapping(),
             MetadataWriter.write(
                 table,

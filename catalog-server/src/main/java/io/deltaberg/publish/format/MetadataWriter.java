@@ -130,7 +130,7 @@ public final class MetadataWriter {
    * Readers need no mapping if every file has ids, and Delta will not clone a table that has one.
    */
   static String nameMappingKey(PublicationState source) {
-    return source.shape().copy().givesAllIds()
+    return source.settings().copy().givesAllIds()
         ? "deltaberg.name-mapping"
         : TableProperties.DEFAULT_NAME_MAPPING;
   }

@@ -58,7 +58,7 @@ record SourceProperty(
             new StoredDefinition(
                 StoredDeltaMetadata.of(state.definition().metadata()),
                 StoredProtocol.of(state.definition().protocol())),
-            StoredSettings.of(state.shape()),
+            StoredSettings.of(state.settings()),
             state.catalogName(),
             StoredHistory.of(state.history()),
             state.maxCopySize(),

@@ -42,7 +42,7 @@ public record TranslationSettings(
 
   /** Whether a publication is one that these settings would have made. */
   public boolean accepts(PublishedMetadata published) {
-    TranslationSettings other = published.source().shape();
+    TranslationSettings other = published.source().settings();
     return excludeColumns.equals(other.excludeColumns)
         && (unservableColumns == TableSettings.UnservableColumns.EXCLUDE
             || published.source().leftOut().isEmpty())

@@ -28,24 +28,24 @@ final class DataFileValidator {
   private static final int MAX_WATCHED = 16;
 
   private final TableSource table;
-  private final TranslationSettings shape;
+  private final TranslationSettings settings;
   private final SchemaHistory history;
   private final List<LogDiff> changes;
-  private final EarliestServableVersion floor;
+  private final EarliestServableVersion earliest;
   private final FooterSurvey footers;
 
   DataFileValidator(
       TableSource table,
-      TranslationSettings shape,
+      TranslationSettings settings,
       SchemaHistory history,
       List<LogDiff> changes,
-      EarliestServableVersion floor,
+      EarliestServableVersion earliest,
       FooterSurvey footers) {
     this.table = table;
-    this.shape = shape;
+    this.settings = settings;
     this.history = history;
     this.changes = changes;
-    this.floor = floor;
+    this.earliest = earliest;
     this.footers = footers;
   }
 
@@ -54,10 +54,10 @@ final class DataFileValidator {
    * @throws UnservableException if a file of the newest version cannot be served
    */
   void run(long publishedFiles) {
-    footers.run(new LogChecks(table, floor).run(changes), publishedFiles, this::reject);
+    footers.run(new LogChecks(table, earliest).run(changes), publishedFiles, this::reject);
     footers.withoutSummary().flatMap(List::stream).forEach(this::judgeMissing);
     // First, because a partition value in an unknown zone may also seem to differ from the file's.
-    new PartitionChecks(table, history, footers).run(changes, floor);
+    new PartitionChecks(table, history, footers).run(changes, earliest);
     judgeMisread();
     Stream.concat(
             footers.verdicts().stream().map(FileVerdict::unmapped).flatMap(List::stream),
@@ -69,7 +69,7 @@ final class DataFileValidator {
   }
 
   private synchronized void reject(AddedFile addition, UnservableException why) {
-    floor.reject(addition, why);
+    earliest.reject(addition, why);
   }
 
   /**
@@ -89,13 +89,14 @@ final class DataFileValidator {
     footers.forEachNeedingCopy(
         (addition, footer) -> {
           AddFile file = addition.file();
-          if (footer.isCopied(file, shape.copy())) {
+          if (footer.isCopied(file, settings.copy())) {
             // The copy has the partition values of the newest addition, which comes first here.
             if (!footer.verdict().repair().partitionColumns().isEmpty()
                 && !copiedPartitions
                     .computeIfAbsent(file.path(), path -> file.partitionValues())
                     .equals(file.partitionValues())) {
-              floor.raise(floor.fate(addition), "a copied data file moved to another partition");
+              earliest.raise(
+                  earliest.removedAt(addition), "a copied data file moved to another partition");
             }
             return;
           }
@@ -104,7 +105,7 @@ final class DataFileValidator {
             return;
           }
           if (footer.misread().isEmpty()) {
-            if (shape.copy().givesAllIds() && footer.verdict().lacksSomeId()) {
+            if (settings.copy().givesAllIds() && footer.verdict().lacksSomeId()) {
               reject(addition, lacksIds(file));
             }
             return;
@@ -112,12 +113,12 @@ final class DataFileValidator {
           if (!isEverRead(addition, footer)) {
             return;
           }
-          long until = Math.min(columnsGone(footer), floor.fate(addition));
+          long until = Math.min(columnsGone(footer), earliest.removedAt(addition));
           if (until == FileRemovals.NEVER) {
             refused.put(file.path(), footer);
             sizes.put(file.path(), footer.size(file));
           } else if (until >= 0) {
-            floor.raise(until, "Iceberg readers would misread the data file " + file.path());
+            earliest.raise(until, "Iceberg readers would misread the data file " + file.path());
           }
         });
     if (!refused.isEmpty()) {
@@ -159,13 +160,13 @@ final class DataFileValidator {
 
   /** A file can be gone before the table gains the column that would be misread in it. */
   private boolean isEverRead(AddedFile addition, FooterSummary footer) {
-    long gone = floor.fate(addition);
+    long gone = earliest.removedAt(addition);
     return gone == FileRemovals.NEVER
         || changes.stream().anyMatch(c -> c.version() < gone && hasMisreadColumn(c, footer));
   }
 
   private boolean hasMisreadColumn(LogDiff change, FooterSummary footer) {
-    Schema schema = history.layout(change.definition()).schema();
+    Schema schema = history.translated(change.definition()).schema();
     return footer.misread().keySet().stream()
         .anyMatch(id -> id == FileVerdict.WHOLE_FILE || schema.findField(id) != null);
   }
@@ -173,11 +174,11 @@ final class DataFileValidator {
   /** The files to be served from copies, by path, among those of the changes that are kept. */
   Map<String, AddedFile> toCopy(List<LogDiff> kept) {
     Map<String, AddedFile> copied = new LinkedHashMap<>();
-    if (shape.copy() != TableSettings.Copy.NEVER) {
+    if (settings.copy() != TableSettings.Copy.NEVER) {
       for (LogDiff change : kept) {
         for (AddFile file : change.adds()) {
           FooterSummary footer = footers.get(file.path());
-          if (footer != null && footer.isCopied(file, shape.copy())) {
+          if (footer != null && footer.isCopied(file, settings.copy())) {
             // The last addition describes the file that is there now.
             copied.put(file.path(), new AddedFile(file, change));
           }
@@ -198,7 +199,7 @@ final class DataFileValidator {
         footers
             .withoutSummary()
             .map(additions -> additions.get(0))
-            .filter(last -> floor.fate(last) == FileRemovals.NEVER)
+            .filter(last -> earliest.removedAt(last) == FileRemovals.NEVER)
             .map(last -> last.file().path());
     return Stream.concat(carried.stream(), live).limit(MAX_WATCHED).toList();
   }

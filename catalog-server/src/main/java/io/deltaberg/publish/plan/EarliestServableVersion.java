@@ -6,27 +6,27 @@ import java.util.List;
 
 /** The first version from which every later one can be served. Each faulty file raises it. */
 final class EarliestServableVersion {
-  private final FileRemovals fates;
+  private final FileRemovals removals;
   private HistoryCut cut = HistoryCut.NONE;
 
   EarliestServableVersion(List<LogDiff> changes) {
-    fates = new FileRemovals(changes);
+    removals = new FileRemovals(changes);
   }
 
-  FileRemovals fates() {
-    return fates;
+  FileRemovals removals() {
+    return removals;
   }
 
-  long fate(AddedFile sighting) {
-    return fates.ofKey(sighting.file().key(), sighting.change().version());
+  long removedAt(AddedFile addition) {
+    return removals.ofKey(addition.file().key(), addition.change().version());
   }
 
   /** A version with the file cannot be served: refuses the table, or starts history after it. */
-  void reject(AddedFile sighting, UnservableException why) {
-    if (fate(sighting) == FileRemovals.NEVER) {
+  void reject(AddedFile addition, UnservableException why) {
+    if (removedAt(addition) == FileRemovals.NEVER) {
       throw why;
     }
-    raise(fate(sighting), why.reason());
+    raise(removedAt(addition), why.reason());
   }
 
   void raise(long atLeast, String reason) {

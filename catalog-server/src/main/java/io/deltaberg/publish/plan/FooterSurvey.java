@@ -64,7 +64,7 @@ public final class FooterSurvey {
   private static final long STORED_FILES_PER_FOOTER = 500;
 
   private final TableSource table;
-  private final TranslationSettings shape;
+  private final TranslationSettings settings;
   private final FactStore store;
   private final List<LogDiff> changes;
   private final AddedFiles added;
@@ -90,7 +90,7 @@ public final class FooterSurvey {
 
   FooterSurvey(
       TableSource table,
-      TranslationSettings shape,
+      TranslationSettings settings,
       SchemaHistory history,
       List<LogDiff> changes,
       FactStore store,
@@ -100,7 +100,7 @@ public final class FooterSurvey {
     this.tally = tally;
     this.traits = new FileTraits(history, tally::isSettled);
     this.table = table;
-    this.shape = shape;
+    this.settings = settings;
     this.store = store;
     this.changes = changes;
     this.added = new AddedFiles(changes);
@@ -109,7 +109,9 @@ public final class FooterSurvey {
     this.reader = new FooterReader(table.storage(), store.layouts());
     this.judge =
         new FileJudge(
-            history, shape.partitionTimeZone() == null ? null : shape.zone(), shape.copy());
+            history,
+            settings.partitionTimeZone() == null ? null : settings.zone(),
+            settings.copy());
     this.summaries = new AtomicReferenceArray<>(added.size());
     this.metrics = new AtomicReferenceArray<>(added.size());
     for (LogDiff change : changes) {
@@ -264,7 +266,7 @@ public final class FooterSurvey {
       judgements.add(judge.judge(addition.file(), partitioning(addition), facts, scans));
     }
     FooterSummary summary = summarize(additions, judgements, facts);
-    boolean copied = summary.isCopied(added.file(number), shape.copy());
+    boolean copied = summary.isCopied(added.file(number), settings.copy());
     List<Map.Entry<AddedFile, List<FileTraits.Found>>> found = new ArrayList<>();
     for (int i = 0; i < additions.size(); i++) {
       AddedFile addition = additions.get(i);
@@ -311,10 +313,11 @@ public final class FooterSurvey {
   }
 
   private FooterSummary ordinary(FileVerdict verdict) {
-    boolean needsIds = shape.copy().givesAllIds() && verdict.lacksSomeId();
+    boolean needsIds = settings.copy().givesAllIds() && verdict.lacksSomeId();
     boolean needsRewrite =
-        shape.copy() == TableSettings.Copy.PORTABLE && !verdict.repair().keepsData();
-    boolean helps = shape.copy() != TableSettings.Copy.NEVER && !verdict.readerErrors().isEmpty();
+        settings.copy() == TableSettings.Copy.PORTABLE && !verdict.repair().keepsData();
+    boolean helps =
+        settings.copy() != TableSettings.Copy.NEVER && !verdict.readerErrors().isEmpty();
     return new FooterSummary(
         -1, -1, true, verdict, needsIds || needsRewrite || helps || !verdict.misread().isEmpty());
   }

@@ -22,13 +22,13 @@ import java.util.Set;
 /** Checks where added files and their deletion vectors lie, and that the vectors exist. */
 final class LogChecks {
   private final TableSource table;
-  private final EarliestServableVersion floor;
+  private final EarliestServableVersion earliest;
   private final LogPaths paths;
   private final Set<String> outside = new HashSet<>();
 
-  LogChecks(TableSource table, EarliestServableVersion floor) {
+  LogChecks(TableSource table, EarliestServableVersion earliest) {
     this.table = table;
-    this.floor = floor;
+    this.earliest = earliest;
     this.paths = new LogPaths(table.location());
   }
 
@@ -41,14 +41,14 @@ final class LogChecks {
     return outside;
   }
 
-  private void checkLocations(AddedFile sighting) {
-    AddFile file = sighting.file();
+  private void checkLocations(AddedFile addition) {
+    AddFile file = addition.file();
     DeletionVector vector = file.deletionVector();
     boolean vectorOutside = vector != null && !vector.inline() && !isAllowed(vector.source());
     if (vectorOutside || !isAllowed(paths.location(file.path()))) {
       outside.add(file.path());
-      floor.reject(
-          sighting,
+      earliest.reject(
+          addition,
           new UnservableException(
               "its log names %s, which lies outside the table's data and its warehouse"
                   .formatted(
@@ -73,9 +73,9 @@ final class LogChecks {
         if (vector == null) {
           continue;
         }
-        AddedFile sighting = new AddedFile(file, change);
+        AddedFile addition = new AddedFile(file, change);
         if (!vector.inline() && isAllowed(vector.source())) {
-          byFile.computeIfAbsent(vector.source(), key -> new ArrayList<>()).add(sighting);
+          byFile.computeIfAbsent(vector.source(), key -> new ArrayList<>()).add(addition);
         }
       }
     }
@@ -85,11 +85,11 @@ final class LogChecks {
             .parallel()
             .map(locations, Parallel.CALLS, file -> table.storage().stat(file).isPresent());
     for (int i = 0; i < locations.size(); i++) {
-      for (AddedFile sighting :
+      for (AddedFile addition :
           present.get(i) ? List.<AddedFile>of() : requireNonNull(byFile.get(locations.get(i)))) {
-        floor.reject(
-            sighting,
-            requireNonNull(sighting.file().deletionVector())
+        earliest.reject(
+            addition,
+            requireNonNull(addition.file().deletionVector())
                 .unreadable("its file is missing", null));
       }
     }
@@ -116,8 +116,8 @@ final class LogChecks {
   }
 
   private void rejectPair(AddedFile one, AddedFile other) {
-    floor.reject(
-        floor.fate(one) < floor.fate(other) ? one : other,
+    earliest.reject(
+        earliest.removedAt(one) < earliest.removedAt(other) ? one : other,
         new UnservableException(
             "the file %s is in the table twice, with two deletion vectors"
                 .formatted(one.file().path()),

@@ -33,7 +33,7 @@ final class PartitionChecks {
     this.footers = footers;
   }
 
-  void run(List<LogDiff> changes, EarliestServableVersion floor) {
+  void run(List<LogDiff> changes, EarliestServableVersion earliest) {
     for (LogDiff change : changes) {
       if (change.definition().metadata().partitionColumns().isEmpty()) {
         continue;
@@ -45,7 +45,7 @@ final class PartitionChecks {
         try {
           check(file, values, zones);
         } catch (UnservableException unclear) {
-          floor.reject(new AddedFile(file, change), unclear);
+          earliest.reject(new AddedFile(file, change), unclear);
         }
       }
     }

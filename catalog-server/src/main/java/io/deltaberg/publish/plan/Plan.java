@@ -31,7 +31,7 @@ public record Plan(
     List<LogDiff> changes,
     HistoryCut cut,
     SchemaHistory history,
-    TranslationSettings shape,
+    TranslationSettings settings,
     int formatVersion,
     FooterSurvey footers,
     List<String> missingFiles,

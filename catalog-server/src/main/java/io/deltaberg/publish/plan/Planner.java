@@ -95,7 +95,7 @@ public record Planner(
       RenameCheck.requireSettingsKept(
           table, all.get(all.size() - 1).definition().metadata(), published);
     }
-    TranslationSettings shape = TranslationSettings.of(table.settings());
+    TranslationSettings settings = TranslationSettings.of(table.settings());
     SchemaHistory history =
         new SchemaHistory(
             table.name(),
@@ -104,7 +104,7 @@ public record Planner(
                 published == null ? null : NameMappingParser.fromJson(published.nameMapping()),
                 published == null ? List.of() : published.schemas()),
             carried == null ? List.of() : carried.schemas(),
-            Stream.concat(shape.excludeColumns().stream(), leftOut.keySet().stream()).toList());
+            Stream.concat(settings.excludeColumns().stream(), leftOut.keySet().stream()).toList());
     ColumnExclusions.check(
         table.name(),
         all.get(all.size() - 1).definition().metadata(),
@@ -116,7 +116,7 @@ public record Planner(
     if (touchesAny(all, watched)) {
       throw Replan.rebuild("a commit names a data file that was missing");
     }
-    int formatVersion = formatVersion(shape, published, history);
+    int formatVersion = formatVersion(settings, published, history);
     HistoryCut cut =
         history.firstKept() == 0
             ? HistoryCut.NONE
@@ -125,22 +125,23 @@ public record Planner(
                 "the schema or partitioning changed in a way that Iceberg cannot follow");
     List<LogDiff> changes = VersionSelector.startingAt(cut.version(), all);
     for (int i = changes.size() - 2; i >= 0 && formatVersion < 3; i--) {
-      if (!variants(history.layout(changes.get(i).definition()).schema()).isEmpty()) {
+      if (!variants(history.translated(changes.get(i).definition()).schema()).isEmpty()) {
         cut =
             new HistoryCut(changes.get(i + 1).version(), "a variant column needs format version 3");
         changes = VersionSelector.startingAt(cut.version(), changes);
         break;
       }
     }
-    EarliestServableVersion floor = new EarliestServableVersion(changes);
-    TraitTally traits = new TraitTally(history, changes, floor.fates());
-    FooterSurvey footers = new FooterSurvey(table, shape, history, changes, store, traits, metrics);
+    EarliestServableVersion earliest = new EarliestServableVersion(changes);
+    TraitTally traits = new TraitTally(history, changes, earliest.removals());
+    FooterSurvey footers =
+        new FooterSurvey(table, settings, history, changes, store, traits, metrics);
     DataFileValidator validator =
-        new DataFileValidator(table, shape, history, changes, floor, footers);
+        new DataFileValidator(table, settings, history, changes, earliest, footers);
     validator.run(
         carried == null ? 0 : carried.current().count(SnapshotSummary.TOTAL_DATA_FILES_PROP));
     List<FileVerdict> verdicts = footers.verdicts();
-    cut = cut.orLater(floor.cut());
+    cut = cut.orLater(earliest.cut());
     changes = VersionSelector.startingAt(cut.version(), changes);
     Map<String, AddedFile> toCopy = validator.toCopy(changes);
     long limit = table.settings().maxCopySize();
@@ -167,7 +168,7 @@ public record Planner(
         changes,
         cut,
         history,
-        shape,
+        settings,
         formatVersion,
         footers,
         validator.missingToWatch(watched),
@@ -223,9 +224,9 @@ public record Planner(
   }
 
   private int formatVersion(
-      TranslationSettings shape, @Nullable PublishedMetadata published, SchemaHistory history) {
+      TranslationSettings settings, @Nullable PublishedMetadata published, SchemaHistory history) {
     List<String> variants = variants(history.schema());
-    Integer fixed = shape.formatVersion();
+    Integer fixed = settings.formatVersion();
     if (fixed == null && published != null) {
       fixed = published.formatVersion();
     }

@@ -28,7 +28,7 @@ final class RenameCheck {
     if (!table.namedByCatalog() || earlierName == null || earlierName.equals(table.name())) {
       return;
     }
-    TranslationSettings earlier = published.source().shape();
+    TranslationSettings earlier = published.source().settings();
     TranslationSettings now = TranslationSettings.of(table.settings());
     List<String> shown =
         ColumnExclusions.lifted(latest, earlier.excludeColumns(), now.excludeColumns());

@@ -43,7 +43,7 @@ final class TraitTally {
 
   private final SchemaHistory history;
   private final List<LogDiff> changes;
-  private final FileRemovals fates;
+  private final FileRemovals removals;
   private final Map<Trait, Sum> sums = new EnumMap<>(Trait.class);
   private final Set<FileTraits.Found> settled = ConcurrentHashMap.newKeySet();
 
@@ -69,10 +69,10 @@ final class TraitTally {
     }
   }
 
-  TraitTally(SchemaHistory history, List<LogDiff> changes, FileRemovals fates) {
+  TraitTally(SchemaHistory history, List<LogDiff> changes, FileRemovals removals) {
     this.history = history;
     this.changes = changes;
-    this.fates = fates;
+    this.removals = removals;
   }
 
   /** Whether no further file with this trait could change the outcome. */
@@ -81,7 +81,7 @@ final class TraitTally {
   }
 
   synchronized void add(AddedFile addition, List<FileTraits.Found> traits) {
-    long until = fates.ofKey(addition.file().key(), addition.change().version());
+    long until = removals.ofKey(addition.file().key(), addition.change().version());
     for (FileTraits.Found found : traits) {
       Sum sum = sum(found.trait());
       sum.add(until, addition.file().path());
@@ -144,7 +144,7 @@ final class TraitTally {
                 extent
                     .files()
                     .forEach(
-                        path -> sum.add(Math.min(examined, fates.ofPath(path, version)), path));
+                        path -> sum.add(Math.min(examined, removals.ofPath(path, version)), path));
               } else {
                 sum.add(
                     Math.min(
@@ -222,7 +222,7 @@ final class TraitTally {
   }
 
   private Schema schema(LogDiff change) {
-    return history.layout(change.definition()).schema();
+    return history.translated(change.definition()).schema();
   }
 
   private Sum sum(Trait trait) {

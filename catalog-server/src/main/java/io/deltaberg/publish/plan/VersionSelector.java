@@ -36,7 +36,7 @@ public final class VersionSelector {
   }
 
   /** For a table that has no publication. */
-  public List<LogDiff> first(LogListing listing, long floor) {
+  public List<LogDiff> first(LogListing listing, long earliest) {
     long latest = listing.latest();
     long base = latest - (limits.merge() ? 0 : Math.min(limits.backfill(), limits.keep() - 1));
     long bytes = 0;
@@ -48,12 +48,12 @@ public final class VersionSelector {
         break;
       }
     }
-    long start = Math.max(base, floor);
+    long start = Math.max(base, earliest);
     return fromBase(listing, version -> version >= start, List.of());
   }
 
   /** The snapshots of a publication again, as far as the log still has them, and then new ones. */
-  public List<LogDiff> again(LogListing listing, PublishedMetadata previous, long floor) {
+  public List<LogDiff> again(LogListing listing, PublishedMetadata previous, long earliest) {
     long published = previous.current().version();
     NavigableSet<Long> versions = new TreeSet<>();
     previous.snapshots().forEach(snapshot -> versions.add(snapshot.version()));
@@ -62,14 +62,16 @@ public final class VersionSelector {
       versions.pollFirst();
     }
     return fromBase(
-        listing, version -> version >= floor && versions.contains(version), previous.snapshots());
+        listing,
+        version -> version >= earliest && versions.contains(version),
+        previous.snapshots());
   }
 
   /** What has happened since a publication. The first change bridges any versions skipped. */
-  public List<LogDiff> since(LogListing listing, PublishedMetadata previous, long floor) {
+  public List<LogDiff> since(LogListing listing, PublishedMetadata previous, long earliest) {
     SnapshotRecord published = previous.current();
     long from = published.version();
-    long start = Math.max(firstNew(listing, from), floor);
+    long start = Math.max(firstNew(listing, from), earliest);
     LongPredicate wanted = version -> version >= start;
     if (listing.firstUnbrokenCommit() > from + 1) {
       return fromBase(listing, wanted, previous.snapshots());

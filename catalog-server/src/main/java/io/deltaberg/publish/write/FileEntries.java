@@ -54,7 +54,7 @@ public final class FileEntries {
   public PartitionValues partitions(LogDiff change) {
     return partitions.computeIfAbsent(
         change.definition(),
-        definition -> new PartitionValues(plan.history(), definition, plan.shape().zone()));
+        definition -> new PartitionValues(plan.history(), definition, plan.settings().zone()));
   }
 
   String location(AddFile file) {

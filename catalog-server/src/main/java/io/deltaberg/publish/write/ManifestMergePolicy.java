@@ -25,11 +25,11 @@ final class ManifestMergePolicy {
       long version,
       int targetSize,
       PathIndex index,
-      FileRemovals fates) {
+      FileRemovals removals) {
     if (manifests.size() < ALLOWED) {
       return List.of();
     }
-    long[] leaving = fates.hashesLeavingSoonAfter(version);
+    long[] leaving = removals.hashesLeavingSoonAfter(version);
     // A manifest of this very version must keep its deleted entries, and one whose files will
     // soon be removed would only be rewritten again.
     List<ManifestFile> small =

@@ -77,14 +77,14 @@ final class ManifestPacker {
       int size,
       PartitionSpec spec,
       Function<T, StructLike> partition,
-      ToLongFunction<T> fate) {
+      ToLongFunction<T> removedAt) {
     if (entries.size() <= Math.min(SMALLEST_SPLIT, size)) {
       return entries.isEmpty() ? List.of() : List.of(entries);
     }
     Map<StructLike, List<T>> staying = new TreeMap<>(Comparators.forType(spec.partitionType()));
     Map<Long, List<T>> leaving = new TreeMap<>();
     for (T entry : entries) {
-      long leaves = fate.applyAsLong(entry);
+      long leaves = removedAt.applyAsLong(entry);
       (leaves == FileRemovals.NEVER
               ? staying.computeIfAbsent(partition.apply(entry), key -> new ArrayList<>())
               : leaving.computeIfAbsent(leaves, key -> new ArrayList<>()))

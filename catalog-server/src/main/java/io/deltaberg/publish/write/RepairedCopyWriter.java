@@ -50,7 +50,7 @@ final class RepairedCopyWriter {
 
   private final TableSource table;
   private final Plan plan;
-  private final FileRemovals fates;
+  private final FileRemovals removals;
   private final OutputPaths own;
   private final LogPaths paths;
   private final FooterReader footers;
@@ -67,8 +67,8 @@ final class RepairedCopyWriter {
     }
   }
 
-  RepairedCopyWriter(TableSource table, Plan plan, FileRemovals fates) {
-    this.fates = fates;
+  RepairedCopyWriter(TableSource table, Plan plan, FileRemovals removals) {
+    this.removals = removals;
     this.table = table;
     this.plan = plan;
     this.own = new OutputPaths(table.folder());
@@ -94,13 +94,13 @@ final class RepairedCopyWriter {
     return copies;
   }
 
-  private Copy locate(AddedFile sighting) {
-    AddFile file = sighting.file();
+  private Copy locate(AddedFile addition) {
+    AddFile file = addition.file();
     FooterSummary footer = requireNonNull(plan.footers().get(file.path()));
-    long removedAt = fates.ofPath(file.path(), sighting.change().version());
+    long removedAt = removals.ofPath(file.path(), addition.change().version());
     StructLike partition;
     try {
-      partition = plan.footers().partition(sighting);
+      partition = plan.footers().partition(addition);
     } catch (UnservableException e) {
       throw Replan.unlessLive(removedAt, e);
     }
@@ -155,9 +155,9 @@ final class RepairedCopyWriter {
     try {
       table.copyBudget().reserve(table.folder(), bytes);
     } catch (UnservableException noRoom) {
-      LongStream removals =
+      LongStream versions =
           missing.stream().mapToLong(Copy::removedAt).filter(at -> at != FileRemovals.NEVER);
-      throw Replan.unlessLive(removals.max().orElse(FileRemovals.NEVER), noRoom);
+      throw Replan.unlessLive(versions.max().orElse(FileRemovals.NEVER), noRoom);
     }
   }
 

@@ -72,7 +72,7 @@ public final class SchemaAndSpecIds {
   }
 
   private int addSchema(TableDefinition definition) {
-    Schema wanted = history.layout(definition).schema();
+    Schema wanted = history.translated(definition).schema();
     Schema schema = known.stream().filter(wanted::sameSchema).findFirst().orElse(null);
     if (schema == null) {
       int id = known.stream().mapToInt(Schema::schemaId).max().orElse(-1) + 1;
@@ -86,7 +86,7 @@ public final class SchemaAndSpecIds {
   private PartitionSpec addSpec(TableDefinition definition) {
     Map<Integer, Integer> sources = new LinkedHashMap<>();
     history
-        .layout(definition)
+        .translated(definition)
         .partitionKeys()
         .forEach((sourceId, key) -> sources.put(partitionFieldId(key, sourceId), sourceId));
     int unused = specIds.values().stream().mapToInt(id -> id + 1).max().orElse(0);

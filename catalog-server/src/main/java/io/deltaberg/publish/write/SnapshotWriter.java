@@ -42,18 +42,18 @@ import org.apache.iceberg.types.Comparators;
 /** Applies one change to the manifests of the snapshot before it. */
 final class SnapshotWriter {
   /** What every step of a translation shares. */
-  record Tools(
+  record Context(
       Storage storage,
       HeapReservation heap,
       Manifests files,
       PathIndex index,
       FileEntries entries,
       DeleteFileWriter deleteFiles,
-      FileRemovals fates,
+      FileRemovals removals,
       PublishedRowIds rowIds,
       int manifestSize) {}
 
-  private final Tools tools;
+  private final Context context;
   private final Manifests files;
   private final LogDiff change;
   private final PartitionSpec spec;
@@ -68,12 +68,13 @@ final class SnapshotWriter {
   /** The added paths that were live already, and so are no additions. */
   private final Set<String> alreadyLive = ConcurrentHashMap.newKeySet();
 
-  SnapshotWriter(Tools tools, LogDiff change, PartitionSpec spec, SnapshotSummaryBuilder summary) {
-    this.tools = tools;
-    this.files = tools.files();
+  SnapshotWriter(
+      Context context, LogDiff change, PartitionSpec spec, SnapshotSummaryBuilder summary) {
+    this.context = context;
+    this.files = context.files();
     this.change = change;
     this.spec = spec;
-    this.partitions = tools.entries().partitions(change);
+    this.partitions = context.entries().partitions(change);
     this.summary = summary;
   }
 
@@ -82,7 +83,8 @@ final class SnapshotWriter {
     List<AddFile> adds = change.adds();
     List<ManifestFile> carried = new ArrayList<>(before);
     carried.removeIf(manifest -> Manifests.liveFiles(manifest) == 0);
-    List<ManifestFile> touched = new ManifestSearch(files, tools.index()).holding(carried, change);
+    List<ManifestFile> touched =
+        new ManifestSearch(files, context.index()).holding(carried, change);
     if (!touched.isEmpty()) {
       adds.forEach(file -> addsByPath.put(file.path(), file));
       carried.removeAll(new HashSet<>(touched));
@@ -112,9 +114,9 @@ final class SnapshotWriter {
   /** Reserves heap for the entries of one manifest, and returns how many may be read at a time. */
   private int reserveToRewrite(List<ManifestFile> manifests) {
     long one = manifests.stream().mapToLong(files::heapToRead).max().orElse(0);
-    tools.heap().expect(one);
+    context.heap().expect(one);
     int width = Math.min(Parallel.MIXED, manifests.size());
-    return tools.heap().tryUseSpare(one * (width - 1)) ? width : 1;
+    return context.heap().tryUseSpare(one * (width - 1)) ? width : 1;
   }
 
   private List<ManifestFile> rewrite(ManifestFile manifest) {
@@ -142,7 +144,7 @@ final class SnapshotWriter {
       return List.of(manifest);
     }
     removed.forEach(entry -> summary.removed(entry, manifest.content()));
-    int size = Math.max(tools.manifestSize(), kept.size());
+    int size = Math.max(context.manifestSize(), kept.size());
     return writeExisting(manifest, kept, size, refreshed, removed);
   }
 
@@ -156,7 +158,7 @@ final class SnapshotWriter {
    * change in no other way, so other partition values or contents make history start here.
    */
   private Optional<DataFile> addAgain(DataFile entry, AddFile file, ManifestFile manifest) {
-    FileEntries entries = tools.entries();
+    FileEntries entries = context.entries();
     if (!entry.location().equals(entries.location(file))) {
       // The entry was published earlier, and the file has since gained, lost or changed its copy.
       throw Replan.rebuild(
@@ -199,7 +201,7 @@ final class SnapshotWriter {
                 size,
                 files.spec(like),
                 ContentFile::partition,
-                entry -> fate(entry, like.content()));
+                entry -> removedAt(entry, like.content()));
     List<ManifestFile> written = new ArrayList<>();
     for (List<ContentFile<?>> part : parts) {
       boolean last = written.size() == parts.size() - 1;
@@ -217,46 +219,46 @@ final class SnapshotWriter {
                   removed.forEach(out::delete);
                 }
               });
-      tools.index().put(manifest, part.stream().map(files::path));
+      context.index().put(manifest, part.stream().map(files::path));
       written.add(manifest);
     }
     return written;
   }
 
-  private long fate(ContentFile<?> entry, ManifestContent content) {
+  private long removedAt(ContentFile<?> entry, ManifestContent content) {
     String path = files.path(entry);
     return content == ManifestContent.DATA
-        ? tools.fates().ofPath(path, change.version())
-        : tools
-            .fates()
+        ? context.removals().ofPath(path, change.version())
+        : context
+            .removals()
             .ofKey(
                 FileAction.key(path, OutputPaths.vectorId((DeleteFile) entry)), change.version());
   }
 
   private List<ManifestFile> addData(List<AddFile> adds) {
     List<AddFile> added = adds.stream().filter(file -> !alreadyLive.contains(file.path())).toList();
-    boolean numbered = tools.rowIds().snapshot(change).isPresent();
+    boolean numbered = context.rowIds().snapshot(change).isPresent();
     List<List<AddFile>> parts =
         numbered
-            ? tools.rowIds().runs(added, change, tools.manifestSize(), tools.entries()::rows)
-            : pack(added, file -> tools.fates().ofPath(file.path(), change.version()));
+            ? context.rowIds().runs(added, change, context.manifestSize(), context.entries()::rows)
+            : pack(added, file -> context.removals().ofPath(file.path(), change.version()));
     List<ManifestFile> written =
         add(
             ManifestContent.DATA,
             parts,
             () -> {
               DataFiles.Builder builder = DataFiles.builder(spec);
-              return file -> tools.entries().entry(builder, file, spec, partition(file));
+              return file -> context.entries().entry(builder, file, spec, partition(file));
             });
     for (int i = 0; numbered && i < parts.size(); i++) {
       Manifests.setFirstRowId(
-          written.get(i), tools.rowIds().firstRowId(parts.get(i).get(0), change));
+          written.get(i), context.rowIds().firstRowId(parts.get(i).get(0), change));
     }
     return written;
   }
 
-  private List<List<AddFile>> pack(List<AddFile> adds, ToLongFunction<AddFile> fate) {
-    return ManifestPacker.pack(adds, tools.manifestSize(), spec, this::partition, fate);
+  private List<List<AddFile>> pack(List<AddFile> adds, ToLongFunction<AddFile> removedAt) {
+    return ManifestPacker.pack(adds, context.manifestSize(), spec, this::partition, removedAt);
   }
 
   private List<ManifestFile> addDeletes(List<AddFile> adds) {
@@ -268,20 +270,20 @@ final class SnapshotWriter {
             .toList();
     Map<String, DeleteFile> written = new ConcurrentHashMap<>();
     DeletionVectorBatch.readAll(
-        tools.storage(),
+        context.storage(),
         files.parallel(),
         withNewVector,
         (file, positions) -> written.put(file.path(), writeDeletes(file, positions)));
     return add(
         ManifestContent.DELETES,
-        pack(withNewVector, file -> tools.fates().ofKey(file.key(), change.version())),
+        pack(withNewVector, file -> context.removals().ofKey(file.key(), change.version())),
         () -> file -> requireNonNull(written.get(file.path())));
   }
 
   private DeleteFile writeDeletes(AddFile file, Supplier<long[]> positions) {
-    String dataFile = tools.entries().location(file);
+    String dataFile = context.entries().location(file);
     try {
-      return tools
+      return context
           .deleteFiles()
           .write(
               requireNonNull(file.deletionVector()),
@@ -290,7 +292,7 @@ final class SnapshotWriter {
               spec,
               partition(file));
     } catch (UnservableException e) {
-      throw Replan.unlessLive(tools.fates().ofKey(file.key(), change.version()), e);
+      throw Replan.unlessLive(context.removals().ofKey(file.key(), change.version()), e);
     }
   }
 
@@ -324,7 +326,7 @@ final class SnapshotWriter {
                           out.add(entry);
                         }
                       });
-              tools.index().put(manifest, part.stream().map(AddFile::path));
+              context.index().put(manifest, part.stream().map(AddFile::path));
               return manifest;
             });
   }
@@ -334,14 +336,18 @@ final class SnapshotWriter {
         new ArrayList<>(carried.stream().filter(each -> each.content() == content).toList());
     List<ManifestFile> small =
         ManifestMergePolicy.choose(
-            manifests, change.version(), tools.manifestSize(), tools.index(), tools.fates());
+            manifests,
+            change.version(),
+            context.manifestSize(),
+            context.index(),
+            context.removals());
     if (!small.isEmpty()) {
-      tools.heap().expect(small.stream().mapToLong(files::heapToRead).sum());
+      context.heap().expect(small.stream().mapToLong(files::heapToRead).sum());
       List<ContentFile<?>> entries = new ArrayList<>();
       files.parallel().map(small, Parallel.CALLS, files::read).forEach(entries::addAll);
       manifests.removeAll(small);
       manifests.addAll(
-          writeExisting(small.get(0), entries, tools.manifestSize(), Map.of(), List.of()));
+          writeExisting(small.get(0), entries, context.manifestSize(), Map.of(), List.of()));
     }
     return manifests;
   }

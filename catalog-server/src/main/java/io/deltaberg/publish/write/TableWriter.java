@@ -33,7 +33,7 @@ public final class TableWriter {
   private final Plan plan;
   private final HeapReservation heap;
   private final Uploads uploads;
-  private final SchemaAndSpecIds layouts;
+  private final SchemaAndSpecIds ids;
   private final Manifests files;
   private final @Nullable PublishedMetadata previous;
   private final List<SnapshotRecord> snapshots = new ArrayList<>();
@@ -45,8 +45,8 @@ public final class TableWriter {
     this.source = source;
     this.plan = plan;
     this.uploads = new Uploads(source.storage(), source.parallel());
-    this.layouts = new SchemaAndSpecIds(plan);
-    this.files = new Manifests(source, uploads, plan.formatVersion(), layouts.specs());
+    this.ids = new SchemaAndSpecIds(plan);
+    this.files = new Manifests(source, uploads, plan.formatVersion(), ids.specs());
     this.previous = plan.previous() == null ? null : plan.previous().table();
   }
 
@@ -68,20 +68,21 @@ public final class TableWriter {
       manifests = files.current(carried);
       index = carried.seen().index().only(manifests);
     }
-    FileRemovals fates = new FileRemovals(plan.changes());
+    FileRemovals removals = new FileRemovals(plan.changes());
     try {
-      SnapshotWriter.Tools tools =
-          new SnapshotWriter.Tools(
+      SnapshotWriter.Context context =
+          new SnapshotWriter.Context(
               source.storage(),
               heap,
               files,
               index,
-              new FileEntries(source, plan, new RepairedCopyWriter(source, plan, fates).make(heap)),
+              new FileEntries(
+                  source, plan, new RepairedCopyWriter(source, plan, removals).make(heap)),
               new DeleteFileWriter(source, uploads, plan.formatVersion()),
-              fates,
+              removals,
               new PublishedRowIds(source, plan),
               ManifestPacker.targetSize(manifests, plan.changes()));
-      plan.changes().forEach(change -> addSnapshot(change, tools));
+      plan.changes().forEach(change -> addSnapshot(change, context));
       ChecksumComparison.warnOfDifference(source, plan, snapshots.get(snapshots.size() - 1));
       PublishedMetadata table = table(uuid, nowMillis);
       uploads.finish();
@@ -92,7 +93,7 @@ public final class TableWriter {
     }
   }
 
-  private void addSnapshot(LogDiff change, SnapshotWriter.Tools tools) {
+  private void addSnapshot(LogDiff change, SnapshotWriter.Context context) {
     SnapshotRecord before = snapshots.isEmpty() ? null : snapshots.get(snapshots.size() - 1);
     long parent = before != null ? before.version() : publishedParent(change.version());
     long firstRowId =
@@ -100,9 +101,9 @@ public final class TableWriter {
             ? before.firstRowId() + before.addedRows()
             : previous == null ? 0 : previous.nextRowId();
     SnapshotSummaryBuilder summary = new SnapshotSummaryBuilder();
-    manifests = new SnapshotWriter(tools, change, layouts.spec(change), summary).apply(manifests);
+    manifests = new SnapshotWriter(context, change, ids.spec(change), summary).apply(manifests);
     long addedRows = files.assignRowIds(manifests, firstRowId);
-    SnapshotRecord published = tools.rowIds().snapshot(change).orElse(null);
+    SnapshotRecord published = context.rowIds().snapshot(change).orElse(null);
     if (published != null) {
       firstRowId = published.firstRowId();
       addedRows = published.addedRows();
@@ -112,7 +113,7 @@ public final class TableWriter {
             change.version(),
             parent,
             change.timestampMillis(),
-            layouts.schemaId(change),
+            ids.schemaId(change),
             files.writeList(manifests, change.version(), parent, firstRowId),
             summary.finish(change, before, parent >= 0),
             plan.formatVersion() >= 3 ? firstRowId : 0,
@@ -134,7 +135,7 @@ public final class TableWriter {
   private PublishedMetadata table(String uuid, long nowMillis) {
     TableSettings settings = source.settings();
     int lastColumnId =
-        layouts.schemas().stream()
+        ids.schemas().stream()
             .mapToInt(Schema::highestFieldId)
             .reduce(previous == null ? 0 : previous.lastColumnId(), Math::max);
     PublishedMetadata table =
@@ -143,9 +144,9 @@ public final class TableWriter {
                 source.location(),
                 plan.formatVersion(),
                 nowMillis,
-                layouts.schemas(),
-                layouts.specs(),
-                layouts.spec(plan.last()).specId(),
+                ids.schemas(),
+                ids.specs(),
+                ids.spec(plan.last()).specId(),
                 lastColumnId,
                 plan.history().ids().toJson(),
                 snapshots,
@@ -153,12 +154,12 @@ public final class TableWriter {
                     MetadataWriter.FORMAT,
                     plan.last().fingerprint(),
                     plan.last().definition(),
-                    plan.shape(),
+                    plan.settings(),
                     source.namedByCatalog() ? source.name() : null,
                     settings.history(),
                     settings.maxCopySize(),
                     settings.gracePeriod().toSeconds(),
-                    layouts.partitionFieldIds(),
+                    ids.partitionFieldIds(),
                     plan.traits(),
                     plan.leftOut(),
                     plan.highestStrayId(),

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SchemaHistory {
   private final ColumnIds ids;
-  private final Map<TableDefinition, SchemaAndPartitioning> layouts = new LinkedHashMap<>();
+  private final Map<TableDefinition, SchemaAndPartitioning> translations = new LinkedHashMap<>();
 
   /** The newest type of each column that some layout has. */
   private final Map<Integer, Type> types = new HashMap<>();
@@ -64,11 +64,11 @@ public final class SchemaHistory {
     exclude(requireNonNull(numbered.get(latest)), excludeColumns, excluded);
     for (TableDefinition definition : definitions) {
       List<Column> top = numbered.get(definition);
-      if (top != null && !layouts.containsKey(definition)) {
+      if (top != null && !translations.containsKey(definition)) {
         Set<Integer> hidden = new HashSet<>(excluded);
         exclude(top, excludeColumns, hidden);
         try {
-          layouts.put(
+          translations.put(
               definition,
               new SchemaTranslator(
                       ids,
@@ -143,13 +143,13 @@ public final class SchemaHistory {
         firstKept = i;
         continue;
       }
-      SchemaAndPartitioning layout = layouts.get(definitions.get(i));
-      if (layout == null
-          || !hasPartitionColumns(layout.schema(), layout.partitionKeys().keySet())) {
+      SchemaAndPartitioning translated = translations.get(definitions.get(i));
+      if (translated == null
+          || !hasPartitionColumns(translated.schema(), translated.partitionKeys().keySet())) {
         break;
       }
       Collection<Types.NestedField> fields =
-          TypeUtil.indexById(layout.schema().asStruct()).values();
+          TypeUtil.indexById(translated.schema().asStruct()).values();
       if (!fields.stream()
           .allMatch(
               f ->
@@ -165,16 +165,16 @@ public final class SchemaHistory {
       for (Types.NestedField field : fields) {
         later.put(field.fieldId(), field.type());
         types.putIfAbsent(field.fieldId(), field.type());
-        names.computeIfAbsent(field.fieldId(), layout.schema()::findColumnName);
+        names.computeIfAbsent(field.fieldId(), translated.schema()::findColumnName);
       }
       Column.flatten(top).forEach(column -> columns.putIfAbsent(ids.idOf(column.path()), column));
       Column.flatten(top)
           .forEach(
               column -> column.declaredId().ifPresent(id -> byDeclaredId.putIfAbsent(id, column)));
-      noteFloats(layout.schema());
+      noteFloats(translated.schema());
       firstKept = i;
     }
-    layouts.keySet().retainAll(kept);
+    translations.keySet().retainAll(kept);
   }
 
   /** A repaired copy holds a column's default, and every snapshot shares that copy. */
@@ -221,13 +221,13 @@ public final class SchemaHistory {
     return firstKept;
   }
 
-  public SchemaAndPartitioning layout(TableDefinition definition) {
-    return requireNonNull(layouts.get(definition));
+  public SchemaAndPartitioning translated(TableDefinition definition) {
+    return requireNonNull(translations.get(definition));
   }
 
   /** The newest schema. */
   public Schema schema() {
-    return layout(latest).schema();
+    return translated(latest).schema();
   }
 
   public TableDefinition latest() {

@@ -27,7 +27,7 @@ public final class PartitionValues {
   private record Partition(StructLike values, @Nullable String zonelessColumn) {}
 
   private final SchemaHistory history;
-  private final SchemaAndPartitioning layout;
+  private final SchemaAndPartitioning translated;
   private final Types.StructType type;
   private final ZoneId zone;
   private final Map<Map<String, String>, Partition> known = new ConcurrentHashMap<>();
@@ -37,10 +37,12 @@ public final class PartitionValues {
    */
   public PartitionValues(SchemaHistory history, TableDefinition definition, ZoneId zone) {
     this.history = history;
-    this.layout = history.layout(definition);
+    this.translated = history.translated(definition);
     this.type =
         Types.StructType.of(
-            layout.partitionKeys().keySet().stream().map(layout.schema()::findField).toList());
+            translated.partitionKeys().keySet().stream()
+                .map(translated.schema()::findField)
+                .toList());
     this.zone = zone;
   }
 
@@ -69,7 +71,7 @@ public final class PartitionValues {
     String zoneless = null;
     int position = 0;
     for (Types.NestedField field : type.fields()) {
-      String text = values.get(layout.partitionKeys().get(field.fieldId()));
+      String text = values.get(translated.partitionKeys().get(field.fieldId()));
       partition.set(position++, text == null ? null : parse(field, text));
       if (text != null
           && field.type().equals(Types.TimestampType.withZone())

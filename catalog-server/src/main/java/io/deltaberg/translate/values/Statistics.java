@@ -48,7 +48,7 @@ public final class Statistics {
   public Statistics(SchemaHistory history) {
     columns = nodes(history.schema().asStruct(), history);
     // Partition columns are pruned by their values; what files hold under their names is moot.
-    Set<Integer> partitionColumns = history.layout(history.latest()).partitionKeys().keySet();
+    Set<Integer> partitionColumns = history.translated(history.latest()).partitionKeys().keySet();
     columns.values().removeIf(node -> partitionColumns.contains(node.id()));
   }
 

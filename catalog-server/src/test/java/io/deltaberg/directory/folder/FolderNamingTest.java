@@ -228,10 +228,10 @@ class FolderNamingTest extends FolderFixture {
     "abfss://box@acct.dfs.core.windows.net/t, s3://meta/root/abfss/box/acct.dfs.core.windows.net/t/_deltaberg"
   })
   void aFolderUnderTheMetadataRootSpellsOutItsTablesLocation(String table, String folder) {
-    WarehouseLocations layout =
+    WarehouseLocations locations =
         new WarehouseLocations(WarehouseSettings.of("any", table, "s3://meta/root"));
 
-    assertThat(layout.ownFolder(table)).isEqualTo(folder);
+    assertThat(locations.ownFolder(table)).isEqualTo(folder);
   }
 
   @Test
