@@ -1,8 +1,9 @@
 """Where an object store's latency, speed and prices decide. All of these run on MinIO."""
 
+import json
 import multiprocessing
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -10,7 +11,7 @@ from bench.bare import requests_a_second
 from bench.context import Context, Scenario
 from bench.lakes import NAMESPACE, BucketLake, minio_lake
 from bench.logs import Log
-from bench.processes import processor_seconds
+from bench.processes import ROOT, jdk_tool, output_of, processor_seconds
 from bench.report import Figure, at_least, at_most, figure
 from bench.scenarios.loads import catch_ups, first_load, settled
 from bench.server import TABLES, Server
@@ -19,6 +20,10 @@ from bench.tables import SmallTable, WithoutStatistics, WithVectors
 # So long that all the work between a load's calls takes less than one more.
 _LONG_DELAY = 0.25
 _CLIENTS = 16
+# S3's prices in dollars: for a HEAD or GET, and for a LIST or PUT.
+_CHEAP_CALL = 0.0004 / 1000
+_DEAR_CALL = 0.005 / 1000
+_TABLE_WEEKS = 3000 * 30 / 7
 
 
 def round_trips(context: Context) -> Iterator[Figure]:
@@ -31,6 +36,27 @@ def round_trips(context: Context) -> Iterator[Figure]:
     for work, times, limit in (("an unchanged load", unchanged, 1), ("an append", appends, 6)):
         trips = figure(f"In sequence for {work}", settled(times) // _LONG_DELAY, "round trips")
         yield trips.against("the limit", limit, at_most(1))
+
+
+def upkeep_cost(context: Context) -> Iterator[Figure]:
+    """The bill for 3,000 tables that do not change, which two replicas serve in turn every 30 s."""
+    classes = context.new_folder()
+    path = f"{classes}:{context.launcher.parents[1]}/lib/*"
+    source = ROOT / "benchmarks/upkeep/UpkeepCost.java"
+    output_of([jdk_tool("javac"), "-proc:none", "-cp", path, "-d", str(classes), str(source)])
+    with minio_lake(context.new_folder(), delay=0) as lake:
+        lake.add(context.input(SmallTable(versions=100)), "t")
+        program = [jdk_tool("java"), "-cp", path, "io.deltaberg.catalog.UpkeepCost"]
+        printed = output_of([*program, str(context.config(lake)), f"{NAMESPACE}.t"])
+    first, second = (json.loads(line) for line in printed.splitlines() if line.startswith('{"lo'))
+    loads = 2 * first["loads"] * _CHEAP_CALL * _TABLE_WEEKS
+
+    def upkeep(name: str, week: Mapping[str, int]) -> Figure:
+        dollars = (week["cheap"] * _CHEAP_CALL + week["dear"] * _DEAR_CALL) * _TABLE_WEEKS
+        return figure(f"Upkeep in the {name} week after a commit", dollars - loads, "$ a month")
+
+    yield upkeep("first", first)
+    yield upkeep("second", second).against("the loads", loads, at_most(0.1))
 
 
 def footers(context: Context) -> Iterator[Figure]:
@@ -105,4 +131,4 @@ def _refresh(table: str) -> str:
     return f"/admin/v1/warehouses/lake/namespaces/{NAMESPACE}/tables/{table}/refresh"
 
 
-SCENARIOS: list[Scenario] = [round_trips, footers, store_vectors, store_tables]
+SCENARIOS: list[Scenario] = [round_trips, upkeep_cost, footers, store_vectors, store_tables]
