@@ -4,7 +4,9 @@ import asyncio
 import multiprocessing
 import socket
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager
+from functools import partial
+from typing import cast
 
 
 @contextmanager
@@ -22,28 +24,64 @@ def delaying_proxy(target_port: int, seconds: float) -> Iterator[int]:
             process.join()
 
 
-def _run(listener: socket.socket, target_port: int, seconds: float) -> None:
-    async def relay(from_client: asyncio.StreamReader, to_client: asyncio.StreamWriter) -> None:
-        from_store, to_store = await asyncio.open_connection("127.0.0.1", target_port)
+class _Side(asyncio.Protocol):
+    """One of a connection's two sockets. Streams would take twice the processor time."""
+
+    transport: asyncio.Transport
+    other: "_Side"
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.transport = cast(asyncio.Transport, transport)
         # asyncio does this itself only for sockets that it made.
-        to_client.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        last_written = to_client
+        transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
-        async def pump(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-            nonlocal last_written
-            with closing(writer), suppress(ConnectionError):
-                while chunk := await reader.read(2**20):
-                    # A request starts where the direction turns towards the store.
-                    if writer is to_store and last_written is to_client:
-                        await asyncio.sleep(seconds)
-                    last_written = writer
-                    writer.write(chunk)
-                    await writer.drain()
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.other.transport.close()
 
-        await asyncio.gather(pump(from_client, to_store), pump(from_store, to_client))
 
+class _Store(_Side):
+    def __init__(self, client: "_Client") -> None:
+        self.other = self._client = client
+
+    def data_received(self, data: bytes) -> None:
+        self._client.answered = True
+        self._client.transport.write(data)
+
+
+class _Client(_Side):
+    def __init__(self, seconds: float) -> None:
+        self.answered = True
+        self._seconds = seconds
+        self._held: list[bytes] = []
+
+    def data_received(self, data: bytes) -> None:
+        self._held.append(data)
+        # A request starts where the direction turns towards the store.
+        if self.answered:
+            self.answered = False
+            asyncio.get_running_loop().call_later(self._seconds, self._send)
+        elif len(self._held) == 1:
+            self._send()
+
+    def _send(self) -> None:
+        self.other.transport.write(b"".join(self._held))
+        self._held.clear()
+
+
+def _run(listener: socket.socket, target_port: int, seconds: float) -> None:
     async def serve() -> None:
-        server = await asyncio.start_server(relay, sock=listener, backlog=1024, limit=2**20)
-        await server.serve_forever()
+        loop = asyncio.get_running_loop()
+        listener.setblocking(False)
+        while True:
+            accepted, _ = await loop.sock_accept(listener)
+            client = _Client(seconds)
+            _, client.other = await loop.create_connection(
+                partial(_Store, client), "127.0.0.1", target_port
+            )
+            await loop.connect_accepted_socket(partial(_same, client), accepted)
 
     asyncio.run(serve())
+
+
+def _same(client: _Client) -> _Client:
+    return client

@@ -34,6 +34,9 @@ import org.apache.parquet.schema.MessageTypeParser;
 
 /** Turns a deletion vector into a delete file for its one data file. Thread-safe. */
 record DeleteFileWriter(TableSource table, Uploads uploads, int formatVersion) {
+  /** Fewer positions take less room than the footer, and less time than starting a compressor. */
+  private static final int WORTH_COMPRESSING = 64;
+
   private static final int PATH_ID = MetadataColumns.DELETE_FILE_PATH.fieldId();
   private static final MessageType POSITIONS =
       MessageTypeParser.parseMessageType(
@@ -90,7 +93,10 @@ record DeleteFileWriter(TableSource table, Uploads uploads, int formatVersion) {
         ExampleParquetWriter.builder(new ParquetOutput(file))
             .withConf(ParquetFiles.CONFIGURATION)
             .withType(POSITIONS)
-            .withCompressionCodec(CompressionCodecName.ZSTD)
+            .withCompressionCodec(
+                positions.length < WORTH_COMPRESSING
+                    ? CompressionCodecName.UNCOMPRESSED
+                    : CompressionCodecName.ZSTD)
             .withDictionaryEncoding("pos", false)
             .withPageSize(64 << 10)
             .build()) {

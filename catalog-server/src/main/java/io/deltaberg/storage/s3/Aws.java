@@ -19,6 +19,7 @@ import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkClientException;
+import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.regions.providers.DefaultAwsRegionProviderChain;
 import software.amazon.awssdk.retries.api.BackoffStrategy;
@@ -93,8 +94,20 @@ public final class Aws {
           name
               + " is a directory bucket (S3 Express One Zone), which cannot list a Delta log from a given version. Use a general purpose bucket");
     }
+    return bucket(name, credentials(), /* followsRedirects= */ settings.endpoint() == null);
+  }
+
+  private Bucket bucket(String name, AwsCredentialsProvider credentials, boolean followsRedirects) {
+    SdkHttpClient http = AwsTransport.builder(settings.timeoutOrDefault()).build();
+    BucketRoute route = new BucketRoute();
+    S3ClientBuilder s3 =
+        s3(credentials).httpClient(http).crossRegionAccessEnabled(followsRedirects);
+    s3.overrideConfiguration(
+        s3.overrideConfiguration().toBuilder().addExecutionInterceptor(route).build());
     return new S3Bucket(
-        s3(credentials()).crossRegionAccessEnabled(settings.endpoint() == null).build(), name);
+        s3.build(),
+        new DirectCalls(http, route, new S3RequestHeaders(settings), credentials),
+        name);
   }
 
   /** The bucket as an Iceberg client reaches it, which knows nothing but a vended configuration. */
@@ -110,12 +123,8 @@ public final class Aws {
             vended.get("s3.access-key-id"),
             vended.get("s3.secret-access-key"),
             vended.get("s3.session-token"));
-    return new S3Bucket(
-        new Aws(told)
-            .s3(StaticCredentialsProvider.create(keys))
-            .crossRegionAccessEnabled(false)
-            .build(),
-        name);
+    return new Aws(told)
+        .bucket(name, StaticCredentialsProvider.create(keys), /* followsRedirects= */ false);
   }
 
   private S3ClientBuilder s3(AwsCredentialsProvider credentials) {
@@ -124,7 +133,6 @@ public final class Aws {
         .endpointOverride(settings.endpoint())
         .forcePathStyle(settings.usesPathStyle())
         .credentialsProvider(credentials)
-        .httpClientBuilder(AwsTransport.builder(settings.timeoutOrDefault()))
         .overrideConfiguration(
             all ->
                 all.retryStrategy(retries())
@@ -147,7 +155,13 @@ public final class Aws {
     return new S3Vendor(
         sts(credentials(), stsEndpoint),
         vending,
-        new BucketAddresses(s3(credentials()).build(), settings, endpoint, isAws));
+        new BucketAddresses(
+            s3(credentials())
+                .httpClientBuilder(AwsTransport.builder(settings.timeoutOrDefault()))
+                .build(),
+            settings,
+            endpoint,
+            isAws));
   }
 
   private static boolean isAws(@Nullable URI endpoint) {

@@ -33,6 +33,8 @@ public final class AwsTransport implements SdkHttpService {
                 .build())
         .httpRoutePlanner(new SystemDefaultRoutePlanner(ProxySelector.getDefault()))
         .credentialsProvider(new SystemDefaultCredentialsProvider())
+        // Waiting for leave to send a body would double the round trips of every small upload.
+        .expectContinueEnabled(false)
         .maxConnections(Bucket.CONNECTIONS)
         .connectionTimeout(timeout)
         .connectionAcquisitionTimeout(timeout)

@@ -17,6 +17,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
@@ -42,18 +43,30 @@ final class S3Bucket implements Bucket {
   private static final Set<String> IMPOSSIBLE_KEY =
       Set.of("KeyTooLongError", "XMinioInvalidObjectName", "XMinioInvalidResourceName");
 
+  static final String MINIO_CODE = "x-minio-error-code";
+  static final String CONTENT_TYPE = "application/octet-stream";
+
+  /** A larger upload first asks whether the store will take it, which costs a round trip. */
+  static final int SMALL_UPLOAD = 1 << 20;
+
   private final S3Client s3;
+  private final DirectCalls direct;
   private final String name;
 
   /** Replaces the client's identity in the calls that read. */
   private final @Nullable AwsRequestOverrideConfiguration reader;
 
-  S3Bucket(S3Client s3, String name) {
-    this(s3, name, null);
+  S3Bucket(S3Client s3, DirectCalls direct, String name) {
+    this(s3, direct, name, null);
   }
 
-  private S3Bucket(S3Client s3, String name, @Nullable AwsRequestOverrideConfiguration reader) {
+  private S3Bucket(
+      S3Client s3,
+      DirectCalls direct,
+      String name,
+      @Nullable AwsRequestOverrideConfiguration reader) {
     this.s3 = s3;
+    this.direct = direct;
     this.name = name;
     this.reader = reader;
   }
@@ -64,16 +77,20 @@ final class S3Bucket implements Bucket {
     AwsSessionCredentials keys =
         AwsSessionCredentials.create(
             session.accessKeyId(), session.secretAccessKey(), session.sessionToken());
+    AwsCredentialsProvider identity = StaticCredentialsProvider.create(keys);
     return new S3Bucket(
         s3,
+        direct.as(identity),
         name,
-        AwsRequestOverrideConfiguration.builder()
-            .credentialsProvider(StaticCredentialsProvider.create(keys))
-            .build());
+        AwsRequestOverrideConfiguration.builder().credentialsProvider(identity).build());
   }
 
   @Override
   public Optional<Entry> head(String key) throws IOException {
+    DirectCalls.Answer<Entry> plain = direct.head(key);
+    if (plain != null) {
+      return plain.found();
+    }
     try {
       HeadObjectResponse head =
           s3.headObject(request -> request.bucket(name).key(key).overrideConfiguration(reader));
@@ -90,6 +107,10 @@ final class S3Bucket implements Bucket {
 
   @Override
   public Optional<Body> get(String key, Range range) throws IOException {
+    DirectCalls.Answer<Body> plain = direct.get(key, range);
+    if (plain != null) {
+      return plain.found();
+    }
     try {
       ResponseInputStream<GetObjectResponse> body =
           s3.getObject(
@@ -147,6 +168,11 @@ final class S3Bucket implements Bucket {
 
   @Override
   public boolean put(String key, byte[] bytes, WriteMode mode) throws IOException {
+    if (mode == WriteMode.REPLACE
+        && bytes.length < SMALL_UPLOAD
+        && direct.put(key, bytes) != null) {
+      return true;
+    }
     return written(
         () ->
             s3.putObject(
@@ -232,6 +258,7 @@ final class S3Bucket implements Bucket {
   @Override
   public void close() {
     s3.close();
+    direct.http().close();
   }
 
   /** A reply to HEAD has no body to hold the code, but MinIO repeats it in a header. */
@@ -242,7 +269,7 @@ final class S3Bucket implements Bucket {
     }
     return details
         .sdkHttpResponse()
-        .firstMatchingHeader("x-minio-error-code")
+        .firstMatchingHeader(MINIO_CODE)
         .orElse(Objects.requireNonNullElse(details.errorCode(), ""));
   }
 
@@ -273,6 +300,6 @@ final class S3Bucket implements Bucket {
   /** {@code RequestBody.fromBytes} would copy them. */
   private static RequestBody body(byte[] bytes) {
     return RequestBody.fromContentProvider(
-        () -> new ByteArrayInputStream(bytes), bytes.length, "application/octet-stream");
+        () -> new ByteArrayInputStream(bytes), bytes.length, CONTENT_TYPE);
   }
 }

@@ -28,7 +28,7 @@ final class S3ReplyCheck implements ExecutionInterceptor {
   public Optional<InputStream> modifyHttpResponseContent(
       Context.ModifyHttpResponse exchange, ExecutionAttributes attributes) {
     SdkHttpResponse reply = exchange.httpResponse();
-    if (reply.firstMatchingHeader("x-amz-request-id").isPresent()) {
+    if (hasRequestId(reply)) {
       sendsRequestIds = true;
     } else if (ForeignReplyException.isBelieved(reply.statusCode())
         && (sendsRequestIds || !isPlausible(exchange.httpRequest().method(), reply))) {
@@ -45,6 +45,10 @@ final class S3ReplyCheck implements ExecutionInterceptor {
       return Optional.of(InputStream.nullInputStream());
     }
     return exchange.responseBody();
+  }
+
+  static boolean hasRequestId(SdkHttpResponse reply) {
+    return reply.firstMatchingHeader("x-amz-request-id").isPresent();
   }
 
   private static boolean isPlausible(SdkHttpMethod method, SdkHttpResponse reply) {

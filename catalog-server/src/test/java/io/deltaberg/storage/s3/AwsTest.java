@@ -121,6 +121,27 @@ final class AwsTest {
   }
 
   @Test
+  void aDirectCallIsTheSdksOwnAndWaitsForNoLeaveToSend() {
+    Bucket bucket = new Aws(settings()).bucket("lake");
+    try (Storage storage = new ObjectStorage("s3://lake", bucket, Duration.ofMinutes(5))) {
+      storage.put("s3://lake/a b+é/%", Content.of(new byte[1]));
+      storage.put("s3://lake/a b+é/%", Content.of(new byte[1]));
+    }
+
+    assertThat(requests).containsExactly("PUT /lake/a%20b%2B%C3%A9/%25 ", requests.get(0));
+    Headers bySdk = headers.get(0);
+    Headers direct = headers.get(1);
+    assertThat(bySdk).containsKey("Amz-sdk-request").doesNotContainKey("Expect");
+    assertThat(direct.getFirst("Authorization")).contains("/us-east-1/s3/aws4_request");
+    assertThat(direct.keySet())
+        .containsExactlyInAnyOrderElementsOf(
+            bySdk.keySet().stream().filter(name -> !name.startsWith("Amz-sdk-")).toList());
+    direct.keySet().stream()
+        .filter(name -> !name.matches("Authorization|X-amz-date"))
+        .forEach(name -> assertThat(direct.get(name)).as(name).isEqualTo(bySdk.get(name)));
+  }
+
+  @Test
   void closingAClientClosesTheStsClientOfItsRole() throws Exception {
     StorageSettings assuming =
         new StorageSettings(

@@ -2,9 +2,12 @@ package io.deltaberg.conformance.clouds;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.deltaberg.config.StorageSettings;
 import io.deltaberg.storage.Content;
+import io.deltaberg.storage.FileInfo;
+import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.wiring.Storages;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -26,6 +29,24 @@ final class S3StorageIT extends ObjectStorageContract<MinioStore> {
     assertThat(names(storage.list(at("empty"), null))).isEqualTo("[] []");
     assertThat(storage.isFolder(at("empty"))).isTrue();
     assertThat(walk(root)).isEmpty();
+  }
+
+  /** A direct call with a wrong signature would be made again by the SDK, and so go unnoticed. */
+  @Test
+  void theStoreAcceptsDirectCallsForOddKeys() {
+    storage.put(at("first"), text("x"));
+    store.proxy().reset();
+    String odd = at("day=a b+c/é%20~*'(&).parquet");
+
+    assertThatThrownBy(() -> storage.read(odd)).isInstanceOf(MissingFileException.class);
+    storage.put(odd, text("hello"));
+    assertThat(storage.read(odd, 1, 3)).asString(UTF_8).isEqualTo("ell");
+    FileInfo described = storage.stat(odd).orElseThrow();
+
+    assertThat(store.proxy().requests()).hasSize(4);
+    try (Storage bySdk = open(root)) {
+      assertThat(bySdk.stat(odd)).contains(described);
+    }
   }
 
   @Test
