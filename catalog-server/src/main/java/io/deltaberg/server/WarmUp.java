@@ -5,15 +5,11 @@ import com.google.common.io.RecursiveDeleteOption;
 import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.concurrent.Scheduler;
-import io.deltaberg.config.TableSettings;
-import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.publish.Publisher;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.wiring.Storages;
-import io.deltaberg.table.CheckProgress;
-import io.deltaberg.table.CopyBudget;
 import io.deltaberg.table.TableSource;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
@@ -113,20 +109,13 @@ final class WarmUp implements AutoCloseable {
   }
 
   private TableSource source(Path table, Path own) {
-    String location = Locations.canonical(table.toString());
-    return new TableSource(
+    return TableSource.alone(
         "warm-up",
-        /* namedByCatalog= */ false,
-        location,
+        Locations.canonical(table.toString()),
         Locations.canonical(own.toString()),
-        location,
         storage,
         parallel,
-        new LogFolder(storage, parallel, location, Clock.systemUTC()),
-        TableSettings.DEFAULTS,
-        false,
-        CopyBudget.unlimited(),
-        new CheckProgress());
+        Clock.systemUTC());
   }
 
   /** Waits for a round that is under way. */

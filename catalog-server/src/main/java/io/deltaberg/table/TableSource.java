@@ -3,7 +3,9 @@ package io.deltaberg.table;
 import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.commits.CommitSource;
+import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.storage.Storage;
+import java.time.InstantSource;
 
 /**
  * One Delta table and how it is to be served. Locations are canonical.
@@ -31,6 +33,29 @@ public record TableSource(
     boolean reuseSettings,
     CopyBudget copyBudget,
     CheckProgress progress) {
+
+  /** A table that belongs to no warehouse, under the default settings. */
+  public static TableSource alone(
+      String name,
+      String location,
+      String folder,
+      Storage storage,
+      Parallel parallel,
+      InstantSource clock) {
+    return new TableSource(
+        name,
+        /* namedByCatalog= */ false,
+        location,
+        folder,
+        location,
+        storage,
+        parallel,
+        new LogFolder(storage, parallel, location, clock),
+        TableSettings.DEFAULTS,
+        /* reuseSettings= */ false,
+        CopyBudget.unlimited(),
+        new CheckProgress());
+  }
 
   public TableSource withSettings(TableSettings other, boolean reuse) {
     return new TableSource(

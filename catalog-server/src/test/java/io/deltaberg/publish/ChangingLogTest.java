@@ -7,14 +7,11 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.concurrent.Parallel;
-import io.deltaberg.config.TableSettings;
 import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.publish.format.PublicationEvent;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.Storage;
-import io.deltaberg.table.CheckProgress;
-import io.deltaberg.table.CopyBudget;
 import io.deltaberg.table.NoDeltaTableException;
 import io.deltaberg.table.TableSource;
 import java.io.IOException;
@@ -157,19 +154,13 @@ class ChangingLogTest {
   }
 
   private TableSource source(Storage store) {
-    return new TableSource(
+    return TableSource.alone(
         "db.t",
-        /* namedByCatalog= */ false,
         TABLE,
         TABLE + "/_deltaberg",
-        TABLE,
         store,
         PARALLEL,
-        new LogFolder(store, PARALLEL, TABLE, () -> Instant.ofEpochMilli(now.get())),
-        TableSettings.DEFAULTS,
-        false,
-        CopyBudget.unlimited(),
-        new CheckProgress());
+        () -> Instant.ofEpochMilli(now.get()));
   }
 
   /** As a server does it. */

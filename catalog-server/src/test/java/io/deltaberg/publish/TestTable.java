@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.delta.kernel.internal.deletionvectors.Base85Codec;
 import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.config.TableSettings;
-import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.delta.protocol.VectorBitmaps;
 import io.deltaberg.parquet.ParquetFiles;
 import io.deltaberg.publish.format.Publication;
@@ -15,8 +14,6 @@ import io.deltaberg.publish.format.SnapshotRecord;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.local.LocalStorage;
-import io.deltaberg.table.CheckProgress;
-import io.deltaberg.table.CopyBudget;
 import io.deltaberg.table.TableSource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -234,20 +231,14 @@ final class TestTable {
   }
 
   static TableSource source(String location, Storage storage, TableSettings settings) {
-    Parallel parallel = new Parallel();
-    return new TableSource(
-        "db.t",
-        /* namedByCatalog= */ false,
-        location,
-        location + "/_deltaberg",
-        location,
-        storage,
-        parallel,
-        new LogFolder(storage, parallel, location, InstantSource.fixed(Instant.EPOCH)),
-        settings,
-        false,
-        CopyBudget.unlimited(),
-        new CheckProgress());
+    return TableSource.alone(
+            "db.t",
+            location,
+            location + "/_deltaberg",
+            storage,
+            new Parallel(),
+            InstantSource.fixed(Instant.EPOCH))
+        .withSettings(settings, /* reuse= */ false);
   }
 
   static TableSettings settings(Integer formatVersion, TableSettings.Copy copy, int keep) {

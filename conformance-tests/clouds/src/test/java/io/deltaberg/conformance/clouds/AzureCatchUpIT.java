@@ -4,14 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.concurrent.Parallel;
-import io.deltaberg.config.TableSettings;
-import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.publish.Publisher;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.Storage;
-import io.deltaberg.table.CheckProgress;
-import io.deltaberg.table.CopyBudget;
 import io.deltaberg.table.TableSource;
 import java.io.IOException;
 import java.time.Clock;
@@ -37,23 +33,16 @@ final class AzureCatchUpIT {
   private static long requestsToCatchUp(CloudLakes lakes, String name, int files)
       throws IOException {
     Storage storage = lakes.storage("azure");
-    String warehouse = "abfss://lake@account.dfs.core.windows.net/catch-up";
-    String location = warehouse + "/" + name;
+    String location = "abfss://lake@account.dfs.core.windows.net/catch-up/" + name;
     lakes.orders.upload(storage, location, 2);
     TableSource table =
-        new TableSource(
+        TableSource.alone(
             name,
-            /* namedByCatalog= */ false,
             location,
             location + "/_deltaberg",
-            warehouse,
             storage,
             new Parallel(),
-            new LogFolder(storage, new Parallel(), location, InstantSource.fixed(Instant.EPOCH)),
-            TableSettings.DEFAULTS,
-            false,
-            CopyBudget.unlimited(),
-            new CheckProgress());
+            InstantSource.fixed(Instant.EPOCH));
     Publisher publisher = new Publisher(Clock.systemUTC(), HeapReservation.UNLIMITED);
     Publication before = publisher.publish(table, null);
     // These sort among the old commits, and cost a listing as much.
