@@ -1,7 +1,7 @@
 import { card, grid, html } from "./dom.js";
 
 /** @typedef {{cause: string, remedy: string | null}} Finding */
-/** @typedef {{title: string, version: string, status: keyof STATUSES, faults: Finding[], "history-from": number | null}} Fit */
+/** @typedef {{title: string, version: string, status: keyof typeof STATUSES, faults: Finding[], "history-from": number | null}} Fit */
 
 /** Each status has its words, and the table state whose colour it takes. */
 const STATUSES = {
@@ -42,7 +42,9 @@ function findings({ faults, "history-from": historyFrom }) {
       return html("p", {}, `${cause}. `, ...parts);
     });
   if (historyFrom !== null) {
-    lines.push(html("p", {}, `It would misread versions before ${historyFrom}, so it is not offered them.`));
+    lines.push(
+      html("p", {}, `It would misread versions before ${historyFrom}, so it is not offered them.`),
+    );
   }
   return lines;
 }
@@ -53,6 +55,12 @@ function findings({ faults, "history-from": historyFrom }) {
  */
 export function leftOutColumns(causes) {
   return Object.entries(causes).map(([column, cause]) =>
-    html("p", { class: "notice behind" }, "Served without ", html("code", {}, column), `, which ${cause}.`),
+    html(
+      "p",
+      { class: "notice behind" },
+      "Served without ",
+      html("code", {}, column),
+      `, which ${cause}.`,
+    ),
   );
 }
