@@ -53,7 +53,11 @@ final class S3ReplyCheck implements ExecutionInterceptor {
 
   private static boolean isPlausible(SdkHttpMethod method, SdkHttpResponse reply) {
     String type = reply.firstMatchingHeader("Content-Type").orElse("").toLowerCase(Locale.ROOT);
-    if (type.contains("html")) {
+    // A store that is built on a web framework, as moto is, labels even its empty replies as HTML.
+    boolean isEmpty =
+        reply.statusCode() == 204
+            || reply.firstMatchingHeader("Content-Length").filter("0"::equals).isPresent();
+    if (type.contains("html") && (method == SdkHttpMethod.GET || !isEmpty)) {
       return false;
     }
     return reply.isSuccessful()
