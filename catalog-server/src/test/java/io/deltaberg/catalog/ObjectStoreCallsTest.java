@@ -22,6 +22,7 @@ import java.util.concurrent.atomic.DoubleAdder;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -181,6 +182,7 @@ class ObjectStoreCallsTest extends CatalogFixture {
   }
 
   @Test
+  @Tag("slow")
   void upkeepOfAQuietTableCostsUnderATenthOfItsLoads() throws IOException {
     Duration week = Duration.ofDays(7);
     DoubleAdder cost = new DoubleAdder();
