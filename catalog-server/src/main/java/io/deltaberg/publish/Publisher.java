@@ -221,8 +221,8 @@ public final class Publisher {
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       try (DeltaLog log = new DeltaLog(table, heap)) {
         Start start =
-            cached != null && check == Check.LEAST && attempt == 0
-                ? startCatchUp(table, log, cached)
+            check == Check.LEAST && attempt == 0
+                ? startLoad(table, log, cached)
                 : new Start(stored(table, cached, check, attempt > 0), null);
         Stored stored = start.stored();
         Publication latest = stored.latest();
@@ -266,10 +266,13 @@ public final class Publisher {
    */
   private record Start(Stored stored, @Nullable LogListing commits) {}
 
-  /** If a load has seen the next commit, it is read while the folders are looked at. */
-  private static Start startCatchUp(TableSource table, DeltaLog log, Publication cached) {
-    long version = cached.deltaVersion();
+  /** What the log will probably be asked for is fetched while our own folder is looked at. */
+  private static Start startLoad(TableSource table, DeltaLog log, @Nullable Publication cached) {
     Supplier<Stored> stored = () -> stored(table, cached, Check.LEAST, false);
+    if (cached == null) {
+      return new Start(table.parallel().alongside(stored, log::lastCheckpointHint), null);
+    }
+    long version = cached.deltaVersion();
     FileInfo next = table.commits().seenAfter(version).orElse(null);
     if (next == null) {
       return new Start(stored.get(), null);

@@ -136,6 +136,26 @@ class ObjectStoreCallsTest extends CatalogFixture {
   }
 
   @Test
+  void aSmallFirstLoadIsElevenRoundTrips() throws IOException {
+    Warehouse warehouse = replica();
+
+    new CallRounds()
+        .then("probe s3://bucket/_delta_log", "probe s3://bucket/sales/_delta_log", stat(0))
+        .then("stat .*/version-hint.text")
+        .then("list .*/metadata", "open .*/_last_checkpoint")
+        .then("list .*/_delta_log")
+        .then("open .*0.json", "open .*1.json", "open .*1.crc")
+        .then("list .*/facts")
+        .then("open .*.parquet")
+        .then(
+            stat(0), stat(1), "put .*.facts", "put .*/snap-0-.*", "put .*/snap-1-.*", "put .*.avro")
+        .then("create .*/v1.metadata.json")
+        .then("list .*/metadata", "put .*/version-hint.text")
+        .then(stat(1))
+        .areAllThatIsNeededBy(storage, () -> load(warehouse));
+  }
+
+  @Test
   void anAppendIsSixRoundTrips() throws IOException {
     Warehouse warehouse = replica();
     load(warehouse);

@@ -3,8 +3,10 @@ package io.deltaberg.delta.log;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Longs;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.delta.commits.CommitSource;
@@ -73,6 +75,7 @@ public final class DeltaLog implements AutoCloseable {
   private final LogReads reads;
   private final ActionReader actions;
   private final ReadAhead ahead;
+  private final Supplier<Long> checkpointHint = Suppliers.memoize(this::readCheckpointHint);
 
   /** The log in a table's folder, with no limit on the heap. */
   public DeltaLog(Storage storage, Parallel parallel, String table) {
@@ -138,7 +141,12 @@ public final class DeltaLog implements AutoCloseable {
   }
 
   /** A recent version, or 0. It only spares listing a long log, so any fault in it is harmless. */
+  @CanIgnoreReturnValue
   public long lastCheckpointHint() {
+    return checkpointHint.get();
+  }
+
+  private long readCheckpointHint() {
     try {
       byte[] hint = storage.read(folder + "/" + LogFolder.LAST_CHECKPOINT, 0, 1 << 20);
       return LogJson.MAPPER.readTree(hint).path("version").asLong();
