@@ -1071,7 +1071,7 @@ components:
             properties:
               reader: {type: string}
               trait: {type: string}
-              effect: {enum: [NEEDS_ROW_READER, NEEDS_FIXED_CREDENTIAL, FAILS, MISREADS]}
+              effect: {enum: [NEEDS_ROW_READER, NEEDS_FIXED_CREDENTIAL, NEEDS_SPARE_SCHEMA, FAILS, MISREADS]}
               cause: {type: string}
               remedy: {type: [string, "null"]}
               link: {type: [string, "null"]}

@@ -15,7 +15,7 @@ const OUTPUT_SETTINGS = `SET session_timezone = 'UTC',
 // ClickHouse prints binary values raw, so its output is parsed byte for byte and decoded here.
 function decode(_key, value) {
   if (typeof value !== "string") {
-    return value;
+    return Object.is(value, -0) ? "-0.0" : value;
   }
   const bytes = Buffer.from(value, "latin1");
   return isUtf8(bytes) ? bytes.toString() : { hex: bytes.toString("hex") };
@@ -27,6 +27,8 @@ async function answer(session, statement) {
     const lines = Buffer.from(result.bytes()).toString("latin1").split("\n").filter(Boolean);
     return { rows: lines.map((line) => JSON.parse(line, decode)) };
   } catch (error) {
+    // chDB puts what a failed query had printed before the next one's output.
+    await session.queryAsync("SELECT 1", { format: "JSONCompactEachRow" });
     return { error: error.message };
   }
 }

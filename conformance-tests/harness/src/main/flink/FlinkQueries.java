@@ -24,6 +24,7 @@ final class FlinkQueries {
     try (PrintWriter answers = new PrintWriter(arguments[1], "UTF-8")) {
       for (String statement : Files.readAllLines(Path.of(arguments[0]))) {
         answers.println(json.writeValueAsString(answer(flink, statement)));
+        answers.flush();
       }
     }
     System.exit(0);

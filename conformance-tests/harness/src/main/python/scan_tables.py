@@ -1,8 +1,9 @@
 """Scans tables with PyIceberg or Polars: scan_tables.py READER REQUESTS ANSWERS.
 
-ReaderProgram describes the two files. A request is a JSON object with `uri`, `table` and
-`filters`. With no filters, the answer is the table's rows. Otherwise it has a row for each filter:
-its index, and how many rows meet it.
+ReaderProgram describes the two files. A request is a JSON object with `uri`, `table`, `filters`,
+and `stored`, which says to read the stored metadata in place of the reply's. With no filters, the
+answer is the table's rows. Otherwise it has a row for each filter: its index, and how many rows
+meet it.
 """
 
 import json
@@ -18,7 +19,7 @@ from typing import Any
 import pyarrow as pa
 from pyiceberg.catalog.rest import RestCatalog
 from pyiceberg.expressions import EqualTo, GreaterThanOrEqual, IsNull, NotNull
-from pyiceberg.table import Table
+from pyiceberg.table import StaticTable, Table
 
 Filter = dict[str, str]
 
@@ -90,6 +91,8 @@ def catalog(uri: str) -> RestCatalog:
 def answer(reader: str, request: dict[str, Any]) -> list[Any]:
     scan = {"pyiceberg": scan_with_pyiceberg, "polars": scan_with_polars}[reader]
     table = catalog(request["uri"]).load_table(request["table"])
+    if request["stored"]:
+        table = StaticTable.from_metadata(table.metadata_location)
     if request["filters"]:
         return list(enumerate(scan(table, each).num_rows for each in request["filters"]))
     batches = scan(table, None).to_batches()

@@ -3,12 +3,14 @@ package io.deltaberg.catalog;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.deltaberg.publish.format.MetadataVariant;
 import io.deltaberg.publish.format.Publication;
+import io.deltaberg.readers.KnownReader;
 import io.deltaberg.readers.ReaderProfile;
 import io.deltaberg.readers.Trait;
 import io.deltaberg.readers.TraitExtent;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.rest.RESTCatalogProperties.SnapshotMode;
 import org.apache.iceberg.util.JsonUtil;
@@ -26,6 +28,7 @@ public final class LoadedTable {
   private final @Nullable String comment;
   private final Map<Trait, TraitExtent> traits;
   private final Map<MetadataVariant, LoadTableBody> replies = new ConcurrentHashMap<>();
+  private final Set<KnownReader> refusedTo = ConcurrentHashMap.newKeySet();
 
   /** When the latest check that found no newer commit began, in epoch milliseconds. */
   private volatile long currentAt;
@@ -59,6 +62,11 @@ public final class LoadedTable {
   /** Whether the reader would misread some snapshot, be it the newest or an older one. */
   boolean isMisreadBy(ReaderProfile reader) {
     return reader.misreadsBefore(traits) > 0;
+  }
+
+  /** True the first time that this publication is refused to the reader. */
+  boolean noteRefusalTo(KnownReader reader) {
+    return refusedTo.add(reader);
   }
 
   /**

@@ -33,6 +33,8 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The Delta tables of one lake. Thread-safe.
@@ -42,6 +44,8 @@ import org.jspecify.annotations.Nullable;
  * look missing. Loads also fail with {@link TableRefusedException} and {@link TableBusyException}.
  */
 public final class Warehouse {
+  private static final Logger LOG = LoggerFactory.getLogger(Warehouse.class);
+
   private static final Duration MAINTENANCE_TICK = Duration.ofMillis(500);
   private static final Duration FIRST_SEARCH_FOR_COPIES = Duration.ofSeconds(10);
   private static final Duration SEARCH_FOR_COPIES = Duration.ofHours(1);
@@ -184,7 +188,12 @@ public final class Warehouse {
     }
     if (reader.misreadsBefore(basis.traits()) == TraitExtent.CURRENT) {
       tables.meters().countRefusal(known);
-      throw basis.refusal(reader);
+      TableRefusedException refusal = basis.refusal(reader);
+      // Not every reader shows its user the message. ClickHouse says that there is no such table.
+      if (loaded.noteRefusalTo(known)) {
+        LOG.warn("{}", refusal.getMessage());
+      }
+      throw refusal;
     }
     return reader;
   }

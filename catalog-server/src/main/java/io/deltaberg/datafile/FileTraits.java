@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.MapMaker;
 import io.deltaberg.delta.protocol.AddFile;
+import io.deltaberg.parquet.ColumnFacts;
 import io.deltaberg.parquet.FileFacts;
 import io.deltaberg.parquet.MalformedParquetException;
 import io.deltaberg.parquet.ParquetValues;
@@ -12,6 +13,7 @@ import io.deltaberg.table.UnservableException;
 import io.deltaberg.translate.schema.SchemaHistory;
 import io.deltaberg.translate.values.Statistics;
 import java.nio.ByteBuffer;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -53,6 +55,9 @@ public final class FileTraits {
   /** Arrow holds INT96 as a long of nanoseconds, which reaches this far either side of 1970. */
   private static final long NANOSECOND_RANGE_MICROS = Long.MAX_VALUE / 1000;
 
+  private static final long FIRST_NEAR_DAY = LocalDate.of(1900, 1, 1).toEpochDay();
+  private static final long LAST_NEAR_DAY = LocalDate.of(2299, 12, 31).toEpochDay();
+
   private static final String FITS_NANOSECONDS = "fits nanoseconds";
 
   /** These count a NULL list among the NULLs of the columns inside it. Others may not. */
@@ -64,10 +69,10 @@ public final class FileTraits {
   private final Map<FileVerdict, LayoutTraits> ofFiles = new MapMaker().weakKeys().makeMap();
   private final Map<FileVerdict, LayoutTraits> ofCopies = new MapMaker().weakKeys().makeMap();
 
-  /** Stored facts that lack a scan make the file be opened again, and then it is scanned. */
-  private final Budget reopenings = new Budget();
+  private final Budget budget = new Budget(2_000, 100_000_000);
 
-  private final Budget readings = new Budget();
+  /** Far more tables have such columns, and only ClickHouse needs to know. */
+  private final Budget budgetForAnyNested = new Budget(200, 10_000_000);
 
   /**
    * @param isSettled tells what need not be looked for, since finding it again would change nothing
@@ -99,12 +104,21 @@ public final class FileTraits {
   }
 
   /** Bounds how long the scans of one translation can hold up a load. */
-  private static final class Budget {
-    private final AtomicLong columns = new AtomicLong(2_000);
-    private final AtomicLong rows = new AtomicLong(100_000_000);
+  private record Budget(Allowance readings, Allowance reopenings) {
+    Budget(long columns, long rows) {
+      this(new Allowance(columns, rows), new Allowance(columns, rows));
+    }
 
-    boolean take(long rowsToRead) {
-      return columns.decrementAndGet() >= 0 && rows.addAndGet(-rowsToRead) >= 0;
+    /** Stored facts that lack a scan make the file be opened again, and then it is scanned. */
+    boolean take(ValueScans scans, long rows) {
+      Allowance left = scans.canRead() ? readings : reopenings;
+      return left.columns().decrementAndGet() >= 0 && left.rows().addAndGet(-rows) >= 0;
+    }
+  }
+
+  private record Allowance(AtomicLong columns, AtomicLong rows) {
+    Allowance(long columns, long rows) {
+      this(new AtomicLong(columns), new AtomicLong(rows));
     }
   }
 
@@ -160,14 +174,23 @@ public final class FileTraits {
                 layout.holdsPartitionAsInt96(id)
                     && value instanceof Long micros
                     && !fitsNanoseconds(micros));
+        note(
+            Trait.FAR_DATE,
+            id,
+            () -> Types.DateType.get().equals(history.type(id)) && isFarDay((Integer) value));
         note(Trait.WIDE_DECIMAL_BOUNDS, id, () -> LayoutTraits.isWideDecimal(history.type(id)));
       }
     }
 
     void examineValues() {
       layout.int96.forEach((id, column) -> note(Trait.FAR_INT96, id, () -> mayLieFar(id, column)));
-      layout.structCollections.forEach(
-          each -> note(Trait.NULL_COLLECTION_OF_STRUCTS, each.id(), () -> mayBeNull(each)));
+      layout.dates.forEach((id, column) -> note(Trait.FAR_DATE, id, () -> hasFarDate(column)));
+      for (LayoutTraits.Nested each : layout.nested) {
+        if (LayoutTraits.isCollectionOfStructs(history.type(each.id()))) {
+          note(Trait.NULL_COLLECTION_OF_STRUCTS, each.id(), () -> mayBeNull(each, budget));
+        }
+        note(Trait.NULL_NESTED, each.id(), () -> mayBeNull(each, budgetForAnyNested));
+      }
       // The judge does not read the bounds of every type, so any statistics count as bounds here.
       if (published.lowerBounds() != null && mayHaveBounds()) {
         note(Trait.UNCOUNTED_NULLS, FileVerdict.WHOLE_FILE, this::lacksNullCount);
@@ -203,6 +226,7 @@ public final class FileTraits {
         return false;
       }
       return scanOrAssume(
+          budget,
           column,
           FITS_NANOSECONDS,
           () ->
@@ -214,25 +238,35 @@ public final class FileTraits {
                   == 0);
     }
 
-    private boolean mayBeNull(LayoutTraits.StructCollection collection) {
+    /** A reader only fails on these, so the footer's word is enough. */
+    private boolean hasFarDate(int column) {
+      ColumnFacts values = subject.facts().columns().get(column);
+      return values.hasRange() && (isFarDay(values.min()) || isFarDay(values.max()));
+    }
+
+    private boolean mayBeNull(LayoutTraits.Nested nested, Budget limit) {
       FileFacts facts = subject.facts();
-      if (WRITERS_THAT_COUNT_NULL_LISTS.stream().anyMatch(facts.layout().writer()::startsWith)
-          && collection.leaves().stream()
-              .anyMatch(leaf -> facts.columns().get(leaf).nulls() == 0)) {
-        return false;
+      boolean countsNullLists =
+          WRITERS_THAT_COUNT_NULL_LISTS.stream().anyMatch(facts.layout().writer()::startsWith);
+      for (int leaf : nested.leaves()) {
+        boolean counted =
+            countsNullLists || facts.layout().columns().get(leaf).getMaxRepetitionLevel() == 0;
+        if (counted && facts.columns().get(leaf).nulls() == 0) {
+          return false;
+        }
       }
-      int column = collection.leaves().get(0);
+      int column = nested.leaves().get(0);
       return scanOrAssume(
+          limit,
           column,
-          ValueScans.levelMeasure(collection.nullLevel()),
-          () -> scans.hasLevel(column, collection.nullLevel()));
+          ValueScans.levelMeasure(nested.nullLevel()),
+          () -> scans.hasLevel(column, nested.nullLevel()));
     }
 
     /** What a scan finds, or true if it would pass the budget or the column cannot be decoded. */
-    private boolean scanOrAssume(int column, String measure, BooleanSupplier scan) {
-      Budget budget = scans.canRead() ? readings : reopenings;
+    private boolean scanOrAssume(Budget limit, int column, String measure, BooleanSupplier scan) {
       try {
-        return (!scans.knows(column, measure) && !budget.take(subject.facts().rows()))
+        return (!scans.knows(column, measure) && !limit.take(scans, subject.facts().rows()))
             || scan.getAsBoolean();
       } catch (MalformedParquetException undecodable) {
         return true;
@@ -243,6 +277,11 @@ public final class FileTraits {
   private static @Nullable Long timestamp(@Nullable Map<Integer, ByteBuffer> bounds, int id) {
     ByteBuffer bound = bounds == null ? null : bounds.get(id);
     return bound == null ? null : Conversions.fromByteBuffer(Types.LongType.get(), bound);
+  }
+
+  /** Whether ClickHouse's widest type for dates cannot hold the day. */
+  private static boolean isFarDay(long day) {
+    return day < FIRST_NEAR_DAY || day > LAST_NEAR_DAY;
   }
 
   private static boolean fitsNanoseconds(long micros) {

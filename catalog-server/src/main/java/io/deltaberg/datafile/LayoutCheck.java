@@ -56,7 +56,10 @@ final class LayoutCheck {
   private final LegacyCalendar calendar;
   private final boolean hasIds;
 
-  /** Whether a copy must also suit the readers that mishandle INT96 or ignore partition values. */
+  /**
+   * Whether a copy must also suit the readers that mishandle INT96, ignore partition values, or
+   * fail on a field id that the table lacks.
+   */
   private final boolean portable;
 
   private final Map<Integer, Misreading> misread = new TreeMap<>();
@@ -178,7 +181,7 @@ final class LayoutCheck {
       Type field = visit(passedOver ? match.unmatched() : match);
       // A struct keeps its last field, which alone tells whether the struct is NULL.
       boolean needed = fields.isEmpty() && match.equals(matches.get(matches.size() - 1));
-      if (passedOver || (!served && stopsReaders(match) && !needed)) {
+      if (passedOver || (!served && (stopsReaders(match) || portable) && !needed)) {
         keepsData = false;
       } else {
         fields.add(field);

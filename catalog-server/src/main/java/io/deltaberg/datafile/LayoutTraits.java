@@ -13,8 +13,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.parquet.schema.GroupType;
+import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
@@ -26,19 +28,22 @@ import org.jspecify.annotations.Nullable;
  */
 final class LayoutTraits {
   /**
-   * A list or map of structs that may be NULL.
+   * A list, map or struct that may be NULL.
    *
    * @param nullLevel the definition level of an entry in which it is NULL and its parent is not
    * @param leaves the places of the columns inside it
    */
-  record StructCollection(int id, int nullLevel, List<Integer> leaves) {}
+  record Nested(int id, int nullLevel, List<Integer> leaves) {}
 
   final Set<FileTraits.Found> shared = new HashSet<>();
 
   /** The served columns that readers get as INT96, with each one's place in the layout. */
   final Map<Integer, Integer> int96 = new HashMap<>();
 
-  final List<StructCollection> structCollections = new ArrayList<>();
+  final List<Nested> nested = new ArrayList<>();
+
+  /** The served dates, with each one's place in the layout. */
+  final Map<Integer, Integer> dates = new HashMap<>();
 
   /** The decimals with more than 18 digits that the file holds. */
   final List<Integer> wideDecimals = new ArrayList<>();
@@ -49,6 +54,8 @@ final class LayoutTraits {
   private final SchemaHistory history;
   private final FileVerdict verdict;
   private final boolean copied;
+  private final boolean hasIds;
+  private final Map<Integer, Integer> parents;
   private final Map<Integer, Type> copyFields = new HashMap<>();
 
   /**
@@ -58,14 +65,25 @@ final class LayoutTraits {
     this.history = history;
     this.verdict = verdict;
     this.copied = copied;
+    // A file with some ids is served as it is only if every served column has one.
+    this.hasIds = verdict.repair().source().getFields().stream().anyMatch(f -> f.getId() != null);
+    this.parents = TypeUtil.indexParents(history.schema().asStruct());
     visit(verdict.repair().target(), List.of());
     verdict.leaves().forEach(this::examine);
+    // Flink fails on such a column, although it takes the values from the manifest.
+    verdict.partitionLeaves().keySet().stream()
+        .filter(this::holdsPartitionAsInt96)
+        .forEach(id -> shared.add(new FileTraits.Found(Trait.INT96, id)));
     verdict.vectorizationFaults().stream()
         .filter(trait -> trait != Trait.INT96)
         .forEach(trait -> shared.add(new FileTraits.Found(trait, FileVerdict.WHOLE_FILE)));
     if (verdict.lacksSomeId() && !copied) {
       shared.add(new FileTraits.Found(Trait.NO_FIELD_IDS, FileVerdict.WHOLE_FILE));
     }
+    if (hasUnknownId(copied ? verdict.repair().target() : verdict.repair().source())) {
+      shared.add(new FileTraits.Found(Trait.UNKNOWN_FIELD_ID, FileVerdict.WHOLE_FILE));
+    }
+    history.schema().columns().forEach(this::noteIfAbsentNested);
     history.schema().columns().forEach(field -> countedByLog.add(field.fieldId()));
     history.absentColumns(verdict.found()).forEach(countedByLog::remove);
   }
@@ -91,6 +109,20 @@ final class LayoutTraits {
       int96.put(id, leaf.column());
       shared.add(new FileTraits.Found(Trait.INT96, id));
     }
+    if (wanted.equals(Types.DateType.get())
+        && leaf.stored().getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT32) {
+      dates.put(id, leaf.column());
+    }
+    if (wanted instanceof Types.DecimalType column
+        && served(id, leaf).getLogicalTypeAnnotation()
+            instanceof DecimalLogicalTypeAnnotation stored
+        && stored.getPrecision() < column.precision()) {
+      shared.add(new FileTraits.Found(Trait.NARROW_DECIMAL, id));
+    }
+    if (wanted.equals(Types.DoubleType.get())
+        && isServedAs(PrimitiveType.PrimitiveTypeName.FLOAT, id, leaf)) {
+      shared.add(new FileTraits.Found(Trait.DOUBLE_STORED_AS_FLOAT, id));
+    }
     if (isWideDecimal(wanted)
         && requireNonNull(verdict.layout().columns().get(leaf.column())).getMaxRepetitionLevel()
             == 0) {
@@ -106,9 +138,46 @@ final class LayoutTraits {
   }
 
   private boolean isInt96(int id, FileVerdict.Leaf leaf) {
-    Type served = copied ? copyFields.get(id) : leaf.stored();
-    return served instanceof PrimitiveType primitive
-        && primitive.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96;
+    return isServedAs(PrimitiveType.PrimitiveTypeName.INT96, id, leaf);
+  }
+
+  private boolean isServedAs(
+      PrimitiveType.PrimitiveTypeName physical, int id, FileVerdict.Leaf leaf) {
+    return served(id, leaf) instanceof PrimitiveType primitive
+        && primitive.getPrimitiveTypeName() == physical;
+  }
+
+  private Type served(int id, FileVerdict.Leaf leaf) {
+    return copied ? copyFields.getOrDefault(id, leaf.stored()) : leaf.stored();
+  }
+
+  private boolean hasUnknownId(Type field) {
+    return (field.getId() != null && history.type(field.getId().intValue()) == null)
+        || (!field.isPrimitive()
+            && field.asGroupType().getFields().stream().anyMatch(this::hasUnknownId));
+  }
+
+  /** A column that the file lacks is NULL in all its rows. */
+  private void noteIfAbsentNested(Types.NestedField field) {
+    if (!field.type().isNestedType()) {
+      return;
+    }
+    if (holds(field.fieldId())) {
+      field.type().asNestedType().fields().forEach(this::noteIfAbsentNested);
+    } else {
+      shared.add(new FileTraits.Found(Trait.NULL_NESTED, field.fieldId()));
+    }
+  }
+
+  /** Lists and maps are left out as parents, because readers find their parts by position. */
+  private void noteIfOtherName(int id, String storedName) {
+    Types.NestedField column = history.schema().findField(id);
+    Integer parent = parents.get(id);
+    if (column != null
+        && !column.name().equals(storedName)
+        && (parent == null || history.schema().findType(parent).isStructType())) {
+      shared.add(new FileTraits.Found(Trait.OTHER_NAME_WITHOUT_ID, id));
+    }
   }
 
   /** Walks the copy's schema, because it has the table's id on every field. */
@@ -118,7 +187,10 @@ final class LayoutTraits {
       if (field.getId() != null) {
         copyFields.put(field.getId().intValue(), field);
         if (field.isRepetition(Type.Repetition.OPTIONAL)) {
-          noteIfStructCollection(field.getId().intValue(), path);
+          noteIfNested(field.getId().intValue(), path);
+        }
+        if (!copied && !hasIds && verdict.found().contains(field.getId().intValue())) {
+          noteIfOtherName(field.getId().intValue(), field.getName());
         }
       }
       if (!field.isPrimitive()) {
@@ -127,12 +199,14 @@ final class LayoutTraits {
     }
   }
 
-  private void noteIfStructCollection(int id, List<String> path) {
+  static boolean isCollectionOfStructs(org.apache.iceberg.types.@Nullable Type type) {
+    return (type instanceof Types.ListType list && list.elementType().isStructType())
+        || (type instanceof Types.MapType map && map.valueType().isStructType());
+  }
+
+  private void noteIfNested(int id, List<String> path) {
     org.apache.iceberg.types.Type type = history.type(id);
-    boolean ofStructs =
-        (type instanceof Types.ListType list && list.elementType().isStructType())
-            || (type instanceof Types.MapType map && map.valueType().isStructType());
-    if (!ofStructs || !verdict.found().contains(id)) {
+    if (type == null || !type.isNestedType() || !verdict.found().contains(id)) {
       return;
     }
     MessageType source = verdict.repair().source();
@@ -143,9 +217,8 @@ final class LayoutTraits {
             .boxed()
             .toList();
     if (!leaves.isEmpty()) {
-      structCollections.add(
-          new StructCollection(
-              id, source.getMaxDefinitionLevel(path.toArray(String[]::new)) - 1, leaves));
+      nested.add(
+          new Nested(id, source.getMaxDefinitionLevel(path.toArray(String[]::new)) - 1, leaves));
     }
   }
 }

@@ -70,6 +70,9 @@ final class StoredTypes {
 
   /** Of a column that is read as it is: whether {@code copy: portable} may leave it so. */
   static boolean isPortable(PrimitiveType stored, Type wanted) {
+    if (wanted instanceof Types.DecimalType) {
+      return stored.getPrimitiveTypeName() != BINARY;
+    }
     return !(wanted instanceof Types.TimestampType timestamp)
         || (stored.getLogicalTypeAnnotation() instanceof TimestampLogicalTypeAnnotation annotation
             && annotation.isAdjustedToUTC() == timestamp.shouldAdjustToUTC());

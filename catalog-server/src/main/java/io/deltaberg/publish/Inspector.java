@@ -69,12 +69,8 @@ final class Inspector {
       ReaderFit.Basis readers =
           published != null
               ? ReaderFit.Basis.of(table, published)
-              : new ReaderFit.Basis(
-                  table.name(),
-                  plan.history().schema(),
-                  plan.history().excludedColumns(),
-                  plan.traits(),
-                  table.settings().acceptMisreads());
+              : ReaderFit.Basis.of(
+                  table, plan.history().schema(), plan.history().excludedColumns(), plan.traits());
       return new Inspection(
           whole.version(),
           whole.files().size(),

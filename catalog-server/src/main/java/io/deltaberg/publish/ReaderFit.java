@@ -11,15 +11,19 @@ import io.deltaberg.readers.ReaderProfile;
 import io.deltaberg.readers.ReaderVersion;
 import io.deltaberg.readers.Trait;
 import io.deltaberg.readers.TraitExtent;
+import io.deltaberg.storage.Locations;
 import io.deltaberg.table.Remedies;
 import io.deltaberg.table.TableRefusedException;
 import io.deltaberg.table.TableSource;
 import io.deltaberg.translate.schema.ColumnExclusions;
+import io.deltaberg.translate.schema.SchemaHistory;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
@@ -83,13 +87,22 @@ public record ReaderFit(
       Map<Trait, TraitExtent> traits,
       List<KnownReader> accepted) {
     public static Basis of(TableSource table, PublishedMetadata published) {
-      return new Basis(
-          table.name(),
+      return of(
+          table,
           published.schema(),
           ColumnExclusions.present(
               published.source().definition().metadata(), table.settings().excludeColumns()),
-          published.traits(),
-          table.settings().acceptMisreads());
+          published.traits());
+    }
+
+    static Basis of(
+        TableSource table, Schema schema, List<String> excluded, Map<Trait, TraitExtent> stored) {
+      Map<Trait, TraitExtent> traits = new HashMap<>(stored);
+      if (!Locations.isInside(table.folder(), table.location())) {
+        traits.put(
+            Trait.METADATA_ROOT, new TraitExtent(new TreeSet<>(), TraitExtent.CURRENT, null));
+      }
+      return new Basis(table.name(), schema, excluded, traits, table.settings().acceptMisreads());
     }
 
     /** For each known reader, in its reference version. */
@@ -177,8 +190,9 @@ public record ReaderFit(
     private Finding describe(ReaderFault fault) {
       List<String> columns =
           requireNonNull(traits.get(fault.trait())).columns().stream()
-              .map(schema::findColumnName)
+              .map(id -> schema.findColumnName(SchemaHistory.outermostCollection(schema, id)))
               .filter(Objects::nonNull)
+              .distinct()
               .toList();
       String where =
           columns.isEmpty()
@@ -195,7 +209,7 @@ public record ReaderFit(
                   fault.trait().description(), where, fault.reader().title(), fault.symptom()),
           switch (fault.effect()) {
             case FAILS, MISREADS -> remedy(fault, columns);
-            case NEEDS_ROW_READER, NEEDS_FIXED_CREDENTIAL -> null;
+            case NEEDS_ROW_READER, NEEDS_FIXED_CREDENTIAL, NEEDS_SPARE_SCHEMA -> null;
           },
           fault.link());
     }
@@ -207,6 +221,7 @@ public record ReaderFit(
             case COPY_WHEN_NEEDED -> Remedies.setting(table, "copy: when-needed");
             case COPY_PORTABLE -> Remedies.setting(table, "copy: portable");
             case EXCLUDE_COLUMNS -> Remedies.excludeColumns(table, excluded, columns);
+            case NO_METADATA_ROOT -> "no `metadata-root` for the warehouse";
           };
       if (fault.fixedIn() == null) {
         return setting == null ? "Use another reader" : "Set " + setting;

@@ -3,6 +3,7 @@ package io.deltaberg.readers;
 import static io.deltaberg.readers.KnownReader.CLICKHOUSE;
 import static io.deltaberg.readers.KnownReader.DAFT;
 import static io.deltaberg.readers.KnownReader.DUCKDB;
+import static io.deltaberg.readers.KnownReader.FLINK;
 import static io.deltaberg.readers.KnownReader.POLARS;
 import static io.deltaberg.readers.KnownReader.PYICEBERG;
 import static io.deltaberg.readers.KnownReader.SPARK;
@@ -37,18 +38,23 @@ public record ReaderFault(
     NEEDS_ROW_READER,
     /** Right once the reply leaves out where to renew its credential. */
     NEEDS_FIXED_CREDENTIAL,
+    /**
+     * Right once it ignores the bounds of decimals, which a spare schema in the reply makes it do.
+     */
+    NEEDS_SPARE_SCHEMA,
     /** An error, which misleads nobody, so the table is served. */
     FAILS,
     /** Wrong values and no error, so the load is refused. */
     MISREADS
   }
 
-  /** The table setting that takes the trait away. */
+  /** The setting that takes the trait away. */
   public enum Cure {
     NONE,
     COPY_WHEN_NEEDED,
     COPY_PORTABLE,
-    EXCLUDE_COLUMNS
+    EXCLUDE_COLUMNS,
+    NO_METADATA_ROOT
   }
 
   public static final List<ReaderFault> ALL =
@@ -72,9 +78,20 @@ public record ReaderFault(
               null),
           fails(SPARK, Trait.RARE_CODEC, "lacks the codec", Cure.COPY_WHEN_NEEDED),
           fails(SPARK, Trait.RESERVED_NAME, "cannot select the column", Cure.EXCLUDE_COLUMNS),
+          fails(FLINK, Trait.INT96, "cannot read them", Cure.COPY_PORTABLE),
+          fails(FLINK, Trait.RARE_CODEC, "lacks the codec", Cure.COPY_WHEN_NEEDED),
           fails(TRINO, Trait.INT96, "cannot read them", Cure.COPY_PORTABLE)
               .before("483")
               .see("trinodb/trino/pull/22781"),
+          fails(TRINO, Trait.RARE_CODEC, "lacks Brotli", Cure.COPY_WHEN_NEEDED),
+          fails(TRINO, Trait.DOUBLE_STORED_AS_FLOAT, "cannot filter by it", Cure.EXCLUDE_COLUMNS),
+          misreads(
+                  TRINO,
+                  Trait.NESTED_VARIANT,
+                  "reads some as NULL, after a NULL struct",
+                  Cure.EXCLUDE_COLUMNS)
+              .see("trinodb/trino/pull/30613"),
+          fails(TRINO, Trait.VARIANT, "cannot read it if it is shredded", Cure.EXCLUDE_COLUMNS),
           misreads(PYICEBERG, Trait.ABSENT_ZERO_PARTITION, "reads it as NULL", Cure.COPY_PORTABLE)
               .before("0.12.0"),
           misreads(
@@ -83,6 +100,11 @@ public record ReaderFault(
                   "rounds it to a float, in rows and in filters",
                   Cure.EXCLUDE_COLUMNS)
               .see("apache/iceberg-python/pull/3808"),
+          misreads(
+              PYICEBERG,
+              Trait.DOUBLE_STORED_AS_FLOAT,
+              "rounds a filter's value to a float",
+              Cure.EXCLUDE_COLUMNS),
           misreads(PYICEBERG, Trait.FAR_INT96, "reads 9999-12-31 as 1816", Cure.COPY_PORTABLE),
           misreads(
               PYICEBERG,
@@ -102,8 +124,20 @@ public record ReaderFault(
               Cure.COPY_WHEN_NEEDED),
           fails(PYICEBERG, Trait.URL_CHARACTER_IN_PATH, "does not find the file", Cure.NONE),
           fails(PYICEBERG, Trait.DOTTED_NAME, "cannot filter by it", Cure.NONE),
+          new ReaderFault(
+              POLARS,
+              null,
+              null,
+              Trait.DECIMAL,
+              Effect.NEEDS_SPARE_SCHEMA,
+              "loses rows on filters, where a bound is negative or missing",
+              Cure.NONE,
+              null),
           fails(POLARS, Trait.VARIANT, "cannot load the table", Cure.EXCLUDE_COLUMNS),
           fails(POLARS, Trait.NO_FIELD_IDS, "cannot read them", Cure.COPY_PORTABLE),
+          fails(POLARS, Trait.BINARY_DECIMALS, "cannot read them", Cure.COPY_PORTABLE),
+          fails(POLARS, Trait.UNUSUAL_TYPE, "cannot read an ENUM", Cure.COPY_WHEN_NEEDED),
+          fails(POLARS, Trait.NARROW_DECIMAL, "cannot read it", Cure.EXCLUDE_COLUMNS),
           misreads(POLARS, Trait.FAR_INT96, "reads 9999-12-31 as 2262", Cure.COPY_PORTABLE),
           fails(DAFT, Trait.VARIANT, "cannot load the table", Cure.EXCLUDE_COLUMNS),
           misreads(DAFT, Trait.NO_FIELD_IDS, "reads their columns as NULL", Cure.COPY_PORTABLE)
@@ -111,6 +145,19 @@ public record ReaderFault(
           misreads(
                   CLICKHOUSE, Trait.ABSENT_PARTITION_COLUMN, "reads it as NULL", Cure.COPY_PORTABLE)
               .see("ClickHouse/ClickHouse/issues/110216"),
+          misreads(CLICKHOUSE, Trait.OTHER_NAME_WITHOUT_ID, "reads it as NULL", Cure.COPY_PORTABLE),
+          misreads(CLICKHOUSE, Trait.NULL_NESTED, "reads NULL as empty", Cure.EXCLUDE_COLUMNS),
+          misreads(
+              CLICKHOUSE, Trait.REUSED_NAME, "filters older files by that other column", Cure.NONE),
+          fails(CLICKHOUSE, Trait.UNKNOWN_FIELD_ID, "cannot read them", Cure.COPY_PORTABLE),
+          fails(CLICKHOUSE, Trait.FAR_INT96, "cannot read them", Cure.COPY_PORTABLE),
+          fails(CLICKHOUSE, Trait.FAR_DATE, "cannot read them", Cure.EXCLUDE_COLUMNS),
+          fails(CLICKHOUSE, Trait.VARIANT, "does not find the table", Cure.EXCLUDE_COLUMNS),
+          fails(
+              CLICKHOUSE,
+              Trait.METADATA_ROOT,
+              "reads only inside the table's folder",
+              Cure.NO_METADATA_ROOT),
           misreads(
                   DUCKDB, Trait.UNCOUNTED_NULLS, "loses rows on IS NULL and IS NOT NULL", Cure.NONE)
               .before("1.5.2")
@@ -129,12 +176,18 @@ public record ReaderFault(
 
   /** Whether the server refuses some reader a table for this trait. */
   public static boolean refusesFor(Trait trait) {
-    return ALL.stream()
-        .anyMatch(
-            fault ->
-                fault.trait == trait
-                    && fault.effect == Effect.MISREADS
-                    && fault.reader.loadsAs() == fault.reader);
+    return ALL.stream().anyMatch(fault -> fault.trait == trait && fault.isRefused());
+  }
+
+  /** A reader that gives another's name is refused only for the faults that the two share. */
+  public boolean isRefused() {
+    return effect == Effect.MISREADS
+        && ALL.stream()
+            .anyMatch(
+                other ->
+                    other.reader == reader.loadsAs()
+                        && other.trait == trait
+                        && other.effect == effect);
   }
 
   private boolean appliesTo(ReaderVersion version) {

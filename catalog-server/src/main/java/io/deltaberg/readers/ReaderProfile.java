@@ -14,12 +14,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reader null if the request names none that is known
  * @param needsRowReader the traits for which vectorized reads must be off
+ * @param needsSpareSchema the traits for which it, or a reader that it loads tables for, needs one
  * @param misread the traits that it reads wrong with no error
  * @param renewsCredentials whether it may be told where to renew a vended credential
  */
 public record ReaderProfile(
     @Nullable KnownReader reader,
     Set<Trait> needsRowReader,
+    Set<Trait> needsSpareSchema,
     Set<Trait> misread,
     boolean renewsCredentials) {
 
@@ -28,7 +30,11 @@ public record ReaderProfile(
   /** An unknown reader gets the reply that is safe for all, which is also what is stored. */
   public static final ReaderProfile UNKNOWN =
       new ReaderProfile(
-          null, traits(ReaderFault.ALL, ReaderFault.Effect.NEEDS_ROW_READER), Set.of(), true);
+          null,
+          traits(ReaderFault.ALL, ReaderFault.Effect.NEEDS_ROW_READER),
+          Set.of(),
+          Set.of(),
+          true);
 
   /**
    * From a request's {@code X-Client-Version} and {@code User-Agent}, either of which may be empty.
@@ -53,13 +59,16 @@ public record ReaderProfile(
         reader == KnownReader.SPARK
             ? traits(faults, ReaderFault.Effect.NEEDS_ROW_READER)
             : UNKNOWN.needsRowReader,
+        traits(
+            ReaderFault.ALL.stream().filter(fault -> fault.reader().loadsAs() == reader).toList(),
+            ReaderFault.Effect.NEEDS_SPARE_SCHEMA),
         traits(faults, ReaderFault.Effect.MISREADS),
         traits(faults, ReaderFault.Effect.NEEDS_FIXED_CREDENTIAL).isEmpty());
   }
 
   /** The same reader, run by somebody who knows that their queries avoid its faults. */
   public ReaderProfile acceptingMisreads() {
-    return new ReaderProfile(reader, needsRowReader, Set.of(), renewsCredentials);
+    return new ReaderProfile(reader, needsRowReader, needsSpareSchema, Set.of(), renewsCredentials);
   }
 
   /**

@@ -95,6 +95,7 @@ class LayoutCheckTest {
           optional int64 t (TIMESTAMP(MICROS,true)) = 1;                        | false
           optional int64 t (TIMESTAMP(MICROS,false)) = 1; optional int32 p = 2; | false
           optional int96 t = 1; optional int32 p = 2;                           | false
+          optional int64 t (TIMESTAMP(MICROS,true)); optional int32 p; optional int32 stray; | false
           """)
   void aPortableCopyHasIdsPartitionColumnsAndMicroseconds(String fields, boolean keepsData)
       throws IOException {

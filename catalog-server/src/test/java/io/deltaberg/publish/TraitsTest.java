@@ -53,11 +53,13 @@ class TraitsTest {
       "integer"        | 0          | ABSENT_PARTITION_COLUMN ABSENT_ZERO_PARTITION
       "boolean"        | false      | ABSENT_PARTITION_COLUMN ABSENT_ZERO_PARTITION
       "date"           | 1970-01-01 | ABSENT_PARTITION_COLUMN ABSENT_ZERO_PARTITION
-      "decimal(5,2)"   | 0.00       | ABSENT_PARTITION_COLUMN ABSENT_ZERO_PARTITION
+      "decimal(5,2)"   | 0.00       | ABSENT_PARTITION_COLUMN ABSENT_ZERO_PARTITION DECIMAL
       "string"         | 0          | ABSENT_PARTITION_COLUMN
       "double"         | 0.5        | ABSENT_PARTITION_COLUMN
       "double"         | 9.9        | ABSENT_PARTITION_COLUMN INEXACT_DOUBLE_PARTITION
-      "decimal(20,0)"  | 5          | ABSENT_PARTITION_COLUMN WIDE_DECIMAL_BOUNDS
+      "decimal(20,0)"  | 5          | ABSENT_PARTITION_COLUMN WIDE_DECIMAL_BOUNDS DECIMAL
+          "date"           | 2299-12-31 | ABSENT_PARTITION_COLUMN
+          "date"           | 2300-01-01 | ABSENT_PARTITION_COLUMN FAR_DATE
       """)
   void partitionValuesDecide(String type, String value, String traits) throws IOException {
     table.commit(
@@ -104,8 +106,15 @@ class TraitsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"full, false", "empty, false", "null member, false", "null, true"})
-  void onlyANullListOfStructsCounts(String list, boolean found) throws IOException {
+  @CsvSource({
+    "full, false, false",
+    "empty, false, false",
+    "null member, false, false",
+    "null element, false, true",
+    "null, true, true"
+  })
+  void onlyANullListOrStructCounts(String list, boolean nullList, boolean nullNested)
+      throws IOException {
     String add =
         table.rowFile(
             "a",
@@ -115,6 +124,7 @@ class TraitsTest {
                 case "full" ->
                     row.addGroup("items").addGroup("list").addGroup("element").add("n", 1L);
                 case "null member" -> row.addGroup("items").addGroup("list").addGroup("element");
+                case "null element" -> row.addGroup("items").addGroup("list");
                 case "empty" -> row.addGroup("items");
                 default -> {}
               }
@@ -122,7 +132,22 @@ class TraitsTest {
             "");
     table.commit(TestTable.PROTOCOL, TestTable.metadata("t", "long", ITEMS), add);
 
-    assertThat(publish().containsKey(Trait.NULL_COLLECTION_OF_STRUCTS)).isEqualTo(found);
+    Map<Trait, TraitExtent> traits = publish();
+
+    assertThat(traits.containsKey(Trait.NULL_COLLECTION_OF_STRUCTS)).isEqualTo(nullList);
+    assertThat(traits.containsKey(Trait.NULL_NESTED)).isEqualTo(nullNested);
+  }
+
+  @Test
+  void aListAddedLaterIsNullInOlderFiles() throws IOException {
+    table.create(table.file("a", 1));
+    assertThat(publish()).doesNotContainKey(Trait.NULL_NESTED);
+    table.commit(TestTable.metadata("first", "long", ITEMS));
+
+    assertThat(publish()).containsKey(Trait.NULL_NESTED);
+    publisher.verify(table.source());
+    assertThat(publisher.publish(table.source(), null).table().traits())
+        .containsKey(Trait.NULL_NESTED);
   }
 
   @ParameterizedTest

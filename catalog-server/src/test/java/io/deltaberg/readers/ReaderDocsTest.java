@@ -53,9 +53,9 @@ class ReaderDocsTest {
         switch (fault.effect()) {
           case NEEDS_ROW_READER -> "Vectorized reads off";
           case NEEDS_FIXED_CREDENTIAL -> "No refresh endpoint";
+          case NEEDS_SPARE_SCHEMA -> "[A spare schema](#changes-to-the-reply)";
           case FAILS -> "Served";
-          case MISREADS ->
-              fault.reader().loadsAs() == fault.reader() ? "**Refused**" : "**Not guarded**";
+          case MISREADS -> fault.isRefused() ? "**Refused**" : "**Not guarded**";
         };
     String cure =
         switch (fault.cure()) {
@@ -63,6 +63,7 @@ class ReaderDocsTest {
           case COPY_WHEN_NEEDED -> "`copy: when-needed`";
           case COPY_PORTABLE -> "`copy: portable`";
           case EXCLUDE_COLUMNS -> "`exclude-columns`";
+          case NO_METADATA_ROOT -> "No `metadata-root`";
         };
     String symptom =
         fault.link() == null

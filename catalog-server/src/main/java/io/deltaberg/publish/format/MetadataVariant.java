@@ -3,6 +3,7 @@ package io.deltaberg.publish.format;
 import io.deltaberg.readers.ReaderProfile;
 import io.deltaberg.readers.Trait;
 import io.deltaberg.readers.TraitExtent;
+import java.util.Collections;
 import java.util.Map;
 
 /**
@@ -10,9 +11,11 @@ import java.util.Map;
  *
  * @param refsOnly whether it has only the snapshots that a branch or tag names
  * @param vectorized whether it leaves Iceberg Java's vectorized reads on
+ * @param spareSchema whether it has the {@link SpareSchema}
  * @param fromVersion the Delta version before which it has no snapshots
  */
-public record MetadataVariant(boolean refsOnly, boolean vectorized, long fromVersion) {
+public record MetadataVariant(
+    boolean refsOnly, boolean vectorized, boolean spareSchema, long fromVersion) {
   /**
    * The form for one reader. It lacks the snapshots that the reader would misread.
    *
@@ -25,7 +28,11 @@ public record MetadataVariant(boolean refsOnly, boolean vectorized, long fromVer
     if (fromVersion == TraitExtent.CURRENT) {
       throw new IllegalArgumentException("No snapshot is fit for " + reader.reader());
     }
-    return new MetadataVariant(refsOnly, reader.mayVectorize(traits.keySet()), fromVersion);
+    return new MetadataVariant(
+        refsOnly,
+        reader.mayVectorize(traits.keySet()),
+        !Collections.disjoint(reader.needsSpareSchema(), traits.keySet()),
+        fromVersion);
   }
 
   static MetadataVariant stored(PublishedMetadata table) {

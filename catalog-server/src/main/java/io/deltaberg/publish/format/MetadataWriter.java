@@ -61,7 +61,7 @@ public final class MetadataWriter {
       if (table.formatVersion() >= 3) {
         json.writeNumberField("next-row-id", table.nextRowId());
       }
-      writeLayouts(table, json);
+      writeLayouts(table, variant, json);
       json.writeObjectField("properties", properties(table, variant));
       json.writeNumberField("current-snapshot-id", SnapshotRecord.idOf(table.current().version()));
       json.writeObjectFieldStart("refs");
@@ -84,12 +84,16 @@ public final class MetadataWriter {
     return bytes.toByteArray();
   }
 
-  private static void writeLayouts(PublishedMetadata table, JsonGenerator json) throws IOException {
+  private static void writeLayouts(
+      PublishedMetadata table, MetadataVariant variant, JsonGenerator json) throws IOException {
     json.writeNumberField("last-column-id", table.lastColumnId());
     json.writeNumberField("current-schema-id", table.current().schemaId());
     json.writeArrayFieldStart("schemas");
     for (Schema schema : table.schemas()) {
       SchemaParser.toJson(schema, json);
+    }
+    if (variant.spareSchema()) {
+      SchemaParser.toJson(SpareSchema.of(table), json);
     }
     json.writeEndArray();
     json.writeNumberField("default-spec-id", table.defaultSpecId());

@@ -36,7 +36,9 @@ final class TraitTally {
 
   private static final Set<Trait> OF_SCHEMA =
       EnumSet.of(
+          Trait.DECIMAL,
           Trait.VARIANT,
+          Trait.NESTED_VARIANT,
           Trait.RESERVED_NAME,
           Trait.DOTTED_NAME,
           Trait.RENAMED_IN_NESTED_COLLECTION);
@@ -158,12 +160,23 @@ final class TraitTally {
         && hasColumnNotIn(history.schema(), carried.schema())) {
       sum(Trait.UNCOUNTED_NULLS).add(examined, null);
     }
+    if (carried.current().count(SnapshotSummary.TOTAL_DATA_FILES_PROP) > 0) {
+      // Their files lack a new column, which is therefore NULL.
+      TypeUtil.indexById(history.schema().asStruct()).values().stream()
+          .filter(field -> field.type().isNestedType())
+          .filter(field -> carried.schema().findField(field.fieldId()) == null)
+          .forEach(field -> addColumn(Trait.NULL_NESTED, field, examined));
+    }
+    carried.schemas().forEach(this::addReusedNames);
   }
 
   private void addSchema(Schema schema, long until) {
     for (Types.NestedField field : TypeUtil.indexById(schema.asStruct()).values()) {
       if (field.type().isVariantType()) {
         addColumn(Trait.VARIANT, field, until);
+        if (schema.asStruct().field(field.fieldId()) == null) {
+          addColumn(Trait.NESTED_VARIANT, field, until);
+        }
       }
       if (field.name().contains(".")) {
         addColumn(Trait.DOTTED_NAME, field, until);
@@ -175,10 +188,26 @@ final class TraitTally {
     schema.columns().stream()
         .filter(field -> MetadataColumns.isMetadataColumn(field.name()))
         .forEach(field -> addColumn(Trait.RESERVED_NAME, field, until));
+    schema.columns().stream()
+        .filter(field -> field.type() instanceof Types.DecimalType)
+        .forEach(field -> addColumn(Trait.DECIMAL, field, until));
+    addReusedNames(schema);
     // Entries have metrics for the columns of the newest schema only.
     if (hasColumnNotIn(schema, history.schema())) {
       sum(Trait.UNCOUNTED_NULLS).add(until, null);
     }
+  }
+
+  /** Files keep the schema of the snapshot that added them, so this lasts until a rebuild. */
+  private void addReusedNames(Schema older) {
+    TypeUtil.indexByName(older.asStruct())
+        .forEach(
+            (name, id) -> {
+              Types.NestedField now = history.schema().findField(name);
+              if (now != null && now.fieldId() != id) {
+                addColumn(Trait.REUSED_NAME, now, FileRemovals.NEVER);
+              }
+            });
   }
 
   private void addColumn(Trait trait, Types.NestedField field, long until) {

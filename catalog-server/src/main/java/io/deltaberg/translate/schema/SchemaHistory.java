@@ -255,12 +255,17 @@ public final class SchemaHistory {
 
   /** The name of a column of the newest schema or, if it lies in a list or map, that one's. */
   public String outermostCollection(int id) {
-    Map<Integer, Integer> parents = TypeUtil.indexParents(schema().asStruct());
+    return name(outermostCollection(schema(), id));
+  }
+
+  /** The id of the outermost list or map that holds a column, or else its own. */
+  public static int outermostCollection(Schema schema, int id) {
+    Map<Integer, Integer> parents = TypeUtil.indexParents(schema.asStruct());
     int outermost = id;
     for (Integer parent = parents.get(id); parent != null; parent = parents.get(parent)) {
-      outermost = schema().findType(parent).isStructType() ? outermost : parent;
+      outermost = schema.findType(parent).isStructType() ? outermost : parent;
     }
-    return name(outermost);
+    return outermost;
   }
 
   /** What Delta's writers add to some data files, mapped before any file has it. */

@@ -88,16 +88,19 @@ public final class Statistics {
   }
 
   /**
-   * Metrics with the null counts of some more columns, which win over the log's.
+   * Metrics with the null counts of some more columns, which win over the log's. Where there are no
+   * counts or bounds, it has empty maps, because Polars fails on absent ones.
    *
    * @param nulls by field id
    */
   public static Metrics withNullCounts(Metrics metrics, Map<Integer, Long> nulls) {
-    if (nulls.isEmpty()) {
-      return metrics;
-    }
+    Map<Integer, ByteBuffer> lower = requireNonNullElse(metrics.lowerBounds(), Map.of());
+    Map<Integer, ByteBuffer> upper = requireNonNullElse(metrics.upperBounds(), Map.of());
     Long rows = metrics.recordCount();
     Map<Integer, Long> logged = requireNonNullElse(metrics.nullValueCounts(), Map.of());
+    if (nulls.isEmpty()) {
+      return new Metrics(rows, null, metrics.valueCounts(), logged, null, lower, upper);
+    }
     MetricMap<Long> allNulls = new MetricMap<>(logged.size() + nulls.size());
     MetricMap<Long> values = new MetricMap<>(logged.size() + nulls.size());
     logged.forEach(
@@ -108,8 +111,7 @@ public final class Statistics {
         });
     nulls.forEach(allNulls::add);
     allNulls.forEach((id, count) -> values.add(id, rows));
-    return new Metrics(
-        rows, null, values, allNulls, null, metrics.lowerBounds(), metrics.upperBounds());
+    return new Metrics(rows, null, values, allNulls, null, lower, upper);
   }
 
   /**

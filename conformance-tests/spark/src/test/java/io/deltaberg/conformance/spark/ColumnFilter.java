@@ -31,7 +31,6 @@ record ColumnFilter(String column, String operator, Kind kind, String value, lon
     INSTANT
   }
 
-  private static final int MAX_COLUMNS = 4;
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS");
 
@@ -45,14 +44,15 @@ record ColumnFilter(String column, String operator, Kind kind, String value, lon
    * Filters on the columns that files are likeliest to lack: the partition columns, and then the
    * last ones, which may have been added later.
    */
-  static List<ColumnFilter> on(Rows rows, Set<String> partitionColumns) {
+  static List<ColumnFilter> on(Rows rows, Set<String> partitionColumns, MatrixReader reader) {
     List<String> names = Arrays.asList(rows.schema().fieldNames());
     return names.stream()
+        .filter(name -> reader.canFilterBy(rows.schema().apply(name).dataType()))
         .sorted(
             Comparator.comparing((String name) -> partitionColumns.contains(name))
                 .thenComparing(names::indexOf)
                 .reversed())
-        .limit(Math.max(MAX_COLUMNS, partitionColumns.size()))
+        .limit(Math.max(reader.filteredColumns(), partitionColumns.size()))
         .flatMap(name -> on(rows, name).stream())
         .toList();
   }
@@ -113,8 +113,9 @@ record ColumnFilter(String column, String operator, Kind kind, String value, lon
           case BOOLEAN, INTEGER -> value;
           case DECIMAL -> {
             BigDecimal number = new BigDecimal(value);
-            yield "CAST('%s' AS DECIMAL(%d, %d))"
-                .formatted(value, Math.max(number.precision(), number.scale()), number.scale());
+            // Flink wants room for the zero before the point.
+            int digits = Math.min(38, Math.max(number.precision(), number.scale() + 1));
+            yield "CAST('%s' AS DECIMAL(%d, %d))".formatted(value, digits, number.scale());
           }
           case DOUBLE -> "CAST('%s' AS DOUBLE)".formatted(value);
           case STRING -> "'%s'".formatted(value);

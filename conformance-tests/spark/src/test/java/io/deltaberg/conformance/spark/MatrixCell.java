@@ -1,6 +1,7 @@
 package io.deltaberg.conformance.spark;
 
 import io.deltaberg.conformance.spark.MatrixReader.Request;
+import io.deltaberg.readers.KnownReader;
 import io.deltaberg.readers.ReaderFault.Effect;
 import io.deltaberg.readers.Trait;
 import java.util.ArrayList;
@@ -8,7 +9,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.TableMetadata;
 
@@ -19,14 +19,19 @@ import org.apache.iceberg.TableMetadata;
  * @param traits those that the server finds in the table
  */
 record MatrixCell(
-    Server server, String table, Rows rows, List<ColumnFilter> filters, Set<Trait> traits) {
+    MatrixReader reader,
+    Server server,
+    String table,
+    Rows rows,
+    List<ColumnFilter> filters,
+    Set<Trait> traits) {
 
   /** A larger table is only filtered, since its rows would take minutes to pass through JSON. */
   private static final int MAX_SCANNED_ROWS = 100_000;
 
   enum Outcome {
     EXACT,
-    /** To this reader, which would misread it. */
+    /** To this reader, for a trait that it would misread. */
     REFUSED,
     /** With an error of the reader's own. */
     FAILS,
@@ -36,7 +41,7 @@ record MatrixCell(
   record Result(Outcome outcome, String detail) {}
 
   /** For a table that the server serves. */
-  static MatrixCell of(Server server, DeltaFolder table, Rows rows) {
+  static MatrixCell of(MatrixReader reader, Server server, DeltaFolder table, Rows rows) {
     TableMetadata metadata = server.metadata(table);
     Set<String> partitionColumns =
         metadata.spec().fields().stream()
@@ -44,14 +49,23 @@ record MatrixCell(
             .map(metadata.schema()::findColumnName)
             .collect(Collectors.toSet());
     return new MatrixCell(
-        server, table.name(), rows, ColumnFilter.on(rows, partitionColumns), server.traits(table));
+        reader,
+        server,
+        table.name(),
+        rows,
+        ColumnFilter.on(rows, partitionColumns, reader),
+        server.traits(table));
   }
 
-  List<Request> requests(boolean vectorized) {
-    Request filtered = new Request(server, table, filters, vectorized);
-    return isScanned()
-        ? List.of(filtered, new Request(server, table, List.of(), vectorized))
-        : List.of(filtered);
+  List<Request> requests(boolean unadjusted) {
+    List<Request> requests = new ArrayList<>();
+    if (!filters.isEmpty()) {
+      requests.add(new Request(server, table, filters, unadjusted));
+    }
+    if (isScanned()) {
+      requests.add(new Request(server, table, List.of(), unadjusted));
+    }
+    return requests;
   }
 
   private boolean isScanned() {
@@ -61,7 +75,7 @@ record MatrixCell(
   /** Takes the answers to {@link #requests} from an iterator. */
   Result judge(Iterator<Answer> answers) {
     List<String> wrong = new ArrayList<>();
-    Answer filtered = answers.next();
+    Answer filtered = filters.isEmpty() ? new Answer(List.of(), null) : answers.next();
     String error = filtered.error();
     if (error == null) {
       filtered.differenceFrom(filters).ifPresent(wrong::add);
@@ -79,23 +93,30 @@ record MatrixCell(
     } else if (error == null) {
       return new Result(Outcome.EXACT, "");
     }
-    // Every refusal names the setting that lifts it.
-    return new Result(error.contains("accept-misreads") ? Outcome.REFUSED : Outcome.FAILS, error);
+    boolean refused =
+        error.contains(reader.refusalText())
+            && meetsFault(reader.known().loadsAs(), Effect.MISREADS);
+    return new Result(refused ? Outcome.REFUSED : Outcome.FAILS, error);
   }
 
-  /** A refusal or an error is allowed only if the table of faults accounts for it. */
-  boolean isExactOrKnown(MatrixReader reader, Outcome outcome) {
+  /** An error or a wrong value is allowed only if {@code inspect} would have foretold it. */
+  boolean isExactOrKnown(Outcome outcome) {
     return switch (outcome) {
-      case EXACT -> true;
-      case REFUSED -> meetsFault(reader, Effect.MISREADS);
-      case FAILS -> meetsFault(reader, Effect.FAILS);
-      case WRONG -> false;
+      case EXACT, REFUSED -> true;
+      case FAILS -> meetsFault(reader.known(), Effect.FAILS);
+      // The server cannot refuse a table to a reader that does not name itself.
+      case WRONG ->
+          MatrixReader.faults(reader.known()).stream()
+              .anyMatch(
+                  fault ->
+                      fault.effect() == Effect.MISREADS
+                          && !fault.isRefused()
+                          && traits.contains(fault.trait()));
     };
   }
 
-  private boolean meetsFault(MatrixReader reader, Effect effect) {
-    return Stream.of(reader.known(), reader.known().loadsAs())
-        .flatMap(known -> MatrixReader.faults(known).stream())
+  private boolean meetsFault(KnownReader known, Effect effect) {
+    return MatrixReader.faults(known).stream()
         .anyMatch(fault -> fault.effect() == effect && traits.contains(fault.trait()));
   }
 }

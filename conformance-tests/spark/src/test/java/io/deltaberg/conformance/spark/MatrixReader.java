@@ -16,15 +16,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructType;
 
 /** The readers that the build runs, and how each is asked for a table's rows. */
 enum MatrixReader {
-  SPARK,
   PYICEBERG,
   POLARS,
+  CLICKHOUSE,
+  SPARK,
   TRINO,
-  FLINK,
-  CLICKHOUSE;
+  FLINK;
 
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -32,12 +36,35 @@ enum MatrixReader {
    * One scan of a table.
    *
    * @param filters whose matches are to be counted; none for the table's rows
-   * @param vectorized whether Spark is to override the table's choice of the row reader
+   * @param unadjusted whether to undo the server's changes to the reply: Spark turns vectorized
+   *     reads on, and the Python readers open the stored metadata
    */
-  record Request(Server server, String table, List<ColumnFilter> filters, boolean vectorized) {}
+  record Request(Server server, String table, List<ColumnFilter> filters, boolean unadjusted) {}
 
   KnownReader known() {
     return KnownReader.valueOf(name());
+  }
+
+  /** Each scan is slow in Flink, and it prunes files with the same library as Spark. */
+  int filteredColumns() {
+    return this == FLINK ? 1 : 4;
+  }
+
+  /** Some readers fail on a filter by a whole list, map or struct, whoever wrote the table. */
+  boolean canFilterBy(DataType type) {
+    return switch (this) {
+      case PYICEBERG, FLINK -> !(type instanceof ArrayType || type instanceof MapType);
+      case POLARS -> !(type instanceof StructType);
+      case CLICKHOUSE, SPARK, TRINO -> true;
+    };
+  }
+
+  /**
+   * What the reader's error has if the table was refused to it. Every refusal names the setting
+   * that lifts it, but ClickHouse drops the message.
+   */
+  String refusalText() {
+    return this == CLICKHOUSE ? "UNKNOWN_TABLE" : "accept-misreads";
   }
 
   /** The entries of the table of faults for the version that is installed. */
@@ -78,7 +105,7 @@ enum MatrixReader {
 
   private Answer askSpark(Request request) {
     SparkSession session = Spark.session();
-    if (request.vectorized()) {
+    if (request.unadjusted()) {
       session = ((org.apache.spark.sql.classic.SparkSession) session).cloneSession();
       session.conf().set("spark.sql.iceberg.vectorization.enabled", true);
     }
@@ -118,6 +145,7 @@ enum MatrixReader {
             Map.of(
                 "uri", request.server().process().uri(),
                 "table", Lake.NAMESPACE + "." + request.table(),
+                "stored", request.unadjusted(),
                 "filters", request.filters()))
         .toString();
   }

@@ -2,13 +2,13 @@ package io.deltaberg.conformance.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.base.Suppliers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
@@ -31,7 +31,7 @@ final class OddTable {
   private final String name;
   private final StructType schema;
   private final List<Recipe> steps = new ArrayList<>();
-  private final Supplier<DeltaFolder> folder = Suppliers.memoize(this::write);
+  private final Map<Lake, DeltaFolder> folders = new HashMap<>();
   private String rows;
   private String filter;
   private String remedy;
@@ -112,11 +112,16 @@ final class OddTable {
 
   /** The table, which is written when it is first asked for. */
   DeltaFolder folder() {
-    return folder.get();
+    return folderIn(OddLake.LAKE);
   }
 
-  private DeltaFolder write() {
-    HandWriter writer = new HandWriter(OddLake.LAKE.table(name), schema);
+  /** Some tables name their own folder, so another lake gets them by writing, not by copying. */
+  synchronized DeltaFolder folderIn(Lake lake) {
+    return folders.computeIfAbsent(lake, this::write);
+  }
+
+  private DeltaFolder write(Lake lake) {
+    HandWriter writer = new HandWriter(lake.table(name), schema);
     try {
       for (Recipe step : steps) {
         step.write(writer);

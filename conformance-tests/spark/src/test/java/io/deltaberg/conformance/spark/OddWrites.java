@@ -22,6 +22,7 @@ final class OddWrites {
           odd("existence_default", "id INT, c INT")
               .bySpark(
                   """
+                  DROP TABLE IF EXISTS with_default;
                   CREATE TABLE with_default (id INT) USING parquet LOCATION '$path';
                   INSERT INTO with_default VALUES (1);
                   ALTER TABLE with_default ADD COLUMN c INT DEFAULT 42;

@@ -8,6 +8,7 @@ import io.deltaberg.conformance.spark.MatrixCell.Result;
 import io.deltaberg.conformance.spark.MatrixReader.Request;
 import io.deltaberg.readers.ReaderFault;
 import io.deltaberg.readers.ReaderFault.Cure;
+import io.deltaberg.readers.Trait;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +20,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -36,11 +38,11 @@ class ReaderMatrixIT {
   private static final Pattern READERS = Pattern.compile(System.getProperty("matrix.readers", ""));
   private static final Pattern TABLES = Pattern.compile(System.getProperty("matrix.only", ""));
 
-  /** One lake, served under default settings and with portable copies. */
-  private record Servers(Lake lake, Server plain, Server portable) {
-    static Servers start(Lake lake, String zone) throws IOException, InterruptedException {
-      String portable = "copy: portable\npartition-time-zone: %s\nmetadata-root: %s-portable";
-      return new Servers(lake, serve(lake, ""), serve(lake, portable.formatted(zone, lake.root())));
+  private record Served(Lake lake, Server server) {
+    static Served start(Lake lake, String settings) throws IOException, InterruptedException {
+      Server server = lake.serve(settings);
+      STARTED.add(server);
+      return new Served(lake, server);
     }
   }
 
@@ -54,22 +56,24 @@ class ReaderMatrixIT {
 
   private static final List<Server> STARTED = new ArrayList<>();
   private static final Map<Corpus.Case, Rows> CORPUS_ROWS = new HashMap<>();
-  private static Servers own;
-  private static Servers corpus;
-  private static Server unguarded;
+  private static Served plain;
+  private static Served portable;
+  private static Served unguarded;
+  private static Served plainCorpus;
+  private static Served portableCorpus;
 
-  private static Server serve(Lake lake, String settings) throws IOException, InterruptedException {
-    Server server = lake.serve(settings);
-    STARTED.add(server);
-    return server;
-  }
-
+  /** Copies get lakes of their own, because ClickHouse cannot read from a metadata root. */
   @BeforeAll
   static void start() throws Exception {
     Programs.tool("bench/bin/python");
-    own = Servers.start(OddLake.LAKE, OddLake.ZONE);
-    unguarded = serve(OddLake.LAKE, "accept-misreads: [pyiceberg, clickhouse]");
-    corpus = WHOLE ? Servers.start(Corpus.unpack("matrix"), "UTC") : null;
+    String copies = "copy: portable\npartition-time-zone: ";
+    plain = Served.start(OddLake.LAKE, "");
+    unguarded = Served.start(OddLake.LAKE, "accept-misreads: [pyiceberg, clickhouse]");
+    portable = Served.start(Lake.create("odd-portable"), copies + OddLake.ZONE);
+    if (WHOLE) {
+      plainCorpus = Served.start(Corpus.unpack("matrix"), "");
+      portableCorpus = Served.start(Corpus.unpack("matrix-portable"), copies + "UTC");
+    }
   }
 
   @AfterAll
@@ -91,7 +95,7 @@ class ReaderMatrixIT {
     List<Request> requests =
         checks.stream().flatMap(each -> each.cell().requests(!each.guarded()).stream()).toList();
 
-    Iterator<Answer> answers = reader.answer(requests, own.lake().root().getParent()).iterator();
+    Iterator<Answer> answers = reader.answer(requests, plain.lake().root().getParent()).iterator();
 
     List<String> report = new ArrayList<>();
     List<String> unexpected = new ArrayList<>();
@@ -119,26 +123,30 @@ class ReaderMatrixIT {
     assertThat(unexpected).as("what %s was not expected to give", reader).isEmpty();
   }
 
-  private static List<Check> checks(MatrixReader reader) throws IOException {
+  private static List<Check> checks(MatrixReader reader) throws Exception {
     List<Check> checks = new ArrayList<>();
-    for (OddTable table : ReaderTables.ORDINARY) {
-      addExactOrKnown(checks, reader, own, table.folder(), table.rows());
+    List<OddTable> tables = new ArrayList<>(ReaderTables.ORDINARY);
+    if (WHOLE) {
+      Stream.concat(OddTable.all().stream(), ReaderTables.BY_TRAIT.values().stream())
+          .filter(table -> TABLES.matcher(table.toString()).find())
+          .forEach(tables::add);
+    }
+    for (OddTable table : tables) {
+      Rows rows = table.rows();
+      addExactOrKnown(checks, "default", reader, plain, table.folder(), rows);
+      addExactOrKnown(checks, "portable", reader, portable, table.folderIn(portable.lake()), rows);
     }
     for (ReaderFault fault : MatrixReader.faults(reader.known())) {
-      addFault(checks, fault);
+      addFault(checks, reader, fault);
     }
-    if (WHOLE) {
-      for (OddTable table :
-          Stream.concat(OddTable.all().stream(), ReaderTables.BY_TRAIT.values().stream())
-              .toList()) {
-        if (TABLES.matcher(table.toString()).find()) {
-          addExactOrKnown(checks, reader, own, table.folder(), table.rows());
-        }
-      }
-      for (Corpus.Case table : Corpus.cases()) {
-        if (!table.isBroken() && TABLES.matcher(table.name()).find()) {
-          addExactOrKnown(checks, reader, corpus, corpus.lake().table(table.name()), rows(table));
-        }
+    for (Corpus.Case table : WHOLE ? Corpus.cases() : List.<Corpus.Case>of()) {
+      String name = table.name();
+      if (!table.isBroken() && TABLES.matcher(name).find()) {
+        Rows rows = rows(table);
+        addExactOrKnown(
+            checks, "default", reader, plainCorpus, plainCorpus.lake().table(name), rows);
+        addExactOrKnown(
+            checks, "portable", reader, portableCorpus, portableCorpus.lake().table(name), rows);
       }
     }
     return checks;
@@ -151,31 +159,42 @@ class ReaderMatrixIT {
     return CORPUS_ROWS.get(table);
   }
 
-  /** Which tables default settings may refuse to all readers is for other tests to say. */
+  /** Which tables may be refused to all readers is for other tests to say. */
   private static void addExactOrKnown(
-      List<Check> checks, MatrixReader reader, Servers servers, DeltaFolder table, Rows rows) {
-    if (servers.plain().load(table).statusCode() == 200) {
-      checks.add(exactOrKnown("default", reader, MatrixCell.of(servers.plain(), table, rows)));
+      List<Check> checks,
+      String group,
+      MatrixReader reader,
+      Served served,
+      DeltaFolder table,
+      Rows rows) {
+    if (served.server().load(table).statusCode() == 200) {
+      MatrixCell cell = MatrixCell.of(reader, served.server(), table, rows);
+      checks.add(new Check(group, cell, true, cell::isExactOrKnown));
     }
-    checks.add(exactOrKnown("portable", reader, MatrixCell.of(servers.portable(), table, rows)));
-  }
-
-  private static Check exactOrKnown(String group, MatrixReader reader, MatrixCell cell) {
-    return new Check(group, cell, true, outcome -> cell.isExactOrKnown(reader, outcome));
   }
 
   /** The fault shows without the guard, the guard stops it, and the cure works. */
-  private static void addFault(List<Check> checks, ReaderFault fault) {
+  private static void addFault(List<Check> checks, MatrixReader reader, ReaderFault fault)
+      throws Exception {
     OddTable table = ReaderTables.BY_TRAIT.get(fault.trait());
     assertThat(table).as("the table that shows %s", fault).isNotNull();
-    MatrixCell open = MatrixCell.of(unguarded, table.folder(), table.rows());
-    MatrixCell guarded = MatrixCell.of(own.plain(), table.folder(), table.rows());
+    Rows rows = table.rows();
+    Function<Served, MatrixCell> cell =
+        served -> MatrixCell.of(reader, served.server(), table.folderIn(served.lake()), rows);
+    MatrixCell open = cell.apply(unguarded);
+    MatrixCell guarded =
+        cell.apply(
+            fault.trait() == Trait.METADATA_ROOT
+                ? Served.start(
+                    plain.lake(), "metadata-root: %s-root".formatted(plain.lake().root()))
+                : plain);
     switch (fault.effect()) {
       case MISREADS -> {
         checks.add(expect("unguarded", open, false, Outcome.WRONG));
-        checks.add(expect("guarded", guarded, true, Outcome.REFUSED));
+        checks.add(
+            expect("guarded", guarded, true, fault.isRefused() ? Outcome.REFUSED : Outcome.WRONG));
       }
-      case NEEDS_ROW_READER -> {
+      case NEEDS_ROW_READER, NEEDS_SPARE_SCHEMA -> {
         checks.add(expect("unguarded", open, false, Outcome.FAILS, Outcome.WRONG));
         checks.add(expect("guarded", guarded, true, Outcome.EXACT));
       }
@@ -189,8 +208,7 @@ class ReaderMatrixIT {
       case NEEDS_FIXED_CREDENTIAL -> throw new AssertionError("No test shows " + fault);
     }
     if (fault.cure() == Cure.COPY_PORTABLE || fault.cure() == Cure.COPY_WHEN_NEEDED) {
-      MatrixCell cured = MatrixCell.of(own.portable(), table.folder(), table.rows());
-      checks.add(expect("cured", cured, true, Outcome.EXACT));
+      checks.add(expect("cured", cell.apply(portable), true, Outcome.EXACT));
     }
   }
 

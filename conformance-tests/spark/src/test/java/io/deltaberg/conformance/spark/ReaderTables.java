@@ -30,6 +30,11 @@ final class ReaderTables {
           + " s STRING, bytes BINARY, st STRUCT<a: INT, b: STRING>, ar ARRAY<INT>,"
           + " ma MAP<STRING, INT>, day DATE, ntz TIMESTAMP_NTZ, at TIMESTAMP, p STRING";
 
+  private static final String VARIANTS_AFTER_A_NULL =
+      """
+      SELECT 1 AS id, array(named_struct('v', parse_json('1')), named_struct('v', NULL), NULL,
+        named_struct('v', parse_json('2')), NULL, named_struct('v', parse_json('3'))) AS l""";
+
   /** Tables as writers make them every day. */
   static final List<OddTable> ORDINARY =
       List.of(
@@ -57,6 +62,10 @@ final class ReaderTables {
    */
   static final Map<Trait, OddTable> BY_TRAIT =
       Map.ofEntries(
+          entry(
+              Trait.INT96,
+              oneColumn("int96", "TIMESTAMP", "int96 c", int96(LocalDate.of(2024, 2, 29)))
+                  .rows("VALUES ('2024-02-29')")),
           entry(
               Trait.FAR_INT96,
               oneColumn("far_int96", "TIMESTAMP", "int96 c", int96(LocalDate.of(9999, 12, 31)))
@@ -90,6 +99,71 @@ final class ReaderTables {
               odd("no_field_ids", "c INT")
                   .byHand(t -> t.commit(t.file("optional int32 c;", row(1))))
                   .rows("VALUES (1)")),
+          entry(
+              Trait.NARROW_DECIMAL,
+              oneColumn("widened_decimal", "DECIMAL(20, 1)", "int32 c (DECIMAL(5,1))", 15)
+                  .rows("VALUES (1.5)")),
+          entry(
+              Trait.FAR_DATE,
+              oneColumn(
+                      "far_date", "DATE", "int32 c (DATE)", LocalDate.of(9999, 12, 31).toEpochDay())
+                  .rows("VALUES ('9999-12-31')")),
+          entry(
+              Trait.UNKNOWN_FIELD_ID,
+              odd("unknown_field_id", "c INT")
+                  .byHand(
+                      t ->
+                          t.commit(
+                              t.file("optional int32 c = 1; optional int32 gone = 9;", row(1, 2))))
+                  .rows("VALUES (1)")),
+          entry(
+              Trait.OTHER_NAME_WITHOUT_ID,
+              odd("name_in_capitals", "id INT, c INT")
+                  .byHand(t -> t.commit(t.file("optional int32 id; optional int32 C;", row(1, 2))))
+                  .rows("VALUES (1, 2)")),
+          entry(
+              Trait.REUSED_NAME,
+              odd("reused_name", "old INT, c INT")
+                  .bySpark(
+                      """
+                      CREATE TABLE $t USING delta TBLPROPERTIES ('delta.columnMapping.mode' = 'name')
+                        AS SELECT 1 AS c, 2 AS other;
+                      ALTER TABLE $t RENAME COLUMN c TO old;
+                      ALTER TABLE $t RENAME COLUMN other TO c""")
+                  .rows("VALUES (1, 2)")),
+          entry(
+              Trait.NULL_NESTED,
+              odd("null_struct", "id INT, s STRUCT<a: INT>")
+                  .byHand(
+                      t ->
+                          t.commit(
+                              t.file(
+                                  "optional int32 id; optional group s {optional int32 a;}",
+                                  row(1, null))))
+                  .rows("VALUES (1, CAST(NULL AS STRUCT<a: INT>))")),
+          entry(
+              Trait.DOUBLE_STORED_AS_FLOAT,
+              odd("widened_float", "c DOUBLE")
+                  .byHand(
+                      t ->
+                          t.commit(
+                              t.file("optional float c = 1;", row(0.1)),
+                              t.file("optional double c = 1;", row(0.1))))
+                  .rows("VALUES (double(0.1F)), (0.1D)")),
+          entry(
+              Trait.DECIMAL,
+              odd("negative_decimals_and_no_statistics", "m DECIMAL(9, 2)")
+                  .byHand(
+                      t -> {
+                        String field = "optional int32 m (DECIMAL(9,2)) = 1;";
+                        String bounds =
+                            "{'numRecords':2,'minValues':{'m':-1.0},'maxValues':{'m':5.0}}";
+                        t.commit(
+                            t.file(field, row(-100), row(500))
+                                .with("stats", bounds.replace('\'', '"')),
+                            t.file(field, row(700)).with("stats", null));
+                      })
+                  .rows("VALUES (-1.0), (5.0), (7.0)")),
           entry(Trait.ABSENT_PARTITION_COLUMN, partitioned("absent_partition", "STRING", "a")),
           entry(Trait.ABSENT_ZERO_PARTITION, partitioned("zero_partition", "INT", "0")),
           entry(Trait.INEXACT_DOUBLE_PARTITION, partitioned("double_partition", "DOUBLE", "0.1")),
@@ -101,9 +175,9 @@ final class ReaderTables {
                           t.commit(
                               t.file(
                                   """
-                                  optional int32 id = 1;
-                                  optional group l (LIST) = 2 {repeated group list {
-                                    optional group element = 3 {optional int32 a = 4;}}}""",
+                                  optional int32 id;
+                                  optional group l (LIST) {repeated group list {
+                                    optional group element {optional int32 a;}}}""",
                                   row(1, null),
                                   row(2, row(row(row(row(7))))))))
                   .rows("VALUES (1, NULL), (2, array(named_struct('a', 7)))")),
@@ -133,9 +207,18 @@ final class ReaderTables {
               Trait.VARIANT,
               odd("variant_in_struct", "id INT, s STRUCT<v: VARIANT>")
                   .bySpark(
-                      "CREATE TABLE $t USING delta"
-                          + " AS SELECT 1 AS id, named_struct('v', parse_json('[1]')) AS s")
-                  .rows("SELECT 1, named_struct('v', parse_json('[1]'))")),
+                      """
+                      CREATE TABLE $t USING delta TBLPROPERTIES ('delta.enableVariantShredding' = true)
+                        AS SELECT 1 AS id, named_struct('v', parse_json('{"a": 1}')) AS s""")
+                  .rows("SELECT 1, named_struct('v', parse_json('{\"a\": 1}'))")),
+          entry(
+              Trait.NESTED_VARIANT,
+              odd("variants_after_a_null", "id INT, l ARRAY<STRUCT<v: VARIANT>>")
+                  .bySpark(
+                      "SET spark.sql.variant.inferShreddingSchema = false;\nCREATE TABLE $t USING delta AS "
+                          + VARIANTS_AFTER_A_NULL)
+                  .rows(VARIANTS_AFTER_A_NULL)),
+          entry(Trait.METADATA_ROOT, named("under_metadata_root", "c")),
           entry(Trait.RESERVED_NAME, named("reserved_name", "_pos")),
           entry(Trait.DOTTED_NAME, named("dotted_name", "a.b")));
 
