@@ -134,7 +134,7 @@ class WithInt96:
         actions = header(list(map(field, [*columns, "part"], kinds)), ["part"])
         stats = json.dumps({"numRecords": self.rows})
         for number in range(self.files):
-            part = str(number % 20)
+            part = str(1 + number % 20)
             path = f"part={part}/{number:07d}.parquet"
             (table / path).parent.mkdir(parents=True, exist_ok=True)
             size = (table / path).write_bytes(content.getvalue())
