@@ -35,8 +35,13 @@ final class RepairedCopyWriter {
   /** A copy holds a row group in memory. */
   private static final int AT_ONCE = Math.min(Parallel.CORES, 4);
 
-  /** A table's copies can take hours, so it lets other tables go first between batches. */
-  private static final int BATCH = 2 * AT_ONCE;
+  /** The copy of a file up to this size mostly waits on storage, so more of them overlap. */
+  private static final long SMALL_BYTES = 1 << 20;
+
+  private static final int SMALL_AT_ONCE = 16;
+
+  /** Parquet's buffers for pages and dictionaries outweigh a small file itself. */
+  private static final long HEAP_PER_SMALL_COPY = 4 * SMALL_BYTES;
 
   /** Heap for rewriting a file, as a multiple of its size up to that of a usual row group. */
   private static final long HEAP_PER_BYTE = 2;
@@ -124,21 +129,21 @@ final class RepairedCopyWriter {
     if (missing.size() > LONG_RUN_COPIES || bytes > LONG_RUN_BYTES) {
       heap.expectLongRun();
     }
-    long largest = missing.stream().mapToLong(Copy::sourceSize).max().orElseThrow();
-    heap.use(
-        Math.min(AT_ONCE, missing.size()) * HEAP_PER_BYTE * Math.min(largest, ROW_GROUP_BYTES));
+    int atOnce = reserveHeap(missing, heap);
+    // A table's copies can take hours, so it lets other tables go first between batches.
+    int batch = 2 * atOnce;
     reserve(missing, bytes);
     LongAdder used = new LongAdder();
     try {
-      for (int start = 0; start < missing.size(); start += BATCH) {
+      for (int start = 0; start < missing.size(); start += batch) {
         if (start > 0) {
           heap.yieldIfOverdue();
         }
         table
             .parallel()
             .forEach(
-                missing.subList(start, Math.min(missing.size(), start + BATCH)),
-                AT_ONCE,
+                missing.subList(start, Math.min(missing.size(), start + batch)),
+                atOnce,
                 copy -> {
                   FileInfo file = write(copy);
                   used.add(file.size());
@@ -148,6 +153,18 @@ final class RepairedCopyWriter {
     } finally {
       table.copyBudget().add(table.folder(), used.sum() - bytes);
     }
+  }
+
+  /** Returns how many copies may be made at a time. */
+  private static int reserveHeap(List<Copy> missing, HeapReservation heap) {
+    long largest = missing.stream().mapToLong(Copy::sourceSize).max().orElseThrow();
+    heap.use(
+        Math.min(AT_ONCE, missing.size()) * HEAP_PER_BYTE * Math.min(largest, ROW_GROUP_BYTES));
+    return largest <= SMALL_BYTES
+            && missing.size() > AT_ONCE
+            && heap.tryUseSpare(Math.min(SMALL_AT_ONCE, missing.size()) * HEAP_PER_SMALL_COPY)
+        ? SMALL_AT_ONCE
+        : AT_ONCE;
   }
 
   /** If there is no room, the older versions are given up before the table is. */
