@@ -21,9 +21,6 @@ _SETTINGS = {
     "sql.extensions": "io.delta.sql.DeltaSparkSessionExtension,"
     "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
     "sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
-    # The defaults of these two suit a cluster, and on two threads would only slow Delta's reader.
-    "sql.shuffle.partitions": "2",
-    "databricks.delta.snapshotPartitions": "2",
 }
 
 

@@ -24,7 +24,7 @@ _SCAN = (
     "SELECT category, count(*), sum(amount), sum(quantity), max(happened) FROM {} GROUP BY category"
 )
 _SCAN_TURNS = 10
-_LOOKUP_TURNS = 40
+_LOOKUP_TURNS = 24
 
 
 @dataclass(frozen=True)
@@ -133,6 +133,12 @@ def queries(context: Context) -> Iterator[Figure]:
         lookups = [f"SELECT * FROM {{}} WHERE id = {each}" for each in ids]
         for name, shape in _SHAPES.items():
             yield in_turns(f"Spark lookup of one row {shape.label}", name, lookups, 0.4)
+        # Delta's reader spreads a table's state over 50 tasks, which two threads pay for.
+        spark.sql("SET spark.databricks.delta.snapshotPartitions = 2")
+        lake.add(context.input(tables) / "timestamps", "tuned")
+        tuned = "with INT96 timestamps, Delta tuned for two threads"
+        yield in_turns(f"Spark scan {tuned}", "tuned", [_SCAN] * _SCAN_TURNS, 1.1)
+        yield in_turns(f"Spark lookup {tuned}", "tuned", lookups, 0.4)
 
 
 def first_query(context: Context) -> Iterator[Figure]:
