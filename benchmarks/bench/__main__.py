@@ -130,6 +130,7 @@ def _measure(name: str, launcher: Path, arguments: argparse.Namespace) -> tuple[
             arguments.scale,
             arguments.converter,
             arguments.minio,
+            arguments.baseline,
         )
         try:
             for each in ALL[name](context):
