@@ -8,6 +8,7 @@ import static org.apache.parquet.column.ParquetProperties.WriterVersion.PARQUET_
 import io.deltaberg.conformance.Orders;
 import io.deltaberg.readers.Trait;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
@@ -152,16 +153,16 @@ final class ReaderTables {
                   .rows("VALUES (double(0.1F)), (0.1D)")),
           entry(
               Trait.DECIMAL,
-              odd("negative_decimals_and_no_statistics", "m DECIMAL(9, 2)")
+              odd("negative_decimals_and_no_statistics", "m DECIMAL(38, 2)")
                   .byHand(
                       t -> {
-                        String field = "optional int32 m (DECIMAL(9,2)) = 1;";
+                        String field = "optional fixed_len_byte_array(16) m (DECIMAL(38,2)) = 1;";
                         String bounds =
                             "{'numRecords':2,'minValues':{'m':-1.0},'maxValues':{'m':5.0}}";
                         t.commit(
-                            t.file(field, row(-100), row(500))
+                            t.file(field, wide(-100), wide(500))
                                 .with("stats", bounds.replace('\'', '"')),
-                            t.file(field, row(700)).with("stats", null));
+                            t.file(field, wide(700)).with("stats", null));
                       })
                   .rows("VALUES (-1.0), (5.0), (7.0)")),
           entry(Trait.ABSENT_PARTITION_COLUMN, partitioned("absent_partition", "STRING", "a")),
@@ -243,6 +244,11 @@ final class ReaderTables {
                 t.partitionedBy("p")
                     .commit(t.file("optional int32 id = 1;", row(1)).inPartition("p", value)))
         .rows("VALUES (1, '%s')".formatted(value));
+  }
+
+  /** A row of one 16-byte decimal. */
+  private static List<Object> wide(long unscaled) {
+    return List.of(ByteBuffer.allocate(16).putLong(unscaled >> 63).putLong(unscaled).array());
   }
 
   private static byte[] int96(LocalDate day) {
