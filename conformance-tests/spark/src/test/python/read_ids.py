@@ -1,4 +1,4 @@
-"""Prints the sorted ids that PyIceberg reads from a table through each server, now and at a tag.
+"""Prints the sorted ids that PyIceberg reads from a table through each server, now and at a version.
 
 Usage: read_ids.py TABLE TAG URI...
 """
@@ -8,10 +8,10 @@ import sys
 from pyiceberg.catalog.rest import RestCatalog
 
 
-def main(name: str, tag: str, *uris: str) -> None:
+def main(name: str, version: str, *uris: str) -> None:
     for uri in uris:
         table = RestCatalog("unity", uri=uri).load_table(name)
-        for scan in (table.scan(), table.scan().use_ref(tag)):
+        for scan in (table.scan(), table.scan(snapshot_id=int(version))):
             print(sorted(scan.to_arrow()["id"].to_pylist()))
 
 

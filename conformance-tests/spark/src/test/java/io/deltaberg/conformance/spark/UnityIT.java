@@ -122,7 +122,7 @@ class UnityIT {
                 python.toString(),
                 "src/test/python/read_ids.py",
                 "db." + table.name(),
-                "v1",
+                "1",
                 first.process().uri(),
                 second.process().uri()));
     assertThat(output.lines())
