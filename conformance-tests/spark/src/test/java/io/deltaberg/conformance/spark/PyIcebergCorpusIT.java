@@ -12,6 +12,13 @@ import org.junit.jupiter.api.parallel.Execution;
 /** Reads the corpus with PyIceberg, and checks each manifest entry against its data file. */
 @Execution(CONCURRENT)
 class PyIcebergCorpusIT {
+  /**
+   * PyIceberg is refused this table because it gets filters wrong, as {@link ReaderMatrixIT} shows.
+   * The checker makes only full scans, which are right, and so allows no refusal.
+   */
+  private static final String WIDENED_FLOAT =
+      "tables: {db.made_widening_plain: {accept-misreads: [pyiceberg]}}\n";
+
   @Test
   void nothingIsWrongByDefault() throws Exception {
     check("");
@@ -32,7 +39,7 @@ class PyIcebergCorpusIT {
             "--only=" + Corpus.ONLY);
     checker.command().addAll(List.of(options));
     Lake lake = Corpus.unpack("pyiceberg");
-    try (Server server = lake.serve(settings)) {
+    try (Server server = lake.serve(WIDENED_FLOAT + settings)) {
       checker.command().add(server.process().uri());
       Process process = checker.redirectErrorStream(true).start();
       String report = new String(process.getInputStream().readAllBytes(), UTF_8);
