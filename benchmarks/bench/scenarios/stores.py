@@ -18,7 +18,7 @@ from bench.server import TABLES, Server
 from bench.tables import SmallTable, WithoutStatistics, WithVectors
 
 # So long that all the work between a load's calls takes less than one more.
-_LONG_DELAY = 0.25
+_LONG_DELAY = 1
 _CLIENTS = 16
 # S3's prices in dollars: for a HEAD or GET, and for a LIST or PUT.
 _CHEAP_CALL = 0.0004 / 1000
@@ -31,8 +31,8 @@ def round_trips(context: Context) -> Iterator[Figure]:
     log = Log(files=20)
     with minio_lake(context.new_folder(), _LONG_DELAY) as lake, context.serve(lake) as server:
         table, _ = first_load(server, lake, context.input(log), log.versions - 1)
-        appends = catch_ups(server, lake, table, log, range(10, 16))
-        unchanged = [server.time_load(table, 15) for _ in range(6)]
+        appends = catch_ups(server, lake, table, log, range(10, 14))
+        unchanged = [server.time_load(table, 13) for _ in range(4)]
     for work, times, limit in (("an unchanged load", unchanged, 1), ("an append", appends, 6)):
         trips = figure(f"In sequence for {work}", settled(times) // _LONG_DELAY, "round trips")
         yield trips.against("the limit", limit, at_most(1))
