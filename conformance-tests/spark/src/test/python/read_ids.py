@@ -1,6 +1,6 @@
-"""Prints the sorted ids that PyIceberg reads from a table through each server, now and at a version.
+"""Prints the sorted ids that PyIceberg reads through each server, now and at an earlier version.
 
-Usage: read_ids.py TABLE TAG URI...
+Usage: read_ids.py TABLE VERSION URI...
 """
 
 import sys
