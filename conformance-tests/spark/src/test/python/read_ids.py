@@ -1,4 +1,4 @@
-"""Prints the sorted ids that PyIceberg reads through each server, now and at an earlier version.
+"""Prints the sorted ids that PyIceberg reads through each server, now and at a version.
 
 Usage: read_ids.py TABLE VERSION URI...
 """
