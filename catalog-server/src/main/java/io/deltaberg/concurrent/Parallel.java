@@ -1,5 +1,6 @@
 package io.deltaberg.concurrent;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -37,6 +38,7 @@ public final class Parallel {
   private static final int MAX_HELPERS = Math.max(256, 4 * CORES);
 
   private final Semaphore idleHelpers;
+  private final Semaphore processors = new Semaphore(CORES, true);
 
   /** Threads start when needed and end when idle, so there is nothing to close. */
   private final ExecutorService threads =
@@ -72,6 +74,25 @@ public final class Parallel {
     return width == 1
         ? checks.stream().allMatch(BooleanSupplier::getAsBoolean)
         : !map(checks, width, BooleanSupplier::getAsBoolean).contains(false);
+  }
+
+  /**
+   * For long work that mostly computes. All callers together keep at most {@link #CORES} threads
+   * busy, since more would finish no sooner and would crowd out small loads. Calls must not nest.
+   */
+  @CanIgnoreReturnValue
+  public <T, R> List<R> mapInTurns(List<T> items, Function<T, R> function) {
+    return map(
+        items,
+        CORES,
+        item -> {
+          processors.acquireUninterruptibly();
+          try {
+            return function.apply(item);
+          } finally {
+            processors.release();
+          }
+        });
   }
 
   /** Runs two tasks side by side and returns the first's result. If both fail, its failure wins. */

@@ -98,7 +98,8 @@ public record ReaderFit(
     static Basis of(
         TableSource table, Schema schema, List<String> excluded, Map<Trait, TraitExtent> stored) {
       Map<Trait, TraitExtent> traits = new HashMap<>(stored);
-      if (!Locations.isInside(table.folder(), table.location())) {
+      String own = table.folder();
+      if (!Locations.isInside(own, /* folder= */ table.location())) {
         traits.put(
             Trait.METADATA_ROOT, new TraitExtent(new TreeSet<>(), TraitExtent.CURRENT, null));
       }

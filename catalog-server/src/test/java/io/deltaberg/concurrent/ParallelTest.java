@@ -8,6 +8,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ParallelTest {
@@ -63,5 +66,30 @@ class ParallelTest {
       release.complete(null);
       Parallel.await(busy);
     }
+  }
+
+  @Test
+  void workInTurnsKeepsToTheCoresHoweverManyAskForIt() {
+    Parallel shared = new Parallel();
+    AtomicInteger running = new AtomicInteger();
+    List<Integer> items = IntStream.range(0, 200).boxed().toList();
+
+    List<List<Integer>> overlaps =
+        shared.map(
+            List.of(1, 2, 3, 4),
+            4,
+            caller ->
+                shared.mapInTurns(
+                    items,
+                    item -> {
+                      int together = running.incrementAndGet();
+                      LockSupport.parkNanos(10_000);
+                      running.decrementAndGet();
+                      return together;
+                    }));
+
+    assertThat(overlaps)
+        .allSatisfy(
+            each -> assertThat(each).hasSize(200).allMatch(together -> together <= Parallel.CORES));
   }
 }

@@ -122,8 +122,8 @@ public final class LogFolder implements CommitSource {
     long now = clock.millis();
     End seen = requireNonNull(end.get());
     // Only a clean-up of the next commit could hide it between two calls, and that commit is
-    // younger
-    // than our last sight of the log's end. On a disk, another thread would cost more than a call.
+    // younger than our last sight of the log's end. On a disk, another thread would cost more
+    // than a call.
     boolean anyOrder = remote && keptForADay;
     boolean quiet = anyOrder && now - file.modifiedMillis() > QUIET_MILLIS;
     if (seen.version() != version

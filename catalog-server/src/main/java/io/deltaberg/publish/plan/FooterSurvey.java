@@ -2,6 +2,7 @@ package io.deltaberg.publish.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.MapMaker;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.Ints;
@@ -54,6 +55,7 @@ public final class FooterSurvey {
   /** At 20 ms a call, this allows 5,000 footers a second. */
   private static final int FOOTERS_AT_ONCE = 100;
 
+  private static final int FOOTERS_IN_TURN = 250;
   private static final int TIMED_READS = 32;
   private static final long DISK_READ_NANOS = 2_000_000;
 
@@ -176,12 +178,21 @@ public final class FooterSurvey {
                 })) {
       quickest = Math.min(quickest, nanos);
     }
-    table
-        .parallel()
-        .forEach(
-            numbers.subList(timed, numbers.size()),
-            quickest < DISK_READ_NANOS ? Parallel.MIXED : FOOTERS_AT_ONCE,
-            read);
+    List<Integer> rest = numbers.subList(timed, numbers.size());
+    if (quickest >= DISK_READ_NANOS) {
+      table.parallel().forEach(rest, FOOTERS_AT_ONCE, read);
+    } else if (rest.size() <= FOOTERS_IN_TURN) {
+      table.parallel().forEach(rest, Parallel.MIXED, read);
+    } else {
+      table
+          .parallel()
+          .mapInTurns(
+              Lists.partition(rest, FOOTERS_IN_TURN),
+              turn -> {
+                turn.forEach(read);
+                return turn;
+              });
+    }
   }
 
   /**

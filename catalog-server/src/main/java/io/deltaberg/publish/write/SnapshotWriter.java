@@ -307,28 +307,27 @@ final class SnapshotWriter {
       ManifestContent content,
       List<List<AddFile>> parts,
       Supplier<Function<AddFile, ContentFile<?>>> translator) {
-    return files
-        .parallel()
-        .map(
-            parts,
-            Parallel.CORES,
-            part -> {
-              Function<AddFile, ContentFile<?>> translate = translator.get();
-              ManifestFile manifest =
-                  files.write(
-                      content,
-                      spec,
-                      change.version(),
-                      out -> {
-                        for (AddFile file : part) {
-                          ContentFile<?> entry = translate.apply(file);
-                          summary.added(entry, content);
-                          out.add(entry);
-                        }
-                      });
-              context.index().put(manifest, part.stream().map(AddFile::path));
-              return manifest;
-            });
+    Function<List<AddFile>, ManifestFile> write =
+        part -> {
+          Function<AddFile, ContentFile<?>> translate = translator.get();
+          ManifestFile manifest =
+              files.write(
+                  content,
+                  spec,
+                  change.version(),
+                  out -> {
+                    for (AddFile file : part) {
+                      ContentFile<?> entry = translate.apply(file);
+                      summary.added(entry, content);
+                      out.add(entry);
+                    }
+                  });
+          context.index().put(manifest, part.stream().map(AddFile::path));
+          return manifest;
+        };
+    return parts.size() > Parallel.CORES
+        ? files.parallel().mapInTurns(parts, write)
+        : files.parallel().map(parts, Parallel.CORES, write);
   }
 
   private List<ManifestFile> merge(List<ManifestFile> carried, ManifestContent content) {
