@@ -38,13 +38,15 @@ final class WarmUp implements AutoCloseable {
   /** Clients that were waiting for the server to start go first. */
   private static final Duration BUSY_PAUSE = Duration.ofSeconds(2);
 
-  /** Leaves the compiler a processor. */
   private static final Duration ROUND_PAUSE = Duration.ofMillis(100);
 
   private final Scheduler scheduler;
   private final Scheduler.Queue queue;
   private final Path parent;
-  private final Parallel parallel = new Parallel();
+
+  /** With no helpers, so that a round leaves the other cores to clients and to the compiler. */
+  private final Parallel parallel = new Parallel(0);
+
   private final Storage storage =
       Storages.open("warm-up", List.of("file:///"), null, new SimpleMeterRegistry());
   private @Nullable Path folder;
