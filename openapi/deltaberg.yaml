@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: deltaberg
-  version: 0.1.0
+  version: 0.2.0
   license: {name: Apache-2.0, identifier: Apache-2.0}
   description: |
     An Iceberg REST catalog that serves Delta Lake tables in place.
