@@ -361,7 +361,12 @@ final class RandomWriter {
   }
 
   private Effect upgradeProtocol() {
-    return setProperty(pick(FEATURES));
+    String feature = pick(FEATURES);
+    // Delta cannot number the rows of a file that has no statistics.
+    boolean impossible =
+        feature.contains("RowTracking")
+            && !table.snapshot().allFiles().where("stats IS NULL").isEmpty();
+    return impossible ? Effect.KEEPS_HISTORY : setProperty(feature);
   }
 
   private Effect repartition() {
