@@ -36,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestContent;
@@ -186,9 +187,14 @@ final class Verifier {
     } else if (entry.recordCount() != footer.rows(file)
         || (!copied && entry.fileSizeInBytes() != footer.size(file))) {
       published("The manifests have the wrong size or row count for " + path);
-    } else if (!footer.trustStatistics() && entry.lowerBounds() != null) {
+    } else if (!footer.trustStatistics() && hasStatistics(entry)) {
       published("The log's statistics for %s are false, and were published".formatted(path));
     }
+  }
+
+  private static boolean hasStatistics(ContentFile<?> entry) {
+    return Stream.of(entry.lowerBounds(), entry.upperBounds())
+        .anyMatch(bounds -> bounds != null && !bounds.isEmpty());
   }
 
   private void published(String fault) {

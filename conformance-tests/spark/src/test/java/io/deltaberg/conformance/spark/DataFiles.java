@@ -49,7 +49,8 @@ final class DataFiles {
   }
 
   static boolean isCopy(DataFile file) {
-    return file.location().contains("/_deltaberg/");
+    return file.location().contains("/_deltaberg/")
+        && !file.location().contains("/_deltaberg/missing/");
   }
 
   static Path path(DataFile file) {

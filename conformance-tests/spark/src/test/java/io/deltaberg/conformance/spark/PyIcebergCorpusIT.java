@@ -13,11 +13,15 @@ import org.junit.jupiter.api.parallel.Execution;
 @Execution(CONCURRENT)
 class PyIcebergCorpusIT {
   /**
-   * PyIceberg is refused this table because it gets filters wrong, as {@link ReaderMatrixIT} shows.
-   * The checker makes only full scans, which are right, and so allows no refusal.
+   * PyIceberg is refused these tables because it gets filters wrong, as {@link ReaderMatrixIT}
+   * shows. The checker makes only full scans, which are right, and so allows no refusal.
    */
   private static final String WIDENED_FLOAT =
-      "tables: {db.made_widening_plain: {accept-misreads: [pyiceberg]}}\n";
+      """
+      tables:
+        db.made_widening_plain: {accept-misreads: [pyiceberg]}
+        db.golden_type_widening: {accept-misreads: [pyiceberg]}
+      """;
 
   @Test
   void nothingIsWrongByDefault() throws Exception {
