@@ -79,6 +79,7 @@ public record ReaderFault(
           fails(SPARK, Trait.RARE_CODEC, "lacks the codec", Cure.COPY_WHEN_NEEDED),
           fails(SPARK, Trait.RESERVED_NAME, "cannot select the column", Cure.EXCLUDE_COLUMNS),
           fails(FLINK, Trait.INT96, "cannot read them", Cure.COPY_PORTABLE),
+          fails(FLINK, Trait.VARIANT, "cannot filter by it", Cure.NONE),
           fails(FLINK, Trait.RARE_CODEC, "lacks the codec", Cure.COPY_WHEN_NEEDED),
           fails(TRINO, Trait.INT96, "cannot read them", Cure.COPY_PORTABLE)
               .before("483")

@@ -176,7 +176,7 @@ class ReaderMatrixIT {
   /** The fault shows without the guard, the guard stops it, and the cure works. */
   private static void addFault(List<Check> checks, MatrixReader reader, ReaderFault fault)
       throws Exception {
-    OddTable table = ReaderTables.BY_TRAIT.get(fault.trait());
+    OddTable table = ReaderTables.showing(fault);
     assertThat(table).as("the table that shows %s", fault).isNotNull();
     Rows rows = table.rows();
     Function<Served, MatrixCell> cell =

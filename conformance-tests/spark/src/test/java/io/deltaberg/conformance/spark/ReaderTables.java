@@ -6,6 +6,8 @@ import static java.util.Map.entry;
 import static org.apache.parquet.column.ParquetProperties.WriterVersion.PARQUET_2_0;
 
 import io.deltaberg.conformance.Orders;
+import io.deltaberg.readers.KnownReader;
+import io.deltaberg.readers.ReaderFault;
 import io.deltaberg.readers.Trait;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -223,7 +225,20 @@ final class ReaderTables {
           entry(Trait.RESERVED_NAME, named("reserved_name", "_pos")),
           entry(Trait.DOTTED_NAME, named("dotted_name", "a.b")));
 
+  /** The other readers' faults need a variant inside a struct, and Flink's one that is not. */
+  private static final OddTable VARIANT_COLUMN =
+      odd("variant_column", "v VARIANT")
+          .bySpark("CREATE TABLE $t USING delta AS SELECT parse_json('2') AS v")
+          .rows("SELECT parse_json('2')");
+
   private ReaderTables() {}
+
+  /** Null if no table has the fault's trait. */
+  static OddTable showing(ReaderFault fault) {
+    return fault.reader() == KnownReader.FLINK && fault.trait() == Trait.VARIANT
+        ? VARIANT_COLUMN
+        : BY_TRAIT.get(fault.trait());
+  }
 
   private static OddTable oneColumn(String name, String type, String field, Object value) {
     return odd(name, "c " + type)
