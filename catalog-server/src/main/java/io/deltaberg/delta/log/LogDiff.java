@@ -11,7 +11,6 @@ import io.deltaberg.delta.protocol.Spelling;
 import io.deltaberg.delta.protocol.TableDefinition;
 import io.deltaberg.table.UnservableException;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,7 +24,7 @@ public final class LogDiff {
   /**
    * By {@link FileAction#replayKey()}, until {@link FileIdentity} has keyed them by stored file.
    */
-  private Map<String, FileAction> files = new LinkedHashMap<>();
+  private ActionMap files = new ActionMap();
 
   private final boolean complete;
   private volatile @Nullable List<AddFile> adds;
@@ -72,12 +71,13 @@ public final class LogDiff {
 
   void replaceFiles(Map<String, FileAction> replacement) {
     adds = null;
-    files = replacement;
+    files = new ActionMap();
+    files.putAll(replacement);
   }
 
   void markLoggedInUtc() {
     adds = null;
-    files.replaceAll((key, action) -> action instanceof AddFile add ? add.asLoggedInUtc() : action);
+    files.update(action -> action instanceof AddFile add ? add.asLoggedInUtc() : action);
   }
 
   /** Extends this change by the one that follows it. */
