@@ -3,7 +3,6 @@ package io.deltaberg.parquet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.Collection;
@@ -13,6 +12,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.Type;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the facts from one footer, and skips the rest of it. Each method reads one struct of
@@ -36,6 +36,15 @@ final class FooterParser {
   private static final ColumnFacts UNKNOWN =
       new ColumnFacts(-1, Long.MAX_VALUE, Long.MIN_VALUE, false, null);
 
+  // The fields that are read, of each struct.
+  private static final int FILE_META_DATA = ThriftCursor.fields(2, 4, 5, 6, 8);
+  private static final int KEY_VALUE = ThriftCursor.fields(1, 2);
+  private static final int ROW_GROUP = ThriftCursor.fields(1, 3);
+  private static final int COLUMN_CHUNK = ThriftCursor.fields(1, 3, 8);
+  private static final int COLUMN_META_DATA = ThriftCursor.fields(1, 2, 4, 5, 12, 13, 14);
+  private static final int PAGE_ENCODING_STATS = ThriftCursor.fields(2);
+  private static final int STATISTICS = ThriftCursor.fields(1, 2, 3, 5, 6);
+
   private final ThriftCursor thrift;
   private final Map<String, String> metadata = new HashMap<>();
   private ColumnFacts[] columns = {};
@@ -54,9 +63,9 @@ final class FooterParser {
     ByteBuffer schema = null;
     String writer = "";
     boolean hasRowGroups = false;
-    for (int id = thrift.field(0); id != 0; id = thrift.field(id)) {
+    for (int id = thrift.field(0, FILE_META_DATA); id != 0; id = thrift.field(id, FILE_META_DATA)) {
       switch (id) {
-        case 2 -> schema = thrift.raw();
+        case 2 -> schema = thrift.rawList(layouts.likelySchema());
         case 4 -> {
           hasRowGroups = true;
           for (int left = thrift.structs(); left > 0; left--) {
@@ -65,7 +74,7 @@ final class FooterParser {
         }
         case 5 -> {
           for (int left = thrift.structs(); left > 0; left--) {
-            keyValue();
+            keyValue(layouts);
           }
         }
         case 6 -> writer = text(thrift.binary());
@@ -89,15 +98,18 @@ final class FooterParser {
   }
 
   private static boolean isAmong(String[] path, Collection<String> names) {
-    return path.length == 1
-        && !names.isEmpty()
-        && names.stream().anyMatch(path[0]::equalsIgnoreCase);
+    for (String name : names) {
+      if (path.length == 1 && path[0].equalsIgnoreCase(name)) {
+        return true;
+      }
+    }
+    return false;
   }
 
-  private void keyValue() {
+  private void keyValue(FileLayouts layouts) {
     String key = "";
     ByteBuffer value = null;
-    for (int id = thrift.field(0); id != 0; id = thrift.field(id)) {
+    for (int id = thrift.field(0, KEY_VALUE); id != 0; id = thrift.field(id, KEY_VALUE)) {
       switch (id) {
         case 1 -> key = text(thrift.binary());
         case 2 -> value = thrift.binary();
@@ -107,7 +119,7 @@ final class FooterParser {
     if (KEPT_KEYS.contains(key)) {
       metadata.put(key, value == null ? "" : text(value));
     } else if (key.equals(ArrowSchema.KEY) && value != null) {
-      metadata.put(key, ArrowSchema.unusualType(value));
+      metadata.put(key, layouts.unusualArrowType(value));
     } else if (key.equals("iceberg.schema")) {
       // The value is long, and only its presence matters.
       metadata.put(key, "");
@@ -116,7 +128,7 @@ final class FooterParser {
 
   private void rowGroup() {
     long count = -1;
-    for (int id = thrift.field(0); id != 0; id = thrift.field(id)) {
+    for (int id = thrift.field(0, ROW_GROUP); id != 0; id = thrift.field(id, ROW_GROUP)) {
       switch (id) {
         case 1 -> columnChunks();
         case 3 -> count = thrift.number();
@@ -142,7 +154,7 @@ final class FooterParser {
     }
     for (int column = 0; column < count; column++) {
       ColumnFacts chunk = UNKNOWN;
-      for (int id = thrift.field(0); id != 0; id = thrift.field(id)) {
+      for (int id = thrift.field(0, COLUMN_CHUNK); id != 0; id = thrift.field(id, COLUMN_CHUNK)) {
         switch (id) {
           case 1 ->
               flags |= thrift.binary().hasRemaining() ? FileLayout.Flag.EXTERNAL_CHUNK.bit() : 0;
@@ -162,7 +174,9 @@ final class FooterParser {
     ColumnFacts facts = UNKNOWN;
     int listed = 0;
     int ofPages = 0;
-    for (int id = thrift.field(0); id != 0; id = thrift.field(id)) {
+    for (int id = thrift.field(0, COLUMN_META_DATA);
+        id != 0;
+        id = thrift.field(id, COLUMN_META_DATA)) {
       switch (id) {
         case 1 -> type = thrift.number();
         case 2 -> {
@@ -191,12 +205,10 @@ final class FooterParser {
 
   private int pageEncoding() {
     int encoding = 0;
-    for (int id = thrift.field(0); id != 0; id = thrift.field(id)) {
-      if (id == 2) {
-        encoding = bit(thrift.number());
-      } else {
-        thrift.skip();
-      }
+    for (int id = thrift.field(0, PAGE_ENCODING_STATS);
+        id != 0;
+        id = thrift.field(id, PAGE_ENCODING_STATS)) {
+      encoding = bit(thrift.number());
     }
     return encoding;
   }
@@ -216,33 +228,40 @@ final class FooterParser {
   private ColumnFacts statistics(long type, long values) {
     thrift.struct();
     int width = type == Type.INT32.getValue() ? 4 : type == Type.INT64.getValue() ? 8 : -1;
-    ByteBuffer min = null;
-    ByteBuffer max = null;
+    long minAt = -1;
+    long maxAt = -1;
     long nulls = -1;
-    for (int id = thrift.field(0); id != 0; id = thrift.field(id)) {
+    for (int id = thrift.field(0, STATISTICS); id != 0; id = thrift.field(id, STATISTICS)) {
       // The deprecated fields 1 and 2 are right for whole numbers only. Old writers garbled others.
       switch (id <= 2 && width < 0 ? -1 : id) {
-        case 1, 5 -> max = thrift.binary();
-        case 2, 6 -> min = thrift.binary();
+        case 1, 5 -> maxAt = thrift.span();
+        case 2, 6 -> minAt = thrift.span();
         case 3 -> nulls = Math.max(-1, thrift.number());
         default -> thrift.skip();
       }
     }
-    ByteBuffer constant = min != null && min.equals(max) ? min : null;
-    if (min != null && max != null && min.remaining() == width && max.remaining() == width) {
+    if (minAt < 0 || maxAt < 0) {
+      return withoutRange(nulls, values, null);
+    }
+    ByteBuffer min = thrift.view(minAt);
+    ByteBuffer max = thrift.view(maxAt);
+    ByteBuffer constant = min.equals(max) ? thrift.view(minAt) : null;
+    if (min.remaining() == width && max.remaining() == width) {
       // The larger of two unsigned numbers can be the smaller when both are taken as signed.
-      long one = integer(min);
-      long other = integer(max);
+      long one = ValueRanks.integer(min);
+      long other = ValueRanks.integer(max);
       return new ColumnFacts(nulls, Math.min(one, other), Math.max(one, other), true, constant);
     }
-    if (min != null && max != null) {
-      Type physical = Type.findByValue((int) type);
-      OptionalLong low = ValueRanks.of(physical, min);
-      OptionalLong high = ValueRanks.of(physical, max);
-      if (low.isPresent() && high.isPresent() && low.getAsLong() <= high.getAsLong()) {
-        return new ColumnFacts(nulls, low.getAsLong(), high.getAsLong(), false, constant);
-      }
+    Type physical = Type.findByValue((int) type);
+    OptionalLong low = ValueRanks.of(physical, min);
+    OptionalLong high = ValueRanks.of(physical, max);
+    if (low.isPresent() && high.isPresent() && low.getAsLong() <= high.getAsLong()) {
+      return new ColumnFacts(nulls, low.getAsLong(), high.getAsLong(), false, constant);
     }
+    return withoutRange(nulls, values, constant);
+  }
+
+  private static ColumnFacts withoutRange(long nulls, long values, @Nullable ByteBuffer constant) {
     boolean onlyNulls = nulls >= 0 && nulls == values;
     return new ColumnFacts(nulls, Long.MAX_VALUE, Long.MIN_VALUE, onlyNulls, constant);
   }
@@ -250,13 +269,6 @@ final class FooterParser {
   private void flag(FileLayout.Flag flag) {
     flags |= flag.bit();
     thrift.skip();
-  }
-
-  private static long integer(ByteBuffer plain) {
-    plain.order(ByteOrder.LITTLE_ENDIAN);
-    return plain.remaining() == 4
-        ? plain.getInt(plain.position())
-        : plain.getLong(plain.position());
   }
 
   private static int bit(long number) {

@@ -1,6 +1,8 @@
 package io.deltaberg.parquet;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Walks Thrift's compact protocol in place. Parquet's generated classes build an object for every
@@ -23,6 +25,7 @@ final class ThriftCursor {
   private static final int STRUCT = 12;
   private static final int UUID = 13;
   private static final int MAX_DEPTH = 64;
+  private static final int LONGEST_VARINT = 10;
 
   private final byte[] bytes;
   private final int end;
@@ -37,19 +40,39 @@ final class ThriftCursor {
     this.end = end;
   }
 
+  /** A set of field ids below 32, for {@link #field}. */
+  static int fields(int... ids) {
+    return Arrays.stream(ids).map(id -> 1 << id).sum();
+  }
+
   /**
-   * The id of a struct's next field, or 0 after its last.
+   * Moves to a struct's next field that is wanted, and gives its id, or 0 after the struct's end.
    *
    * @param previous the id of the field before, or 0
    */
-  int field(int previous) {
-    int header = next();
-    type = header & 0x0F;
-    if (type == 0) {
-      return 0;
+  int field(int previous, int wanted) {
+    int at = position;
+    for (int id = previous; ; ) {
+      int header = byteAt(at++);
+      int kind = header & 0x0F;
+      if (kind == 0) {
+        position = at;
+        return 0;
+      }
+      if (header >> 4 == 0) {
+        position = at;
+        id = (int) zigzag();
+        at = position;
+      } else {
+        id += header >> 4;
+      }
+      if (id > 0 && id < Integer.SIZE && (wanted >> id & 1) != 0) {
+        type = kind;
+        position = at;
+        return id;
+      }
+      at = endOfField(kind, at, 0);
     }
-    int id = header >> 4 == 0 ? (int) zigzag() : previous + (header >> 4);
-    return id == 0 ? -1 : id;
   }
 
   /** The value of an integer field or element. */
@@ -60,16 +83,25 @@ final class ThriftCursor {
 
   /** A view of a binary or string field. */
   ByteBuffer binary() {
+    return view(span());
+  }
+
+  /** Passes over a binary field, and tells where it lies. Most fields never need a view. */
+  long span() {
     require(type == BINARY);
     int length = length(varint());
     position += length;
-    return ByteBuffer.wrap(bytes, position - length, length);
+    return (long) (position - length) << Integer.SIZE | length;
+  }
+
+  ByteBuffer view(long span) {
+    return ByteBuffer.wrap(bytes, (int) (span >> Integer.SIZE), (int) span);
   }
 
   /** Enters a list, and returns the number of its elements. */
   int list() {
     require(type == LIST || type == SET);
-    int header = next();
+    int header = byteAt(position++);
     type = header & 0x0F;
     return length(header >> 4 == 0x0F ? varint() : header >> 4);
   }
@@ -86,64 +118,106 @@ final class ThriftCursor {
     require(type == STRUCT);
   }
 
-  /** Passes over a field's value, and returns a view of its bytes. */
-  ByteBuffer raw() {
+  /**
+   * Passes over a list, and returns a view of its bytes.
+   *
+   * @param likely the bytes of a whole list, which is quicker to compare than to walk
+   */
+  ByteBuffer rawList(@Nullable ByteBuffer likely) {
+    require(type == LIST);
     int start = position;
-    skip();
+    if (likely != null
+        && likely.remaining() <= end - start
+        && likely.equals(ByteBuffer.wrap(bytes, start, likely.remaining()))) {
+      position += likely.remaining();
+    } else {
+      skip();
+    }
     return ByteBuffer.wrap(bytes, start, position - start);
   }
 
   void skip() {
-    skip(type, 0);
+    position = endOfField(type, position, 0);
   }
 
-  private void skip(int kind, int depth) {
-    require(depth < MAX_DEPTH);
-    switch (kind) {
-      case TRUE, FALSE -> {}
-      case BYTE -> advance(1);
-      case I16, I32, I64 -> varint();
-      case DOUBLE -> advance(8);
-      case UUID -> advance(16);
-      case BINARY -> advance(varint());
-      case LIST, SET -> {
-        type = kind;
-        int count = list();
-        int elements = type;
-        for (int i = 0; i < count; i++) {
-          skipElement(elements, depth);
-        }
-      }
-      case MAP -> {
-        int count = length(varint());
-        int kinds = count == 0 ? 0 : next();
-        for (int i = 0; i < count; i++) {
-          skipElement(kinds >> 4, depth);
-          skipElement(kinds & 0x0F, depth);
-        }
-      }
-      case STRUCT -> {
-        while (field(0) != 0) {
-          skip(type, depth + 1);
-        }
-      }
-      default -> require(false);
+  /**
+   * Most of a footer is skipped. These methods pass the position along, which keeps it in a
+   * register, and this one is small enough for the compiler to inline.
+   */
+  private int endOfField(int kind, int at, int depth) {
+    if (kind == I32 || kind == I64) {
+      return endOfVarint(at);
     }
+    return kind == TRUE || kind == FALSE ? at : endOfValue(kind, at, depth);
   }
 
-  /** A boolean field lies in its header, but a boolean element takes a byte. */
-  private void skipElement(int kind, int depth) {
-    skip(kind == TRUE || kind == FALSE ? BYTE : kind, depth + 1);
+  private int endOfValue(int kind, int at, int depth) {
+    require(depth < MAX_DEPTH);
+    return switch (kind) {
+      // A boolean field lies in its header, but a boolean element takes a byte.
+      case TRUE, FALSE, BYTE -> after(at, 1);
+      case I16, I32, I64 -> endOfVarint(at);
+      case DOUBLE -> after(at, 8);
+      case UUID -> after(at, 16);
+      case BINARY -> {
+        position = at;
+        long length = varint();
+        yield after(position, length);
+      }
+      case LIST, SET -> endOfList(at, depth + 1);
+      case MAP -> endOfMap(at, depth + 1);
+      case STRUCT -> endOfStruct(at, depth + 1);
+      default -> throw damaged();
+    };
   }
 
-  private void advance(long count) {
-    position += length(count);
+  private int endOfList(int start, int depth) {
+    position = start;
+    type = LIST;
+    int count = list();
+    int elements = type;
+    int at = position;
+    for (int i = 0; i < count; i++) {
+      at = elements == I32 || elements == I64 ? endOfVarint(at) : endOfValue(elements, at, depth);
+    }
+    return at;
+  }
+
+  private int endOfMap(int start, int depth) {
+    position = start;
+    int count = length(varint());
+    int at = position;
+    int kinds = count == 0 ? 0 : byteAt(at++);
+    for (int i = 0; i < count; i++) {
+      at = endOfValue(kinds & 0x0F, endOfValue(kinds >> 4, at, depth), depth);
+    }
+    return at;
+  }
+
+  private int endOfStruct(int start, int depth) {
+    int at = start;
+    for (int header; ((header = byteAt(at++)) & 0x0F) != 0; ) {
+      at = endOfField(header & 0x0F, header >> 4 == 0 ? endOfVarint(at) : at, depth);
+    }
+    return at;
+  }
+
+  private int endOfVarint(int start) {
+    int at = start;
+    while (byteAt(at++) >= 0x80) {
+      require(at - start < LONGEST_VARINT);
+    }
+    return at;
+  }
+
+  private int after(int at, long count) {
+    require(count >= 0 && count <= end - at);
+    return at + (int) count;
   }
 
   /** No length or count can exceed the bytes that are left. */
   private int length(long claimed) {
-    require(claimed >= 0 && claimed <= end - position);
-    return (int) claimed;
+    return after(position, claimed) - position;
   }
 
   private long zigzag() {
@@ -152,10 +226,15 @@ final class ThriftCursor {
   }
 
   private long varint() {
-    long value = 0;
-    for (int shift = 0; ; shift += 7) {
+    int first = byteAt(position++);
+    return first < 0x80 ? first : longVarint(first);
+  }
+
+  private long longVarint(int first) {
+    long value = first & 0x7F;
+    for (int shift = 7; ; shift += 7) {
       require(shift < Long.SIZE);
-      int part = next();
+      int part = byteAt(position++);
       value |= (long) (part & 0x7F) << shift;
       if (part < 0x80) {
         return value;
@@ -163,14 +242,18 @@ final class ThriftCursor {
     }
   }
 
-  private int next() {
-    require(position < end);
-    return bytes[position++] & 0xFF;
+  private int byteAt(int at) {
+    require(at < end);
+    return bytes[at] & 0xFF;
   }
 
   private static void require(boolean holds) {
     if (!holds) {
-      throw new MalformedParquetException("its footer is damaged");
+      throw damaged();
     }
+  }
+
+  private static MalformedParquetException damaged() {
+    return new MalformedParquetException("its footer is damaged");
   }
 }

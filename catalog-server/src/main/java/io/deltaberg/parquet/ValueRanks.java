@@ -1,5 +1,7 @@
 package io.deltaberg.parquet;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.OptionalLong;
@@ -12,6 +14,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ValueRanks {
   private static final int TEXT_BYTES = 7;
+
+  private static final VarHandle INT =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle LONG =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private ValueRanks() {}
 
@@ -33,6 +40,14 @@ public final class ValueRanks {
     };
   }
 
+  /** The little-endian number in four or eight bytes. */
+  public static long integer(ByteBuffer plain) {
+    int at = plain.arrayOffset() + plain.position();
+    return plain.remaining() == Integer.BYTES
+        ? (int) INT.get(plain.array(), at)
+        : (long) LONG.get(plain.array(), at);
+  }
+
   /** A big-endian number is its own rank, as far as a long reaches. */
   public static OptionalLong ofUnscaled(ByteBuffer bytes) {
     if (!bytes.hasRemaining()) {
@@ -50,11 +65,10 @@ public final class ValueRanks {
 
   /** A float ranks as the double that it widens to, and both zeros rank alike. */
   public static OptionalLong ofFloating(ByteBuffer plain) {
-    ByteBuffer bytes = plain.duplicate().order(ByteOrder.LITTLE_ENDIAN);
     double value =
-        switch (bytes.remaining()) {
-          case Float.BYTES -> bytes.getFloat();
-          case Double.BYTES -> bytes.getDouble();
+        switch (plain.remaining()) {
+          case Float.BYTES -> Float.intBitsToFloat((int) integer(plain));
+          case Double.BYTES -> Double.longBitsToDouble(integer(plain));
           default -> Double.NaN;
         };
     long magnitude = Double.doubleToLongBits(Math.abs(value));
