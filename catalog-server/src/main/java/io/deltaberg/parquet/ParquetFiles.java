@@ -139,9 +139,11 @@ public final class ParquetFiles {
         return -1;
       }
       if (position < windowStart || position >= windowStart + window.length) {
-        int wanted = Math.max(length, MIN_READ);
-        windowStart = Math.max(0, Math.min(position, size - wanted));
-        window = storage.read(location, windowStart, Math.min(wanted, size - windowStart));
+        if (length >= MIN_READ) {
+          return readDirectly(into, offset, (int) Math.min(length, size - position));
+        }
+        windowStart = Math.max(0, Math.min(position, size - MIN_READ));
+        window = storage.read(location, windowStart, Math.min(MIN_READ, size - windowStart));
       }
       int count = (int) Math.min(length, windowStart + window.length - position);
       if (count <= 0) {
@@ -150,6 +152,16 @@ public final class ParquetFiles {
       System.arraycopy(window, (int) (position - windowStart), into, offset, count);
       position += count;
       return count;
+    }
+
+    private int readDirectly(byte[] into, int offset, int length) {
+      try (InputStream in = storage.open(location, position, length)) {
+        int count = in.readNBytes(into, offset, length);
+        position += count;
+        return count == 0 ? -1 : count;
+      } catch (IOException e) {
+        throw new StorageException("Cannot read " + location, e);
+      }
     }
   }
 }
