@@ -1,6 +1,7 @@
 """One large table: first loads, catch-ups, and what a reader must open."""
 
 import datetime
+import os
 import struct
 import time
 from collections.abc import Iterator
@@ -12,7 +13,14 @@ from bench.context import Context
 from bench.logs import FIRST_DAY, PARTITIONS, Log
 from bench.peers import converter_takes, delta_rs_opens
 from bench.report import Figure, at_least, at_most, figure
-from bench.scenarios.loads import catch_ups, commit_each, first_load, settled, warm_first_load
+from bench.scenarios.loads import (
+    catch_ups,
+    commit_each,
+    copies,
+    first_load,
+    settled,
+    warm_first_load,
+)
 from bench.server import current_snapshot, local_path, serving
 
 _FIRST_LOADS = 4
@@ -66,7 +74,10 @@ def million(context: Context) -> Iterator[Figure]:
     lake, latest = context.folder_lake(), large.versions - 1
     with context.serve(lake, heap="512m") as server:
         _, medium_load = warm_first_load(server, lake, sources[medium], latest, runs=_FIRST_LOADS)
-        large_table, large_load = first_load(server, lake, sources[large], latest)
+        # The second time, its log is in the page cache, as the smaller table's was.
+        large_table = lake.renew(first_load(server, lake, sources[large], latest)[0])
+        os.sync()
+        large_load = server.time_load(large_table, latest)
         yield figure(f"First load, {large.files:,} files, in -Xmx512m", large_load).against(
             f"{medium.files:,} files", medium_load, at_most(12)
         )
@@ -96,8 +107,7 @@ def _merges(log: Log) -> range:
 def _converter_times(context: Context, command: str, log: Log) -> list[float]:
     """Each is timed as the server is, in case the command only calls a process that stays warm."""
     lake = context.folder_lake()
-    tables = [f"t{number}" for number in range(2 * _FIRST_LOADS)]
-    lake.add(context.input(log), *tables)
+    tables = copies(lake, context.input(log), 2 * _FIRST_LOADS)
     times = [settled([converter_takes(command, lake.path(table)) for table in tables])]
     for removes, versions in ((0, _appends(log)), (10, _merges(log))):
         committed = commit_each(lake, tables[0], log, versions, removes)

@@ -1,5 +1,6 @@
 """Timed loads that several scenarios share."""
 
+import os
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -11,10 +12,17 @@ from bench.logs import Log, commit_path
 from bench.server import Server
 
 
+def copies(lake: Lake, source: Path, count: int) -> list[str]:
+    """Names new copies of a table. They are on the disk, so that no load pays for writing them."""
+    tables = [f"t{uuid.uuid4().hex}" for _ in range(count)]
+    lake.add(source, *tables)
+    os.sync()
+    return tables
+
+
 def first_load(server: Server, lake: Lake, source: Path, version: int) -> tuple[str, float]:
     """Loads a new copy of a table, and returns its name and the seconds taken."""
-    table = f"t{uuid.uuid4().hex}"
-    lake.add(source, table)
+    [table] = copies(lake, source, 1)
     return table, server.time_load(table, version)
 
 
@@ -22,8 +30,8 @@ def warm_first_load(
     server: Server, lake: Lake, source: Path, version: int, runs: int
 ) -> tuple[str, float]:
     """The median of several first loads, after as many that warm the JVM."""
-    loads = [first_load(server, lake, source, version) for _ in range(2 * runs)]
-    return loads[-1][0], settled([seconds for _, seconds in loads])
+    tables = copies(lake, source, 2 * runs)
+    return tables[-1], settled([server.time_load(table, version) for table in tables])
 
 
 def commit_each(
