@@ -9,6 +9,7 @@ import io.deltaberg.parquet.FileLayouts;
 import io.deltaberg.parquet.MalformedParquetException;
 import io.deltaberg.table.UnservableException;
 import io.deltaberg.translate.schema.SchemaHistory;
+import io.deltaberg.translate.values.FileMetrics;
 import io.deltaberg.translate.values.PartitionValues;
 import io.deltaberg.translate.values.Statistics;
 import java.time.ZoneId;
@@ -19,7 +20,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.iceberg.Metrics;
 import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +32,7 @@ public final class FileJudge {
    * @param logHolds whether the row count and statistics in the log agree with the file
    * @param logged the log's null counts, and its bounds of whole numbers, dates and times
    */
-  public record Judgement(FileVerdict verdict, boolean logHolds, Metrics logged) {}
+  public record Judgement(FileVerdict verdict, boolean logHolds, FileMetrics logged) {}
 
   /**
    * How one version of the table is partitioned.

@@ -3,6 +3,7 @@ package io.deltaberg.datafile;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.MapMaker;
+import com.google.common.primitives.Ints;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.parquet.ColumnFacts;
 import io.deltaberg.parquet.FileFacts;
@@ -11,18 +12,16 @@ import io.deltaberg.parquet.ParquetValues;
 import io.deltaberg.readers.Trait;
 import io.deltaberg.table.UnservableException;
 import io.deltaberg.translate.schema.SchemaHistory;
-import io.deltaberg.translate.values.Statistics;
+import io.deltaberg.translate.values.ColumnBounds;
+import io.deltaberg.translate.values.FileMetrics;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
-import org.apache.iceberg.Metrics;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
@@ -127,7 +126,7 @@ public final class FileTraits {
     private final Subject subject;
     private final LayoutTraits layout;
     private final ValueScans scans;
-    private final Metrics published;
+    private final FileMetrics published;
     private final List<Found> found = new ArrayList<>();
 
     Search(Subject subject, LayoutTraits layout, ValueScans scans) {
@@ -135,8 +134,7 @@ public final class FileTraits {
       this.layout = layout;
       this.scans = scans;
       FileJudge.Judgement judgement = subject.judgement();
-      this.published =
-          judgement.logHolds() ? judgement.logged() : Statistics.none(subject.facts().rows());
+      this.published = judgement.logHolds() ? judgement.logged() : FileMetrics.NONE;
     }
 
     void note(Trait trait, int column, BooleanSupplier holds) {
@@ -192,29 +190,26 @@ public final class FileTraits {
         note(Trait.NULL_NESTED, each.id(), () -> mayBeNull(each, budgetForAnyNested));
       }
       // The judge does not read the bounds of every type, so any statistics count as bounds here.
-      if (published.lowerBounds() != null && mayHaveBounds()) {
+      if (!published.equals(FileMetrics.NONE) && mayHaveBounds()) {
         note(Trait.UNCOUNTED_NULLS, FileVerdict.WHOLE_FILE, this::lacksNullCount);
         layout.wideDecimals.forEach(id -> note(Trait.WIDE_DECIMAL_BOUNDS, id, () -> true));
       }
     }
 
     private boolean mayHaveBounds() {
-      return !published.lowerBounds().isEmpty()
+      return published.lower().size() > 0
           || new String(subject.file().stats().get(), UTF_8).contains("minValues");
     }
 
     private boolean lacksNullCount() {
-      Set<Integer> counted = new HashSet<>(subject.partitioning().columns());
-      if (published.nullValueCounts() != null) {
-        counted.addAll(published.nullValueCounts().keySet());
-      }
-      return !counted.containsAll(layout.countedByLog);
+      return !layout.areAllCounted(
+          Ints.concat(Ints.toArray(subject.partitioning().columns()), published.nulls().ids()));
     }
 
     /** INT96 has no usable statistics in a footer, apart from its null count. */
     private boolean mayLieFar(int id, int column) {
-      Long lower = timestamp(published.lowerBounds(), id);
-      Long upper = timestamp(published.upperBounds(), id);
+      Long lower = timestamp(published.lower(), id);
+      Long upper = timestamp(published.upper(), id);
       if (upper != null && !fitsNanoseconds(upper)) {
         return true;
       }
@@ -274,8 +269,8 @@ public final class FileTraits {
     }
   }
 
-  private static @Nullable Long timestamp(@Nullable Map<Integer, ByteBuffer> bounds, int id) {
-    ByteBuffer bound = bounds == null ? null : bounds.get(id);
+  private static @Nullable Long timestamp(ColumnBounds bounds, int id) {
+    ByteBuffer bound = bounds.find(id);
     return bound == null ? null : Conversions.fromByteBuffer(Types.LongType.get(), bound);
   }
 

@@ -1,21 +1,19 @@
 package io.deltaberg.datafile;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.deltaberg.parquet.ColumnFacts;
 import io.deltaberg.parquet.FileFacts;
 import io.deltaberg.parquet.ValueRanks;
 import io.deltaberg.table.Digests;
+import io.deltaberg.translate.values.ColumnBounds;
+import io.deltaberg.translate.values.FileMetrics;
+import io.deltaberg.translate.values.NullCounts;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.HashSet;
-import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.function.BiPredicate;
 import java.util.function.ToLongFunction;
-import org.apache.iceberg.Metrics;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DateLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
@@ -27,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param logged what the log says about the file
  */
-record FooterStatistics(FileFacts facts, Metrics logged, ValueScans scans) {
+record FooterStatistics(FileFacts facts, FileMetrics logged, ValueScans scans) {
 
   /** The columns that hold a value that differs between the file's calendar and Iceberg's. */
   Set<Integer> legacyColumns(FileVerdict verdict) {
@@ -54,7 +52,7 @@ record FooterStatistics(FileFacts facts, Metrics logged, ValueScans scans) {
       return column.hasRange() ? time.applyAsLong(column.min()) : Long.MAX_VALUE;
     }
     // No bound is ever taken from the log for a date early enough to differ.
-    return orEmpty(logged.lowerBounds()).containsKey(id)
+    return logged.lower().find(id) != null
         ? Long.MAX_VALUE
         : scans.least(leaf.column(), "time", time, Long.MAX_VALUE);
   }
@@ -97,8 +95,8 @@ record FooterStatistics(FileFacts facts, Metrics logged, ValueScans scans) {
     int length = plain.remaining();
     return switch (stored.getPrimitiveTypeName()) {
       case BOOLEAN -> length == 1 ? plain.get(plain.position()) != 0 : null;
-      case INT32 -> length == Integer.BYTES ? (int) integer(plain) : null;
-      case INT64 -> length == Long.BYTES ? integer(plain) : null;
+      case INT32 -> length == Integer.BYTES ? (int) ValueRanks.integer(plain) : null;
+      case INT64 -> length == Long.BYTES ? ValueRanks.integer(plain) : null;
       case INT96 -> length == 12 ? Binary.fromConstantByteBuffer(plain.duplicate()) : null;
       case BINARY, FIXED_LEN_BYTE_ARRAY -> Binary.fromConstantByteBuffer(plain.duplicate());
       case FLOAT, DOUBLE -> null;
@@ -111,41 +109,43 @@ record FooterStatistics(FileFacts facts, Metrics logged, ValueScans scans) {
    */
   boolean contradictsLog(FileVerdict verdict) {
     return contradictsNullCounts(verdict)
-        || passes(logged.lowerBounds(), verdict, (column, bound) -> column.min() < bound)
-        || passes(logged.upperBounds(), verdict, (column, bound) -> column.max() > bound);
+        || passes(logged.lower(), verdict, /* below= */ true)
+        || passes(logged.upper(), verdict, /* below= */ false);
   }
 
   private boolean contradictsNullCounts(FileVerdict verdict) {
-    for (Map.Entry<Integer, Long> logs : orEmpty(logged.nullValueCounts()).entrySet()) {
-      if (!verdict.found().contains(logs.getKey()) && !verdict.repair().defaults().isEmpty()) {
+    NullCounts counts = logged.nulls();
+    for (int i = 0; i < counts.size(); i++) {
+      Integer id = counts.id(i);
+      if (!verdict.repair().defaults().isEmpty() && !verdict.found().contains(id)) {
         // The writer may have counted as NULL a column that reads as its default.
         return true;
       }
-      FileVerdict.Leaf leaf = verdict.leaves().get(logs.getKey());
+      FileVerdict.Leaf leaf = verdict.leaves().get(id);
       long nulls =
           leaf != null
               ? facts.columns().get(leaf.column()).nulls()
               // A column that the file lacks reads as NULL.
-              : verdict.found().contains(logs.getKey()) ? -1 : facts.rows();
-      if (nulls >= 0 && nulls != logs.getValue()) {
+              : verdict.found().contains(id) ? -1 : facts.rows();
+      if (nulls >= 0 && nulls != counts.count(i)) {
         return true;
       }
     }
     return false;
   }
 
-  private boolean passes(
-      @Nullable Map<Integer, ByteBuffer> bounds,
-      FileVerdict verdict,
-      BiPredicate<ColumnFacts, Long> beyond) {
-    for (Map.Entry<Integer, ByteBuffer> bound : orEmpty(bounds).entrySet()) {
-      FileVerdict.Leaf leaf = verdict.leaves().get(bound.getKey());
+  /** Whether some value lies below its bound, or else above it. */
+  private boolean passes(ColumnBounds bounds, FileVerdict verdict, boolean below) {
+    for (int i = 0; i < bounds.size(); i++) {
+      FileVerdict.Leaf leaf = verdict.leaves().get(bounds.id(i));
       if (leaf == null || !leaf.readAsIs()) {
         continue;
       }
       ColumnFacts column = facts.columns().get(leaf.column());
-      OptionalLong rank = rank(leaf.stored(), bound.getValue());
-      if (column.hasRange() && rank.isPresent() && beyond.test(column, rank.getAsLong())) {
+      OptionalLong rank = rank(leaf.stored(), bounds.value(i));
+      if (column.hasRange()
+          && rank.isPresent()
+          && (below ? column.min() < rank.getAsLong() : column.max() > rank.getAsLong())) {
         return true;
       }
     }
@@ -158,20 +158,12 @@ record FooterStatistics(FileFacts facts, Metrics logged, ValueScans scans) {
   private static OptionalLong rank(PrimitiveType stored, ByteBuffer bound) {
     boolean decimal = stored.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation;
     return switch (stored.getPrimitiveTypeName()) {
-      case INT32, INT64 -> decimal ? ValueRanks.ofUnscaled(bound) : OptionalLong.of(integer(bound));
+      case INT32, INT64 ->
+          decimal ? ValueRanks.ofUnscaled(bound) : OptionalLong.of(ValueRanks.integer(bound));
       case BOOLEAN, FIXED_LEN_BYTE_ARRAY -> ValueRanks.ofUnscaled(bound);
       case FLOAT, DOUBLE -> ValueRanks.ofFloating(bound);
       case BINARY -> decimal ? OptionalLong.empty() : ValueRanks.ofText(bound);
       case INT96 -> OptionalLong.empty();
     };
-  }
-
-  private static long integer(ByteBuffer bound) {
-    ByteBuffer bytes = bound.duplicate().order(ByteOrder.LITTLE_ENDIAN);
-    return bytes.remaining() == Integer.BYTES ? bytes.getInt() : bytes.getLong();
-  }
-
-  private static <T> Map<Integer, T> orEmpty(@Nullable Map<Integer, T> metric) {
-    return requireNonNullElse(metric, Map.of());
   }
 }

@@ -2,6 +2,7 @@ package io.deltaberg.datafile;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.primitives.Ints;
 import io.deltaberg.readers.Trait;
 import io.deltaberg.translate.schema.SchemaHistory;
 import java.util.ArrayList;
@@ -49,7 +50,10 @@ final class LayoutTraits {
   final List<Integer> wideDecimals = new ArrayList<>();
 
   /** The top-level columns whose null counts only the log can give. */
-  final Set<Integer> countedByLog = new HashSet<>();
+  private final Set<Integer> countedByLog = new HashSet<>();
+
+  /** Most files count the same columns, so the last list that was enough is kept. */
+  private volatile int @Nullable [] enoughCounts;
 
   private final SchemaHistory history;
   private final FileVerdict verdict;
@@ -86,6 +90,18 @@ final class LayoutTraits {
     history.schema().columns().forEach(this::noteIfAbsentNested);
     history.schema().columns().forEach(field -> countedByLog.add(field.fieldId()));
     history.absentColumns(verdict.found()).forEach(countedByLog::remove);
+  }
+
+  /** Whether these columns include all whose null counts only the log can give. */
+  boolean areAllCounted(int[] counted) {
+    if (Arrays.equals(counted, enoughCounts)) {
+      return true;
+    }
+    boolean enough = new HashSet<>(Ints.asList(counted)).containsAll(countedByLog);
+    if (enough) {
+      enoughCounts = counted;
+    }
+    return enough;
   }
 
   /** Whether the file that readers get has the column. */

@@ -3,10 +3,9 @@ package io.deltaberg.parquet;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.deltaberg.storage.MissingFileException;
+import io.deltaberg.storage.OpenSequence;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageException;
-import java.io.IOException;
-import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Collection;
@@ -39,16 +38,26 @@ public final class FooterReader {
    * @throws MalformedParquetException if it is not Parquet
    */
   public FileFacts read(String location, long claimedSize, Collection<String> constantsOf) {
+    try (OpenSequence alone = new OpenSequence()) {
+      return read(location, claimedSize, constantsOf, alone);
+    }
+  }
+
+  /** The same for one of many files that a thread reads in a row. */
+  public FileFacts read(
+      String location, long claimedSize, Collection<String> constantsOf, OpenSequence sequence) {
     int known = longest.get();
     int guess = known == 0 ? FIRST_READ : Math.min(MAX_READ, known + known / 4 + 512);
     long size = claimedSize;
     int length = (int) Math.max(0, Math.min(size, guess));
     // Asking for one byte more than the claim leaves confirms it, with no call of its own.
     byte[] tail = new byte[length + 1];
-    if (size < 0 || fill(tail, location, size - length) != length || length == 0) {
+    if (size < 0
+        || storage.fill(location, size - length, tail, sequence) != length
+        || length == 0) {
       size = storage.stat(location).orElseThrow(() -> new MissingFileException(location)).size();
       length = (int) Math.min(size, guess);
-      tail = fetchEnd(location, size, length);
+      tail = fetchEnd(location, size, length, sequence);
     }
     int needed = footerLength(tail, length, size) + TRAILER;
     if (needed > known) {
@@ -56,7 +65,7 @@ public final class FooterReader {
     }
     if (needed > length) {
       length = needed;
-      tail = fetchEnd(location, size, length);
+      tail = fetchEnd(location, size, length, sequence);
     }
     return new FooterParser(tail, length - needed, length - TRAILER)
         .parse(size, layouts, constantsOf);
@@ -80,19 +89,11 @@ public final class FooterReader {
     return length;
   }
 
-  private byte[] fetchEnd(String location, long size, int length) {
+  private byte[] fetchEnd(String location, long size, int length, OpenSequence sequence) {
     byte[] bytes = new byte[length];
-    if (length > 0 && fill(bytes, location, size - length) != length) {
+    if (length > 0 && storage.fill(location, size - length, bytes, sequence) != length) {
       throw new StorageException(location + " changed while it was read", null);
     }
     return bytes;
-  }
-
-  private int fill(byte[] bytes, String location, long offset) {
-    try (InputStream in = storage.open(location, offset, bytes.length)) {
-      return in.readNBytes(bytes, 0, bytes.length);
-    } catch (IOException e) {
-      throw new StorageException("Cannot read " + location, e);
-    }
   }
 }

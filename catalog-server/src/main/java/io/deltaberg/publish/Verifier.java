@@ -16,6 +16,7 @@ import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.publish.format.PublishedMetadata;
 import io.deltaberg.publish.format.SnapshotRecord;
+import io.deltaberg.publish.format.StoredEntry;
 import io.deltaberg.publish.plan.FooterSummary;
 import io.deltaberg.publish.plan.Plan;
 import io.deltaberg.publish.plan.Planner;
@@ -27,6 +28,8 @@ import io.deltaberg.readers.TraitExtent;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.table.TableSource;
 import io.deltaberg.table.UnservableException;
+import io.deltaberg.translate.values.FileMetrics;
+import io.deltaberg.translate.values.MetricsCodec;
 import io.deltaberg.translate.values.PartitionValues;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -36,7 +39,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestContent;
@@ -119,7 +121,8 @@ final class Verifier {
             manifests.current(publication),
             Parallel.MIXED,
             manifest -> {
-              for (ContentFile<?> entry : manifests.read(manifest)) {
+              for (StoredEntry stored : manifests.read(manifest)) {
+                ContentFile<?> entry = stored.file();
                 String path = manifests.path(entry);
                 AddFile file = expected.get(path);
                 if (manifest.content() == ManifestContent.DELETES) {
@@ -131,7 +134,7 @@ final class Verifier {
                     != 0) {
                   published("The manifests have the wrong partition for " + path);
                 } else {
-                  compare(entry, file, plan);
+                  compare(stored, file, plan);
                 }
               }
             });
@@ -168,7 +171,8 @@ final class Verifier {
         !leftOut.equals(plan.leftOut().keySet()) || !current.equals(plan.traits().keySet());
   }
 
-  private void compare(ContentFile<?> entry, AddFile file, Plan plan) {
+  private void compare(StoredEntry stored, AddFile file, Plan plan) {
+    ContentFile<?> entry = stored.file();
     String path = file.path();
     OutputPaths own = new OutputPaths(table.folder());
     FooterSummary footer = plan.footers().get(path);
@@ -187,14 +191,13 @@ final class Verifier {
     } else if (entry.recordCount() != footer.rows(file)
         || (!copied && entry.fileSizeInBytes() != footer.size(file))) {
       published("The manifests have the wrong size or row count for " + path);
-    } else if (!footer.trustStatistics() && hasStatistics(entry)) {
+    } else if (!footer.trustStatistics() && hasBounds(MetricsCodec.decode(stored.metrics()))) {
       published("The log's statistics for %s are false, and were published".formatted(path));
     }
   }
 
-  private static boolean hasStatistics(ContentFile<?> entry) {
-    return Stream.of(entry.lowerBounds(), entry.upperBounds())
-        .anyMatch(bounds -> bounds != null && !bounds.isEmpty());
+  private static boolean hasBounds(FileMetrics metrics) {
+    return metrics.lower().size() > 0 || metrics.upper().size() > 0;
   }
 
   private void published(String fault) {

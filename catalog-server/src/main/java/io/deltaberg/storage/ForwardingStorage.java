@@ -40,6 +40,12 @@ public abstract class ForwardingStorage implements Storage {
   }
 
   @Override
+  public int fill(String location, long offset, byte[] into, OpenSequence sequence) {
+    return forward(
+        Method.OPEN, location, storage -> storage.fill(location, offset, into, sequence));
+  }
+
+  @Override
   public Listing list(String folder, @Nullable String startAfter) {
     return forward(Method.LIST, folder, storage -> storage.list(folder, startAfter));
   }

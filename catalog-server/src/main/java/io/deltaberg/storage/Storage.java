@@ -34,6 +34,21 @@ public interface Storage extends AutoCloseable {
   InputStream open(String location, long offset, long length);
 
   /**
+   * Fills an array from an offset, unless the file ends first, and returns the number of bytes
+   * read. It is for a small part of each of many files, which a disk can read with few system
+   * calls.
+   *
+   * @throws MissingFileException if there is no such file
+   */
+  default int fill(String location, long offset, byte[] into, OpenSequence sequence) {
+    try (InputStream in = open(location, offset, into.length)) {
+      return in.readNBytes(into, 0, into.length);
+    } catch (IOException e) {
+      throw new StorageException("Cannot read " + location, e);
+    }
+  }
+
+  /**
    * Lists a folder's direct children in name order; a missing folder has none.
    *
    * @param startAfter leaves out the names that sort at or before this one

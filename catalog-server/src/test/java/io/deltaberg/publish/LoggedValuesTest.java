@@ -32,6 +32,8 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -108,6 +110,28 @@ class LoggedValuesTest {
     assertThat(rows(IcebergGenerics.read(TestTable.open(after)).where(Expressions.equal("id", 9))))
         .containsExactly(9L);
     assertThat(versions(after)).containsExactly(0L, 1L);
+  }
+
+  @Test
+  void statisticsAreReadInAnyOrderAndAmongUnknownColumns() throws IOException {
+    String add = with(table.file("a", 1, 9), "partitionValues", "{'p':'1'}");
+    String stats =
+        "{'maxValues':{'s':'y','':3,'other':{'id':2},'id':9},'minValues':{'i':7,'id':1,'idle':8,'p':4,'s':'b'},'numRecords':2}";
+    table.commit(TestTable.PROTOCOL, partitionedBy("integer"), with(add, "stats", stats));
+
+    Publication published = publish(null);
+
+    int id = published.table().schema().findField("id").fieldId();
+    int text = published.table().schema().findField("s").fieldId();
+    DataFile entry = entries(published).get(0);
+    assertThat(entry.lowerBounds())
+        .containsOnly(
+            Map.entry(id, Conversions.toByteBuffer(Types.LongType.get(), 1L)),
+            Map.entry(text, Conversions.toByteBuffer(Types.StringType.get(), "b")));
+    assertThat(entry.upperBounds())
+        .containsOnly(
+            Map.entry(id, Conversions.toByteBuffer(Types.LongType.get(), 9L)),
+            Map.entry(text, Conversions.toByteBuffer(Types.StringType.get(), "z")));
   }
 
   @Test

@@ -16,6 +16,7 @@ import io.deltaberg.delta.protocol.RemoveFile;
 import io.deltaberg.delta.protocol.Spelling;
 import io.deltaberg.table.UnservableException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -85,6 +86,7 @@ final class ActionReader {
       throw UnservableException.brokenLog("the file %s has no size".formatted(path));
     }
     byte[] stats = stats(add);
+    long handle = spool.add(ByteBuffer.wrap(stats));
     return new AddFile(
         path,
         partitionValues(add),
@@ -93,7 +95,7 @@ final class ActionReader {
         add.path("size").asLong(),
         add.path("modificationTime").asLong(),
         rows(stats),
-        spool.add(stats),
+        () -> spool.get(handle),
         /* loggedInUtc= */ false);
   }
 

@@ -4,17 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.storage.StorageException;
-import java.io.BufferedOutputStream;
-import java.io.EOFException;
+import io.deltaberg.table.UnservableException;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
-import java.util.function.Supplier;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,81 +29,82 @@ public final class StatsSpool implements AutoCloseable {
   private static final long LARGEST_BLOCK =
       Math.min(32 << 20, Long.highestOneBit(Math.max(4 << 20, HEAP / 512))) - 64;
 
+  // A handle packs a position and a length, since an object for each file would take four times the
+  // heap. The position is a block's number and an offset there. In a negative handle, whose bits
+  // are
+  // inverted, it is an offset in the temporary file.
+  private static final int LENGTH_BITS = 26;
+  private static final int OFFSET_BITS = 25;
+  private static final int MAX_BLOCKS = (1 << (Long.SIZE - 1 - LENGTH_BITS - OFFSET_BITS)) - 1;
+
   private final HeapReservation heap;
   private byte[] block = new byte[0];
+  private final List<byte[]> blocks = new CopyOnWriteArrayList<>(List.of(block));
   private int used;
   private long held;
-  private long spooled;
-  private @Nullable FileChannel file;
-  private OutputStream buffer = OutputStream.nullOutputStream();
+  private volatile @Nullable SpoolFile file;
 
   public StatsSpool(HeapReservation heap) {
     this.heap = heap;
   }
 
-  public synchronized Supplier<byte[]> add(byte[] stats) {
-    if (stats.length > block.length - used && !grow(stats.length)) {
-      return spool(stats);
+  /** Returns the handle by which {@link #get} finds the bytes. A handle is never zero. */
+  public synchronized long add(ByteBuffer stats) {
+    int length = stats.remaining();
+    if (length >> LENGTH_BITS != 0) {
+      throw UnservableException.brokenLog("a file's statistics take 64 MiB or more");
     }
-    byte[] holder = block;
-    int start = used;
-    int end = start + stats.length;
-    System.arraycopy(stats, 0, holder, start, stats.length);
-    used = end;
-    return () -> Arrays.copyOfRange(holder, start, end);
+    if (length > block.length - used && !grow(length)) {
+      return ~(spool(stats) << LENGTH_BITS | length);
+    }
+    long position = (long) blocks.size() << OFFSET_BITS | (length == 0 ? 0 : used);
+    stats.get(stats.position(), block, used, length);
+    used += length;
+    return position << LENGTH_BITS | length;
+  }
+
+  public byte[] get(long handle) {
+    long bits = handle < 0 ? ~handle : handle;
+    long position = bits >> LENGTH_BITS;
+    int length = (int) (bits - (position << LENGTH_BITS));
+    if (handle < 0) {
+      return read(position, length);
+    }
+    int start = (int) (position % (1 << OFFSET_BITS));
+    return Arrays.copyOfRange(
+        blocks.get((int) (position >> OFFSET_BITS) - 1), start, start + length);
   }
 
   private boolean grow(int atLeast) {
     int size = (int) Math.max(atLeast, Math.min(held, LARGEST_BLOCK));
-    if (held + size > ALLOWANCE && !heap.tryUseSpare(size)) {
+    if (blocks.size() == MAX_BLOCKS || (held + size > ALLOWANCE && !heap.tryUseSpare(size))) {
       return false;
     }
     block = new byte[size];
+    blocks.add(block);
     used = 0;
     held += size;
 
     return true;
   }
 
-  private Supplier<byte[]> spool(byte[] stats) {
+  /** Returns their offset in the temporary file. */
+  private long spool(ByteBuffer stats) {
     try {
-      if (file == null) {
-        file =
-            FileChannel.open(
-                Files.createTempFile("deltaberg", ".stats"),
-                StandardOpenOption.READ,
-                StandardOpenOption.WRITE,
-                StandardOpenOption.DELETE_ON_CLOSE);
-        buffer = new BufferedOutputStream(Channels.newOutputStream(file), 1 << 18);
-      }
-      buffer.write(stats);
+      SpoolFile open = file == null ? new SpoolFile() : file;
+      file = open;
+      return open.append(stats);
     } catch (IOException e) {
       throw failure(e);
     }
-    long offset = spooled;
-    int length = stats.length;
-    spooled += length;
-    return () -> read(offset, length);
   }
 
   private byte[] read(long offset, int length) {
-    ByteBuffer bytes = ByteBuffer.allocate(length);
     try {
-      FileChannel channel = flushed();
-      while (bytes.hasRemaining()) {
-        if (channel.read(bytes, offset + bytes.position()) < 0) {
-          throw new EOFException();
-        }
-      }
-      return bytes.array();
+      return requireNonNull(file).read(offset, length);
     } catch (IOException e) {
       throw failure(e);
     }
-  }
-
-  private synchronized FileChannel flushed() throws IOException {
-    buffer.flush();
-    return requireNonNull(file);
   }
 
   @Override

@@ -37,6 +37,21 @@ public record AddFile(
         loggedInUtc);
   }
 
+  /** The same file with its statistics in the heap, for a caller that reads them more than once. */
+  public AddFile withStatsFetched() {
+    byte[] fetched = stats.get();
+    return new AddFile(
+        path,
+        partitionValues,
+        deletionVector,
+        spelling,
+        size,
+        modifiedMillis,
+        rows,
+        () -> fetched,
+        loggedInUtc);
+  }
+
   public AddFile asLoggedInUtc() {
     return new AddFile(
         path, partitionValues, deletionVector, spelling, size, modifiedMillis, rows, stats, true);

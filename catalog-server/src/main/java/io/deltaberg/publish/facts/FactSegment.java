@@ -1,10 +1,10 @@
 package io.deltaberg.publish.facts;
 
+import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import io.deltaberg.parquet.ColumnFacts;
 import io.deltaberg.parquet.FileFacts;
 import io.deltaberg.parquet.FileLayout;
 import io.deltaberg.parquet.FileLayouts;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -33,7 +33,7 @@ final class FactSegment {
   private static final int HAS_RANGE = 2;
   private static final int HAS_CONSTANT = 4;
 
-  private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+  private final ByteArrayBuilder bytes = new ByteArrayBuilder();
   private final BinaryEncoder out = EncoderFactory.get().binaryEncoder(bytes, null);
   private final Map<FileLayout, Integer> layouts = new HashMap<>();
   private int files;
@@ -117,9 +117,11 @@ final class FactSegment {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    int checksum = checksum(bytes.toByteArray(), bytes.size());
-    bytes.writeBytes(ByteBuffer.allocate(Integer.BYTES).putInt(checksum).array());
-    return bytes.toByteArray();
+    int length = bytes.size();
+    bytes.appendFourBytes(0);
+    byte[] segment = bytes.toByteArray();
+    ByteBuffer.wrap(segment).putInt(length, checksum(segment, length));
+    return segment;
   }
 
   /** Visits each file's facts. A damaged segment has none. */

@@ -9,11 +9,14 @@ import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageException;
 import io.deltaberg.table.TableSource;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -41,6 +44,9 @@ public final class FactStore {
 
   private static final int SEGMENTS_AT_ONCE = 16;
 
+  /** A check goes on while this many segments are being stored. */
+  private static final int SEGMENTS_IN_FLIGHT = 4;
+
   /** What a translation may do with stored facts. */
   public enum Access {
     READ_WRITE,
@@ -54,6 +60,7 @@ public final class FactStore {
   private final Access access;
   private final FileLayouts layouts = new FileLayouts();
   private final AtomicBoolean failed = new AtomicBoolean();
+  private final Queue<CompletableFuture<Void>> storing = new ArrayDeque<>();
   private FactSegment pending = new FactSegment();
   private long added;
 
@@ -122,20 +129,28 @@ public final class FactStore {
     if (access != Access.READ_WRITE) {
       return;
     }
-    FactSegment full;
     synchronized (this) {
       pending.add(facts);
       long enough = Math.min(FULL_FILES, Math.max(FIRST_FILES, ++added / 8));
       if (pending.files() < enough && pending.size() < FULL_BYTES) {
         return;
       }
-      full = takePending();
+      FactSegment full = takePending();
+      storing.removeIf(write -> write.isDone() && !write.isCompletedExceptionally());
+      if (storing.size() == SEGMENTS_IN_FLIGHT) {
+        Parallel.await(List.of(storing.remove()));
+      }
+      storing.add(parallel.start(() -> writeIfPossible(full)));
     }
-    writeIfPossible(full);
   }
 
+  /** Stores the rest, and waits for the segments that are on their way. */
   public void flush() {
     writeIfPossible(takePending());
+    synchronized (this) {
+      Parallel.await(storing);
+      storing.clear();
+    }
   }
 
   private synchronized FactSegment takePending() {

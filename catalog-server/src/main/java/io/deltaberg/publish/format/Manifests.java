@@ -6,8 +6,10 @@ import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.delta.protocol.LogPaths;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.table.TableSource;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -16,8 +18,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.avro.file.CodecFactory;
+import org.apache.avro.file.DataFileWriter;
 import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.GenericManifestFile;
@@ -27,15 +31,11 @@ import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
-import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.StructLike;
-import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.avro.InternalWriter;
 import org.apache.iceberg.inmemory.InMemoryInputFile;
-import org.apache.iceberg.inmemory.InMemoryOutputFile;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.io.FileAppender;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
@@ -44,15 +44,13 @@ import org.apache.iceberg.types.Types;
 /** Reads and writes one table's manifests and manifest lists. Thread-safe. */
 public final class Manifests {
   /** Most of a manifest is bounds that barely compress, so higher levels only cost time. */
-  private static final Map<String, String> GZIP =
-      Map.of(TableProperties.AVRO_COMPRESSION, "gzip", TableProperties.AVRO_COMPRESSION_LEVEL, "1");
+  private static final CodecFactory GZIP = CodecFactory.deflateCodec(1);
 
   /**
    * A disk moves the bytes that gzip would save in less time than gzip takes, for us and for
    * readers. No quicker codec is known to every reader.
    */
-  private static final Map<String, String> UNCOMPRESSED =
-      Map.of(TableProperties.AVRO_COMPRESSION, "uncompressed");
+  private static final CodecFactory UNCOMPRESSED = CodecFactory.nullCodec();
 
   private static final List<Types.NestedField> LIST_FIELDS =
       List.of(
@@ -73,25 +71,30 @@ public final class Manifests {
           ManifestFile.KEY_METADATA,
           ManifestFile.FIRST_ROW_ID);
 
-  private static final Schema V3_LIST = new Schema(LIST_FIELDS);
-  private static final Schema V2_LIST = new Schema(LIST_FIELDS.subList(0, LIST_FIELDS.size() - 1));
+  private static final AvroFile V3_LIST = new AvroFile("manifest_file", new Schema(LIST_FIELDS));
+  private static final AvroFile V2_LIST =
+      new AvroFile("manifest_file", new Schema(LIST_FIELDS.subList(0, LIST_FIELDS.size() - 1)));
 
   private static final List<String> WITHOUT_STATISTICS =
       List.of(
           "content",
           "file_path",
+          "file_format",
           "partition",
           "record_count",
           "file_size_in_bytes",
           "first_row_id",
-          "referenced_data_file");
+          "referenced_data_file",
+          "content_offset",
+          "content_size_in_bytes");
 
   private final OutputPaths own;
   private final LogPaths paths;
   private final Parallel parallel;
   private final Uploads uploads;
   private final int formatVersion;
-  private final Map<String, String> compression;
+  private final CodecFactory codec;
+  private final Map<Integer, ManifestLayout> layouts = new ConcurrentHashMap<>();
   private final Map<Integer, PartitionSpec> specs;
 
   public Manifests(
@@ -101,7 +104,7 @@ public final class Manifests {
     this.parallel = table.parallel();
     this.uploads = uploads;
     this.formatVersion = formatVersion;
-    this.compression = Locations.isLocal(table.folder()) ? UNCOMPRESSED : GZIP;
+    this.codec = Locations.isLocal(table.folder()) ? UNCOMPRESSED : GZIP;
     this.specs = specs;
   }
 
@@ -137,26 +140,35 @@ public final class Manifests {
 
   /** Roughly the heap that a manifest's entries take once they are read. */
   public long heapToRead(ManifestFile manifest) {
-    return manifest.length() * (compression.equals(GZIP) ? 30 : 13);
+    return manifest.length() * (codec.equals(GZIP) ? 30 : 13);
   }
 
   /** The live entries. */
-  public List<ContentFile<?>> read(ManifestFile manifest) {
-    return read(manifest, List.of("*"));
+  public List<StoredEntry> read(ManifestFile manifest) {
+    byte[] bytes = fetch(manifest.path(), manifest.length());
+    List<ContentFile<?>> files = readWithoutStatistics(manifest, bytes);
+    try {
+      List<ByteBuffer> metrics = ManifestMetrics.read(bytes);
+      return IntStream.range(0, files.size())
+          .mapToObj(i -> new StoredEntry(files.get(i), metrics.get(i)))
+          .toList();
+    } catch (IOException | RuntimeException e) {
+      throw new DamagedFileException(manifest.path(), e);
+    }
   }
 
   public List<ContentFile<?>> readWithoutStatistics(ManifestFile manifest) {
-    return read(manifest, WITHOUT_STATISTICS);
+    return readWithoutStatistics(manifest, fetch(manifest.path(), manifest.length()));
   }
 
-  private List<ContentFile<?>> read(ManifestFile manifest, List<String> columns) {
-    FileIO io = new OneFile(fetch(manifest.path(), manifest.length()));
+  private List<ContentFile<?>> readWithoutStatistics(ManifestFile manifest, byte[] bytes) {
+    FileIO io = new OneFile(new InMemoryInputFile(manifest.path(), bytes));
     List<ContentFile<?>> files = new ArrayList<>();
     try (ManifestReader<?> reader =
         manifest.content() == ManifestContent.DATA
             ? ManifestFiles.read(manifest, io, specs)
             : ManifestFiles.readDeleteManifest(manifest, io, specs)) {
-      reader.select(columns).forEach(files::add);
+      reader.select(WITHOUT_STATISTICS).forEach(files::add);
     } catch (IOException | RuntimeException e) {
       throw new DamagedFileException(manifest.path(), e);
     }
@@ -166,58 +178,30 @@ public final class Manifests {
     return files;
   }
 
-  private InputFile fetch(String location, long length) {
+  private byte[] fetch(String location, long length) {
     if (!Locations.isInside(location, own.manifestFolder()) || location.contains("/../")) {
       throw new DamagedFileException(location, null);
     }
-    return new InMemoryInputFile(location, uploads.read(location, length));
-  }
-
-  /** The entries of a manifest in the making. */
-  public record Entries<F extends ContentFile<F>>(ManifestWriter<F> writer, Class<F> type) {
-
-    public void add(ContentFile<?> file) {
-      writer.add(type.cast(file));
-    }
-
-    /** An entry keeps the snapshot that added it, which its sequence number tells. */
-    public void keep(ContentFile<?> file, ContentFile<?> asRead) {
-      long sequence = asRead.dataSequenceNumber();
-      writer.existing(type.cast(file), SnapshotRecord.idOf(sequence - 1), sequence, sequence);
-    }
-
-    public void delete(ContentFile<?> file) {
-      writer.delete(
-          type.cast(file.copyWithoutStats()), file.dataSequenceNumber(), file.dataSequenceNumber());
-    }
+    return uploads.read(location, length);
   }
 
   public ManifestFile write(
-      ManifestContent content, PartitionSpec spec, long version, Consumer<Entries<?>> entries) {
-    InMemoryOutputFile file = new InMemoryOutputFile(own.newManifest());
-    long snapshotId = SnapshotRecord.idOf(version);
-    Entries<?> out =
-        content == ManifestContent.DATA
-            ? new Entries<>(
-                ManifestFiles.write(formatVersion, spec, file, snapshotId, compression),
-                DataFile.class)
-            : new Entries<>(
-                ManifestFiles.writeDeleteManifest(
-                    formatVersion, spec, file, snapshotId, compression),
-                DeleteFile.class);
-    ManifestWriter<?> writer = out.writer();
-    try (writer) {
-      entries.accept(out);
+      ManifestContent content,
+      PartitionSpec spec,
+      long version,
+      Consumer<ManifestEncoder> entries) {
+    ManifestLayout layout =
+        layouts.computeIfAbsent(spec.specId(), id -> new ManifestLayout(formatVersion, spec));
+    String location = own.newManifest();
+    try {
+      ManifestEncoder manifest = new ManifestEncoder(layout, content, version, codec);
+      entries.accept(manifest);
+      byte[] bytes = manifest.finish();
+      uploads.putAndKeep(location, bytes);
+      return manifest.describe(location, bytes.length);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    uploads.putAndKeep(file.location(), file.toByteArray());
-    ManifestFile manifest = writer.toManifestFile();
-    set(manifest, ManifestFile.SEQUENCE_NUMBER, version + 1);
-    if (manifest.minSequenceNumber() < 0) {
-      set(manifest, ManifestFile.MIN_SEQUENCE_NUMBER, version + 1);
-    }
-    return manifest;
   }
 
   /**
@@ -239,11 +223,7 @@ public final class Manifests {
   }
 
   public static void setFirstRowId(ManifestFile manifest, long firstRowId) {
-    set(manifest, ManifestFile.FIRST_ROW_ID, firstRowId);
-  }
-
-  private static void set(ManifestFile manifest, Types.NestedField field, long value) {
-    ((StructLike) manifest).set(ManifestFile.schema().columns().indexOf(field), value);
+    ManifestEncoder.set(manifest, ManifestFile.FIRST_ROW_ID, firstRowId);
   }
 
   /** Iceberg's own writer for these is not public. */
@@ -259,15 +239,13 @@ public final class Manifests {
     if (formatVersion >= 3) {
       header.put("first-row-id", Long.toString(firstRowId));
     }
-    InMemoryOutputFile file = new InMemoryOutputFile();
-    try (FileAppender<ManifestFile> writer =
-        InternalData.write(FileFormat.AVRO, file)
-            .schema(formatVersion >= 3 ? V3_LIST : V2_LIST)
-            .named("manifest_file")
-            .meta(header)
-            .set(compression)
-            .build()) {
-      writer.addAll(manifests);
+    AvroFile list = formatVersion >= 3 ? V3_LIST : V2_LIST;
+    ByteArrayOutputStream file = new ByteArrayOutputStream();
+    try (DataFileWriter<ManifestFile> writer =
+        list.create(InternalWriter.<ManifestFile>create(list.schema()), header, codec, file)) {
+      for (ManifestFile manifest : manifests) {
+        writer.append(manifest);
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -279,7 +257,8 @@ public final class Manifests {
 
   List<ManifestFile> readList(SnapshotRecord snapshot) {
     String location = snapshot.manifestList();
-    InputFile file = fetch(location, OutputPaths.manifestListLength(location));
+    InputFile file =
+        new InMemoryInputFile(location, fetch(location, OutputPaths.manifestListLength(location)));
     List<ManifestFile> manifests = new ArrayList<>();
     try (CloseableIterable<ManifestFile> rows =
         InternalData.read(FileFormat.AVRO, file)

@@ -24,26 +24,28 @@ import io.deltaberg.publish.facts.StoredFacts;
 import io.deltaberg.publish.format.TranslationSettings;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.MissingFileException;
+import io.deltaberg.storage.OpenSequence;
 import io.deltaberg.table.TableSource;
 import io.deltaberg.table.UnservableException;
 import io.deltaberg.translate.schema.SchemaHistory;
+import io.deltaberg.translate.values.FileMetrics;
 import io.deltaberg.translate.values.MetricsCodec;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.iceberg.Metrics;
 import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
 
@@ -52,10 +54,13 @@ import org.jspecify.annotations.Nullable;
  * file's footer, and has them judged. Facts pass through one file at a time; only summaries stay.
  */
 public final class FooterSurvey {
-  /** At 20 ms a call, this allows 5,000 footers a second. */
-  private static final int FOOTERS_AT_ONCE = 100;
+  /**
+   * At 25 ms a call, this allows 5,000 footers a second, which is about S3's limit for a prefix.
+   */
+  private static final int FOOTERS_AT_ONCE = 128;
 
   private static final int FOOTERS_IN_TURN = 250;
+  private static final int SORTED_TOGETHER = 32_000;
   private static final int TIMED_READS = 32;
   private static final long DISK_READ_NANOS = 2_000_000;
 
@@ -84,8 +89,8 @@ public final class FooterSurvey {
   /** By the number of a path's last addition. */
   private final AtomicReferenceArray<@Nullable FooterSummary> summaries;
 
-  /** Likewise, the metrics that were found to hold, as {@link MetricsCodec} packs them. */
-  private final AtomicReferenceArray<@Nullable Supplier<byte[]>> metrics;
+  /** Likewise, the spool's handle of the encoded metrics that were found to hold, or zero. */
+  private final AtomicLongArray metrics;
 
   /** Each verdict met, with the summary that its ordinary files share. Keys go by identity. */
   private final Map<FileVerdict, FooterSummary> shared = new MapMaker().weakKeys().makeMap();
@@ -115,7 +120,7 @@ public final class FooterSurvey {
             settings.partitionTimeZone() == null ? null : settings.zone(),
             settings.copy());
     this.summaries = new AtomicReferenceArray<>(added.size());
-    this.metrics = new AtomicReferenceArray<>(added.size());
+    this.metrics = new AtomicLongArray(added.size());
     for (LogDiff change : changes) {
       partitionings.put(change, judge.partitioning(change.definition()));
     }
@@ -149,8 +154,8 @@ public final class FooterSurvey {
           unchecked().filter(number -> !skipped.contains(added.file(number).path())).toArray();
       forEachFile(
           Ints.asList(unknown),
-          number -> {
-            open(number, onUnreadable);
+          (number, sequence) -> {
+            open(number, sequence, onUnreadable);
             table.progress().advance();
           });
     } finally {
@@ -162,7 +167,14 @@ public final class FooterSurvey {
    * Many reads at once hide a store's latency. A local disk has none, and there as many threads
    * would only starve the compiler and other requests. A mount may be either, so it is timed.
    */
-  private void forEachFile(List<Integer> numbers, Consumer<Integer> read) {
+  private void forEachFile(List<Integer> numbers, BiConsumer<Integer, OpenSequence> reading) {
+    Consumer<List<Integer>> readInARow =
+        row -> {
+          try (OpenSequence sequence = new OpenSequence()) {
+            row.forEach(number -> reading.accept(number, sequence));
+          }
+        };
+    Consumer<Integer> read = number -> readInARow.accept(List.of(number));
     int timed = Locations.isLocal(table.location()) ? Math.min(numbers.size(), TIMED_READS) : 0;
     long quickest = Long.MAX_VALUE;
     for (long nanos :
@@ -187,12 +199,31 @@ public final class FooterSurvey {
       table
           .parallel()
           .mapInTurns(
-              Lists.partition(rest, FOOTERS_IN_TURN),
+              Lists.partition(byFolder(rest), FOOTERS_IN_TURN),
               turn -> {
-                turn.forEach(read);
+                readInARow.accept(turn);
                 return turn;
               });
     }
+  }
+
+  /**
+   * A disk opens the files of one folder sooner in a row than in the log's scattered order. They
+   * are sorted a stretch at a time, so that a stretch's actions stay in the processor's cache.
+   */
+  private List<Integer> byFolder(List<Integer> numbers) {
+    long[] keys = new long[numbers.size()];
+    Arrays.setAll(
+        keys,
+        i -> {
+          String path = added.file(numbers.get(i)).path();
+          long folder = path.substring(0, path.lastIndexOf('/') + 1).hashCode();
+          return folder << Integer.SIZE | numbers.get(i);
+        });
+    for (int start = 0; start < keys.length; start += SORTED_TOGETHER) {
+      Arrays.sort(keys, start, Math.min(keys.length, start + SORTED_TOGETHER));
+    }
+    return Ints.asList(Arrays.stream(keys).mapToInt(key -> (int) key).toArray());
   }
 
   /**
@@ -220,21 +251,25 @@ public final class FooterSurvey {
       return false;
     }
     ValueScans scans = ValueScans.stored(stored.scans());
-    Examined examined = examine(number, stored.facts(), scans);
+    Examined examined = examine(added.additions(number), stored.facts(), scans);
     // New statistics that do not fit the facts may be those of another file of the same name.
     boolean doubtful =
         !examined.summary().trustStatistics() && !stored.wasReadFor(added.file(number));
     return !doubtful && !scans.isIncomplete() && accept(number, examined);
   }
 
-  private void open(int number, BiConsumer<AddedFile, UnservableException> onUnreadable) {
-    AddFile file = added.file(number);
+  private void open(
+      int number, OpenSequence sequence, BiConsumer<AddedFile, UnservableException> onUnreadable) {
+    List<AddedFile> additions = added.additions(number);
+    AddFile file = additions.get(0).file().withStatsFetched();
+    additions.set(0, new AddedFile(file, additions.get(0).change()));
     String location = paths.location(file.path());
     try {
-      FileFacts facts = reader.read(location, file.size(), file.partitionValues().keySet());
+      FileFacts facts =
+          reader.read(location, file.size(), file.partitionValues().keySet(), sequence);
       ValueScans scans =
           ValueScans.of(new ValueScans.Source(table.storage(), location, facts.size(), scanTurns));
-      accept(number, examine(number, facts, scans));
+      accept(number, examine(additions, facts, scans));
       store.add(StoredFacts.of(tableId, file, facts, scans.results()));
     } catch (MissingFileException missing) {
       summaries.set(number, null);
@@ -245,7 +280,7 @@ public final class FooterSurvey {
               e.remedy(),
               0,
               e);
-      added.additions(number).forEach(addition -> onUnreadable.accept(addition, refusal));
+      additions.forEach(addition -> onUnreadable.accept(addition, refusal));
     }
   }
 
@@ -255,7 +290,8 @@ public final class FooterSurvey {
    */
   private record Examined(
       FooterSummary summary,
-      Metrics logged,
+      long rows,
+      FileMetrics logged,
       List<Map.Entry<AddedFile, List<FileTraits.Found>>> traits) {}
 
   /** Whether the file still lacked a summary. */
@@ -264,20 +300,19 @@ public final class FooterSurvey {
     if (first) {
       examined.traits().forEach(each -> tally.add(each.getKey(), each.getValue()));
       if (spool != null && examined.summary().trustStatistics()) {
-        metrics.set(number, spool.add(MetricsCodec.encode(examined.logged())));
+        metrics.set(number, spool.add(MetricsCodec.encode(examined.rows(), examined.logged())));
       }
     }
     return first;
   }
 
-  private Examined examine(int number, FileFacts facts, ValueScans scans) {
-    List<AddedFile> additions = added.additions(number);
+  private Examined examine(List<AddedFile> additions, FileFacts facts, ValueScans scans) {
     List<FileJudge.Judgement> judgements = new ArrayList<>(additions.size());
     for (AddedFile addition : additions) {
       judgements.add(judge.judge(addition.file(), partitioning(addition), facts, scans));
     }
     FooterSummary summary = summarize(additions, judgements, facts);
-    boolean copied = summary.isCopied(added.file(number), settings.copy());
+    boolean copied = summary.isCopied(additions.get(0).file(), settings.copy());
     List<Map.Entry<AddedFile, List<FileTraits.Found>>> found = new ArrayList<>();
     for (int i = 0; i < additions.size(); i++) {
       AddedFile addition = additions.get(i);
@@ -293,7 +328,7 @@ public final class FooterSurvey {
         found.add(Map.entry(addition, own));
       }
     }
-    return new Examined(summary, judgements.get(0).logged(), found);
+    return new Examined(summary, facts.rows(), judgements.get(0).logged(), found);
   }
 
   private FileJudge.Partitioning partitioning(AddedFile addition) {
@@ -339,12 +374,21 @@ public final class FooterSurvey {
     return number < 0 ? null : summaries.get(number);
   }
 
-  /** What the log says about a file, if that was kept when it was checked. */
-  public Optional<Metrics> checkedMetrics(AddFile file) {
+  /**
+   * @param summary as {@link #get} gives it
+   * @param metrics what the log says about the file, encoded, if that was kept when it was checked
+   */
+  public record Checked(@Nullable FooterSummary summary, @Nullable ByteBuffer metrics) {}
+
+  public Checked checked(AddFile file) {
     int number = added.find(file.path());
-    return number < 0 || !added.file(number).equals(file)
-        ? Optional.empty()
-        : Optional.ofNullable(metrics.get(number)).map(packed -> MetricsCodec.decode(packed.get()));
+    if (number < 0) {
+      return new Checked(null, null);
+    }
+    long handle = added.file(number).equals(file) ? metrics.get(number) : 0;
+    return new Checked(
+        summaries.get(number),
+        handle == 0 ? null : ByteBuffer.wrap(requireNonNull(spool).get(handle)));
   }
 
   /** The partition values of a file that one of the changes adds. */

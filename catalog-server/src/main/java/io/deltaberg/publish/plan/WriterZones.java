@@ -2,6 +2,7 @@ package io.deltaberg.publish.plan;
 
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.translate.schema.SchemaHistory;
+import io.deltaberg.translate.values.FileMetrics;
 import io.deltaberg.translate.values.Statistics;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -12,7 +13,6 @@ import java.time.zone.ZoneRules;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.iceberg.Metrics;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
 
@@ -33,9 +33,9 @@ record WriterZones(List<ZoneRules> possible) {
     List<ZoneRules> possible = new ArrayList<>(SEASONAL);
     for (AddFile file : files) {
       if (statistics.showUtc(file)) {
-        Metrics metrics = statistics.translate(file, 0);
-        Stream.of(metrics.lowerBounds(), metrics.upperBounds())
-            .flatMap(bounds -> bounds.entrySet().stream())
+        FileMetrics metrics = statistics.translate(file, 0);
+        Stream.of(metrics.lower(), metrics.upper())
+            .flatMap(bounds -> bounds.toMap().entrySet().stream())
             .filter(bound -> type.equals(history.type(bound.getKey())))
             .map(bound -> instant(Conversions.<Long>fromByteBuffer(type, bound.getValue())))
             .forEach(at -> possible.removeIf(zone -> !zone.getOffset(at).equals(ZoneOffset.UTC)));

@@ -1,28 +1,29 @@
 package io.deltaberg.publish.write;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.common.collect.MapMaker;
 import io.deltaberg.datafile.FileVerdict;
 import io.deltaberg.delta.log.LogDiff;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.LogPaths;
 import io.deltaberg.delta.protocol.TableDefinition;
+import io.deltaberg.publish.format.FileEntry;
 import io.deltaberg.publish.format.OutputPaths;
+import io.deltaberg.publish.format.StoredEntry;
 import io.deltaberg.publish.plan.FooterSummary;
+import io.deltaberg.publish.plan.FooterSurvey;
 import io.deltaberg.publish.plan.Plan;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.table.TableSource;
+import io.deltaberg.translate.values.FileMetrics;
+import io.deltaberg.translate.values.MetricsCodec;
 import io.deltaberg.translate.values.PartitionValues;
 import io.deltaberg.translate.values.Statistics;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.Metrics;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StructLike;
@@ -61,23 +62,29 @@ public final class FileEntries {
     return location(file, footer(file));
   }
 
-  /**
-   * @param builder reused between files, because making one converts the partition type to Avro
-   */
-  DataFile entry(
-      DataFiles.Builder builder, AddFile file, PartitionSpec spec, StructLike partition) {
-    FooterSummary footer = footer(file);
-    return builder
-        .withPath(location(file, footer))
-        .withFormat(FileFormat.PARQUET)
-        .withFileSizeInBytes(size(file, footer))
-        .withPartition(partition)
-        .withMetrics(metrics(file, footer, spec, partition))
-        .build();
+  FileEntry entry(AddFile file, PartitionSpec spec, StructLike partition) {
+    FooterSurvey.Checked checked = plan.footers().checked(file);
+    FooterSummary footer = checked.summary();
+    long rows = rows(file, footer);
+    ByteBuffer logged = checked.metrics();
+    if (logged == null) {
+      logged =
+          MetricsCodec.encode(
+              rows,
+              footer != null && !footer.trustStatistics()
+                  ? FileMetrics.NONE
+                  : statistics.translate(file, rows));
+    }
+    return FileEntry.ofData(
+        location(file, footer),
+        partition,
+        rows,
+        size(file, footer),
+        MetricsCodec.withNullCounts(logged, rows, knownNulls(footer, rows, spec, partition)));
   }
 
   /** Whether an entry describes this file, and not another that had its name. */
-  boolean matches(DataFile entry, AddFile file) {
+  boolean matches(ContentFile<?> entry, AddFile file) {
     FooterSummary footer = footer(file);
     return entry.recordCount() == rows(file, footer)
         && entry.fileSizeInBytes() == size(file, footer);
@@ -88,16 +95,13 @@ public final class FileEntries {
   }
 
   /** Whether an entry's metrics can stay when its file is added again. */
-  boolean hasCurrentMetrics(DataFile entry, AddFile file, PartitionSpec spec) {
+  boolean hasCurrentMetrics(StoredEntry entry, AddFile file, PartitionSpec spec) {
+    FileMetrics stored = MetricsCodec.decode(entry.metrics());
     FooterSummary footer = footer(file);
-    Set<Integer> counted = knownNulls(footer, 0, spec, entry.partition()).keySet();
+    Set<Integer> counted = knownNulls(footer, 0, spec, entry.file().partition()).keySet();
     return (footer == null || footer.trustStatistics())
-        && requireNonNullElse(entry.nullValueCounts(), Map.of()).keySet().containsAll(counted)
-        && statistics.agree(entry, file, counted);
-  }
-
-  Metrics metrics(AddFile file, PartitionSpec spec, StructLike partition) {
-    return metrics(file, footer(file), spec, partition);
+        && stored.nulls().toMap().keySet().containsAll(counted)
+        && statistics.agree(stored, entry.file().recordCount(), file, counted);
   }
 
   /** Null for a file that is missing. */
@@ -120,16 +124,6 @@ public final class FileEntries {
   private long size(AddFile file, @Nullable FooterSummary footer) {
     FileInfo copy = copies.get(file.path());
     return copy != null ? copy.size() : footer != null ? footer.size(file) : file.size();
-  }
-
-  private Metrics metrics(
-      AddFile file, @Nullable FooterSummary footer, PartitionSpec spec, StructLike partition) {
-    long rows = rows(file, footer);
-    Metrics logged =
-        footer != null && !footer.trustStatistics()
-            ? Statistics.none(rows)
-            : plan.footers().checkedMetrics(file).orElseGet(() -> statistics.translate(file, rows));
-    return Statistics.withNullCounts(logged, knownNulls(footer, rows, spec, partition));
   }
 
   /**

@@ -2,17 +2,16 @@ package io.deltaberg.publish.write;
 
 import io.deltaberg.delta.log.LogDiff;
 import io.deltaberg.delta.protocol.Spelling;
+import io.deltaberg.publish.format.FileEntry;
 import io.deltaberg.publish.format.SnapshotRecord;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataOperations;
-import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.SnapshotSummary;
 import org.jspecify.annotations.Nullable;
 
@@ -23,11 +22,15 @@ public final class SnapshotSummaryBuilder {
 
   private final Map<String, Long> counts = new HashMap<>();
 
-  synchronized void added(ContentFile<?> file, ManifestContent content) {
+  synchronized void addAll(SnapshotSummaryBuilder part) {
+    part.counts.forEach(this::count);
+  }
+
+  synchronized void added(FileEntry file) {
     count(ADDED_SIZE, size(file));
-    if (content == ManifestContent.DATA) {
+    if (file.content() == FileContent.DATA) {
       count(SnapshotSummary.ADDED_FILES_PROP, 1);
-      count(SnapshotSummary.ADDED_RECORDS_PROP, file.recordCount());
+      count(SnapshotSummary.ADDED_RECORDS_PROP, file.rows());
     } else {
       count(SnapshotSummary.ADDED_DELETE_FILES_PROP, 1);
       count(
@@ -35,15 +38,15 @@ public final class SnapshotSummaryBuilder {
               ? SnapshotSummary.ADDED_DVS_PROP
               : SnapshotSummary.ADD_POS_DELETE_FILES_PROP,
           1);
-      count(SnapshotSummary.ADDED_POS_DELETES_PROP, file.recordCount());
+      count(SnapshotSummary.ADDED_POS_DELETES_PROP, file.rows());
     }
   }
 
-  synchronized void removed(ContentFile<?> file, ManifestContent content) {
+  synchronized void removed(FileEntry file) {
     count(REMOVED_SIZE, size(file));
-    if (content == ManifestContent.DATA) {
+    if (file.content() == FileContent.DATA) {
       count(SnapshotSummary.DELETED_FILES_PROP, 1);
-      count(SnapshotSummary.DELETED_RECORDS_PROP, file.recordCount());
+      count(SnapshotSummary.DELETED_RECORDS_PROP, file.rows());
     } else {
       count(SnapshotSummary.REMOVED_DELETE_FILES_PROP, 1);
       count(
@@ -51,14 +54,13 @@ public final class SnapshotSummaryBuilder {
               ? SnapshotSummary.REMOVED_DVS_PROP
               : SnapshotSummary.REMOVED_POS_DELETE_FILES_PROP,
           1);
-      count(SnapshotSummary.REMOVED_POS_DELETES_PROP, file.recordCount());
+      count(SnapshotSummary.REMOVED_POS_DELETES_PROP, file.rows());
     }
   }
 
-  private static long size(ContentFile<?> file) {
-    return file.format() == FileFormat.PUFFIN
-        ? ((DeleteFile) file).contentSizeInBytes()
-        : file.fileSizeInBytes();
+  private static long size(FileEntry file) {
+    FileEntry.Blob vector = file.vector();
+    return vector == null ? file.size() : vector.size();
   }
 
   private void count(String key, long amount) {

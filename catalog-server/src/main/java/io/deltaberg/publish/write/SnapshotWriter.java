@@ -1,7 +1,6 @@
 package io.deltaberg.publish.write;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.concurrent.Parallel;
@@ -10,9 +9,11 @@ import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.delta.protocol.DeletionVectorBatch;
 import io.deltaberg.delta.protocol.FileAction;
 import io.deltaberg.delta.protocol.RemoveFile;
+import io.deltaberg.publish.format.FileEntry;
 import io.deltaberg.publish.format.Manifests;
 import io.deltaberg.publish.format.OutputPaths;
 import io.deltaberg.publish.format.PathIndex;
+import io.deltaberg.publish.format.StoredEntry;
 import io.deltaberg.publish.plan.FileRemovals;
 import io.deltaberg.publish.plan.Replan;
 import io.deltaberg.storage.Storage;
@@ -30,8 +31,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
@@ -120,32 +119,30 @@ final class SnapshotWriter {
   }
 
   private List<ManifestFile> rewrite(ManifestFile manifest) {
-    List<ContentFile<?>> kept = new ArrayList<>();
-    List<ContentFile<?>> removed = new ArrayList<>();
-    Map<String, DataFile> refreshed = new HashMap<>();
-    for (ContentFile<?> entry : files.read(manifest)) {
-      String path = files.path(entry);
-      boolean stays;
-      if (manifest.content() == ManifestContent.DELETES) {
-        String vectorId = OutputPaths.vectorId((DeleteFile) entry);
-        vectorIds.put(path, vectorId);
-        stays = !isRemoved(FileAction.key(path, vectorId));
+    List<StoredEntry> kept = new ArrayList<>();
+    List<StoredEntry> removed = new ArrayList<>();
+    boolean refreshed = false;
+    for (StoredEntry entry : files.read(manifest)) {
+      String path = files.path(entry.file());
+      AddFile again = manifest.content() == ManifestContent.DATA ? addsByPath.get(path) : null;
+      if (again != null) {
+        Optional<StoredEntry> fresh = addAgain(entry, again, manifest);
+        refreshed |= fresh.isPresent();
+        kept.add(fresh.orElse(entry));
       } else {
-        AddFile again = addsByPath.get(path);
-        stays = again != null || !isRemoved(FileAction.key(path, vectorIds.get(path)));
-        if (again != null) {
-          addAgain((DataFile) entry, again, manifest)
-              .ifPresent(fresh -> refreshed.put(entry.location(), fresh));
+        String vectorId = vectorIds.get(path);
+        if (entry.file() instanceof DeleteFile deletes) {
+          vectorId = OutputPaths.vectorId(deletes);
+          vectorIds.put(path, vectorId);
         }
+        (isRemoved(FileAction.key(path, vectorId)) ? removed : kept).add(entry);
       }
-      (stays ? kept : removed).add(entry);
     }
-    if (removed.isEmpty() && refreshed.isEmpty()) {
+    if (removed.isEmpty() && !refreshed) {
       return List.of(manifest);
     }
-    removed.forEach(entry -> summary.removed(entry, manifest.content()));
-    int size = Math.max(context.manifestSize(), kept.size());
-    return writeExisting(manifest, kept, size, refreshed, removed);
+    removed.forEach(entry -> summary.removed(entry.toFileEntry()));
+    return writeExisting(manifest, kept, Math.max(context.manifestSize(), kept.size()), removed);
   }
 
   private boolean isRemoved(String key) {
@@ -157,7 +154,8 @@ final class SnapshotWriter {
    * A live file is added again. Returns its new entry if the statistics have changed. An entry can
    * change in no other way, so other partition values or contents make history start here.
    */
-  private Optional<DataFile> addAgain(DataFile entry, AddFile file, ManifestFile manifest) {
+  private Optional<StoredEntry> addAgain(StoredEntry stored, AddFile file, ManifestFile manifest) {
+    ContentFile<?> entry = stored.file();
     FileEntries entries = context.entries();
     if (!entry.location().equals(entries.location(file))) {
       // The entry was published earlier, and the file has since gained, lost or changed its copy.
@@ -175,35 +173,28 @@ final class SnapshotWriter {
           "the live file %s was added again as another file".formatted(file.path()));
     }
     alreadyLive.add(file.path());
-    return entries.hasCurrentMetrics(entry, file, spec)
+    return entries.hasCurrentMetrics(stored, file, spec)
         ? Optional.empty()
         : Optional.of(
-            DataFiles.builder(spec)
-                .copy(entry)
-                .withMetrics(entries.metrics(file, spec, entry.partition()))
-                .build());
+            new StoredEntry(entry, entries.entry(file, spec, entry.partition()).metrics()));
   }
 
   /**
    * Entries for removed files go in the last manifest, with the files that will be removed next.
    */
   private List<ManifestFile> writeExisting(
-      ManifestFile like,
-      List<ContentFile<?>> kept,
-      int size,
-      Map<String, DataFile> refreshed,
-      List<ContentFile<?>> removed) {
-    List<List<ContentFile<?>>> parts =
+      ManifestFile like, List<StoredEntry> kept, int size, List<StoredEntry> removed) {
+    List<List<StoredEntry>> parts =
         kept.isEmpty()
             ? List.of(kept)
             : ManifestPacker.pack(
                 kept,
                 size,
                 files.spec(like),
-                ContentFile::partition,
-                entry -> removedAt(entry, like.content()));
+                entry -> entry.file().partition(),
+                entry -> removedAt(entry.file(), like.content()));
     List<ManifestFile> written = new ArrayList<>();
-    for (List<ContentFile<?>> part : parts) {
+    for (List<StoredEntry> part : parts) {
       boolean last = written.size() == parts.size() - 1;
       ManifestFile manifest =
           files.write(
@@ -211,15 +202,12 @@ final class SnapshotWriter {
               files.spec(like),
               change.version(),
               out -> {
-                part.forEach(
-                    entry ->
-                        out.keep(
-                            requireNonNullElse(refreshed.get(entry.location()), entry), entry));
+                part.forEach(out::keep);
                 if (last) {
-                  removed.forEach(out::delete);
+                  removed.forEach(entry -> out.delete(entry.file()));
                 }
               });
-      context.index().put(manifest, part.stream().map(files::path));
+      context.index().put(manifest, part.stream().map(StoredEntry::file).map(files::path));
       written.add(manifest);
     }
     return written;
@@ -246,10 +234,7 @@ final class SnapshotWriter {
         add(
             ManifestContent.DATA,
             parts,
-            () -> {
-              DataFiles.Builder builder = DataFiles.builder(spec);
-              return file -> context.entries().entry(builder, file, spec, partition(file));
-            });
+            file -> context.entries().entry(file, spec, partition(file)));
     for (int i = 0; numbered && i < parts.size(); i++) {
       Manifests.setFirstRowId(
           written.get(i), context.rowIds().firstRowId(parts.get(i).get(0), change));
@@ -268,16 +253,16 @@ final class SnapshotWriter {
             .filter(
                 file -> !file.key().equals(FileAction.key(file.path(), vectorIds.get(file.path()))))
             .toList();
-    Map<String, DeleteFile> written = new ConcurrentHashMap<>();
+    Map<String, FileEntry> written = new ConcurrentHashMap<>();
     DeletionVectorBatch.readAll(
         context.storage(),
         files.parallel(),
         withNewVector,
-        (file, positions) -> written.put(file.path(), writeDeletes(file, positions)));
+        (file, positions) -> written.put(file.path(), FileEntry.of(writeDeletes(file, positions))));
     return add(
         ManifestContent.DELETES,
         pack(withNewVector, file -> context.removals().ofKey(file.key(), change.version())),
-        () -> file -> requireNonNull(written.get(file.path())));
+        file -> requireNonNull(written.get(file.path())));
   }
 
   private DeleteFile writeDeletes(AddFile file, Supplier<long[]> positions) {
@@ -300,16 +285,11 @@ final class SnapshotWriter {
     return partitions.of(file.partitionValues());
   }
 
-  /**
-   * @param translator gives a function for each manifest, which is used by one thread
-   */
   private List<ManifestFile> add(
-      ManifestContent content,
-      List<List<AddFile>> parts,
-      Supplier<Function<AddFile, ContentFile<?>>> translator) {
+      ManifestContent content, List<List<AddFile>> parts, Function<AddFile, FileEntry> translate) {
     Function<List<AddFile>, ManifestFile> write =
-        part -> {
-          Function<AddFile, ContentFile<?>> translate = translator.get();
+        part -> { // Each manifest counts apart, so that threads do not contend for every file.
+          SnapshotSummaryBuilder counted = new SnapshotSummaryBuilder();
           ManifestFile manifest =
               files.write(
                   content,
@@ -317,11 +297,12 @@ final class SnapshotWriter {
                   change.version(),
                   out -> {
                     for (AddFile file : part) {
-                      ContentFile<?> entry = translate.apply(file);
-                      summary.added(entry, content);
+                      FileEntry entry = translate.apply(file);
+                      counted.added(entry);
                       out.add(entry);
                     }
                   });
+          summary.addAll(counted);
           context.index().put(manifest, part.stream().map(AddFile::path));
           return manifest;
         };
@@ -342,11 +323,10 @@ final class SnapshotWriter {
             context.removals());
     if (!small.isEmpty()) {
       context.heap().expect(small.stream().mapToLong(files::heapToRead).sum());
-      List<ContentFile<?>> entries = new ArrayList<>();
+      List<StoredEntry> entries = new ArrayList<>();
       files.parallel().map(small, Parallel.CALLS, files::read).forEach(entries::addAll);
       manifests.removeAll(small);
-      manifests.addAll(
-          writeExisting(small.get(0), entries, context.manifestSize(), Map.of(), List.of()));
+      manifests.addAll(writeExisting(small.get(0), entries, context.manifestSize(), List.of()));
     }
     return manifests;
   }

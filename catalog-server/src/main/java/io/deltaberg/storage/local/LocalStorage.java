@@ -14,15 +14,14 @@ import io.deltaberg.storage.Download;
 import io.deltaberg.storage.FileInfo;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.MissingFileException;
+import io.deltaberg.storage.OpenSequence;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageDeniedException;
 import io.deltaberg.storage.StorageException;
 import io.deltaberg.storage.WriteMode;
 import java.io.BufferedInputStream;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
@@ -41,6 +40,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -56,9 +56,6 @@ import org.jspecify.annotations.Nullable;
 public final class LocalStorage implements Storage {
   private static final int MAX_NAME_BYTES = 255;
   private static final int MAX_PATH_BYTES = 4095;
-
-  /** A range this short, such as a footer, takes one system call in place of three. */
-  private static final int READ_AT_ONCE = 64 << 10;
 
   private final LocalRoots roots;
 
@@ -128,11 +125,6 @@ public final class LocalStorage implements Storage {
       return Optional.empty();
     }
     FileChannel channel = FileChannel.open(real, READ, NOFOLLOW_LINKS);
-    if (length != TO_END && length <= READ_AT_ONCE) {
-      try (channel) {
-        return Optional.of(readAtOnce(channel, offset, (int) length, file.size()));
-      }
-    }
     InputStream in = Channels.newInputStream(channel.position(Math.min(offset, file.size())));
     long limit = length == TO_END ? Download.UNKNOWN : length;
     int bufferSize = (int) Math.min(Math.min(limit, file.size()), 65_535) + 1;
@@ -141,13 +133,20 @@ public final class LocalStorage implements Storage {
             new BufferedInputStream(in, bufferSize), limit, in, e -> failure("read", location, e)));
   }
 
-  private static InputStream readAtOnce(FileChannel channel, long offset, int length, long size)
-      throws IOException {
-    ByteBuffer bytes = ByteBuffer.allocate((int) Math.max(0, Math.min(length, size - offset)));
-    for (int count = 0; bytes.hasRemaining() && count >= 0; ) {
-      count = channel.read(bytes, offset + bytes.position());
+  /** Links, absent files and faults are all left to {@link #open}, which tells them apart. */
+  @Override
+  public int fill(String location, long offset, byte[] into, OpenSequence sequence) {
+    OptionalInt count;
+    try {
+      if (sequence.advanceTo(location) && isInside(parent(path(location)))) {
+
+        sequence.openFolder(parent(path(location)));
+      }
+      count = sequence.fill(location, offset, into);
+    } catch (IOException | InvalidPathException e) {
+      count = OptionalInt.empty();
     }
-    return new ByteArrayInputStream(bytes.array(), 0, bytes.position());
+    return count.orElseGet(() -> Storage.super.fill(location, offset, into, sequence));
   }
 
   private boolean isInside(Path folder) throws IOException {

@@ -21,7 +21,7 @@ import java.util.concurrent.CompletionException;
 
 /** A local file that is written under a hidden name, and takes its real one once it is on disk. */
 final class StagedFile implements AutoCloseable {
-  private static final int BUFFER_SIZE = 1 << 20;
+  private static final int BUFFER_SIZE = 256 << 10;
   private static final long FLUSH_EARLY = 64 << 20;
   private static final int FOLDER_ATTEMPTS = 100;
 

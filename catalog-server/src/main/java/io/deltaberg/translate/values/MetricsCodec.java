@@ -1,106 +1,197 @@
 package io.deltaberg.translate.values;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.Map;
-import org.apache.avro.io.BinaryData;
+import java.util.Set;
+import java.util.function.IntToLongFunction;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
-import org.apache.iceberg.Metrics;
+import org.apache.iceberg.ContentFile;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Packs what {@link Statistics#translate} gave into bytes. A translation needs each file's metrics
- * twice, to check them and to write them, and unpacking takes a fifth of the time of parsing.
+ * Encodes a file's metrics as a manifest holds them: the six optional maps from {@code
+ * column_sizes} to {@code upper_bounds}. A translation encodes them when it has checked them, and
+ * later copies the bytes into a manifest.
+ *
+ * <p>Each column with a null count has the file's rows as its value count. Delta logs neither
+ * column sizes nor counts of NaN.
  */
 public final class MetricsCodec {
-  private static final int MAX_INT_BYTES = 5;
-  private static final int MAX_LONG_BYTES = 10;
+  private static final int USUAL_COUNT_BYTES = 10;
+  private static final int HEADER_BYTES = 32;
 
   private MetricsCodec() {}
 
-  public static byte[] encode(Metrics metrics) {
-    Map<Integer, Long> nulls = metrics.nullValueCounts();
-    byte[] bytes =
-        new byte
-            [MAX_LONG_BYTES
-                + MAX_INT_BYTES
-                + size(nulls) * (MAX_INT_BYTES + MAX_LONG_BYTES)
-                + room(metrics.lowerBounds())
-                + room(metrics.upperBounds())];
-    int end = BinaryData.encodeLong(metrics.recordCount(), bytes, 0);
-    end += BinaryData.encodeInt(nulls == null ? -1 : nulls.size(), bytes, end);
-    if (nulls != null) {
-      for (Map.Entry<Integer, Long> count : nulls.entrySet()) {
-        end += BinaryData.encodeInt(count.getKey(), bytes, end);
-        end += BinaryData.encodeLong(count.getValue(), bytes, end);
-      }
+  /** For an entry that no reader filters by. */
+  public static ByteBuffer absent() {
+    return encode(0, null, null, null);
+  }
+
+  /** For a live data file. Its maps are never absent, because Polars fails on that. */
+  public static ByteBuffer encode(long rows, FileMetrics metrics) {
+    return encode(rows, metrics.nulls(), metrics.lower(), metrics.upper());
+  }
+
+  public static ByteBuffer encode(ContentFile<?> file) {
+    NullCounts nulls = null;
+    if (file.nullValueCounts() != null) {
+      nulls = new NullCounts(file.nullValueCounts().size());
+      file.nullValueCounts().forEach(nulls::add);
     }
-    end = put(metrics.lowerBounds(), bytes, end);
-    return Arrays.copyOf(bytes, put(metrics.upperBounds(), bytes, end));
+    return encode(
+        file.recordCount(), nulls, bounds(file.lowerBounds()), bounds(file.upperBounds()));
   }
 
-  private static int size(@Nullable Map<?, ?> metric) {
-    return metric == null ? 0 : metric.size();
-  }
-
-  private static int room(@Nullable Map<Integer, ByteBuffer> bounds) {
-    int room = MAX_INT_BYTES;
-    if (bounds != null) {
-      for (Map.Entry<Integer, ByteBuffer> bound : bounds.entrySet()) {
-        room += 2 * MAX_INT_BYTES + bound.getValue().remaining();
-      }
+  private static @Nullable ColumnBounds bounds(@Nullable Map<Integer, ByteBuffer> byId) {
+    if (byId == null) {
+      return null;
     }
-    return room;
+    ColumnBounds bounds = new ColumnBounds(byId.size());
+    byId.forEach(bounds::add);
+    return bounds;
   }
 
-  private static int put(@Nullable Map<Integer, ByteBuffer> bounds, byte[] bytes, int start) {
-    int end = start + BinaryData.encodeInt(bounds == null ? -1 : bounds.size(), bytes, start);
-    if (bounds != null) {
-      for (Map.Entry<Integer, ByteBuffer> bound : bounds.entrySet()) {
-        ByteBuffer value = bound.getValue();
-        end += BinaryData.encodeInt(bound.getKey(), bytes, end);
-        end += BinaryData.encodeInt(value.remaining(), bytes, end);
-        value.get(value.position(), bytes, end, value.remaining());
-        end += value.remaining();
-      }
-    }
-    return end;
+  private static ByteBuffer encode(
+      long rows,
+      @Nullable NullCounts nulls,
+      @Nullable ColumnBounds lower,
+      @Nullable ColumnBounds upper) {
+    AvroBuffer out =
+        new AvroBuffer(
+            HEADER_BYTES
+                + (nulls == null ? 0 : USUAL_COUNT_BYTES * nulls.size())
+                + (lower == null ? 0 : lower.encodedPairs().remaining())
+                + (upper == null ? 0 : upper.encodedPairs().remaining()));
+    writeCounts(rows, nulls, out);
+    writeBounds(lower, out);
+    writeBounds(upper, out);
+    return out.take();
   }
 
-  public static Metrics decode(byte[] bytes) {
-    BinaryDecoder in = DecoderFactory.get().binaryDecoder(bytes, null);
+  /** Absent maps come back empty. */
+  public static FileMetrics decode(ByteBuffer encoded) {
     try {
-      Long rows = in.readLong();
-      int count = in.readInt();
-      MetricMap<Long> values = null;
-      MetricMap<Long> nulls = null;
-      if (count >= 0) {
-        values = new MetricMap<>(count);
-        nulls = new MetricMap<>(count);
-        for (int i = 0; i < count; i++) {
-          Integer id = in.readInt();
-          values.add(id, rows);
-          nulls.add(id, in.readLong());
-        }
-      }
-      return new Metrics(rows, null, values, nulls, null, bounds(in), bounds(in));
+      BinaryDecoder in = decoder(encoded);
+      return new FileMetrics(readNullCounts(in, Set.of()), readBounds(in), readBounds(in));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private static @Nullable Map<Integer, ByteBuffer> bounds(BinaryDecoder in) throws IOException {
-    int count = in.readInt();
-    if (count < 0) {
-      return null;
+  /**
+   * Encoded metrics with the null counts of some more columns, which win over those in them.
+   *
+   * @param known by field id
+   */
+  public static ByteBuffer withNullCounts(ByteBuffer encoded, long rows, Map<Integer, Long> known) {
+    if (known.isEmpty()) {
+      return encoded;
     }
-    MetricMap<ByteBuffer> bounds = new MetricMap<>(count);
-    for (int i = 0; i < count; i++) {
+    try {
+      BinaryDecoder in = decoder(encoded);
+      NullCounts nulls = readNullCounts(in, known.keySet());
+      known.forEach(nulls::add);
+      AvroBuffer out =
+          new AvroBuffer(HEADER_BYTES + encoded.remaining() + USUAL_COUNT_BYTES * known.size());
+      writeCounts(rows, nulls, out);
+      int boundsLength = in.inputStream().available();
+      out.writeEncoded(encoded.slice(encoded.limit() - boundsLength, boundsLength));
+      return out.take();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Writes the four maps before the bounds. */
+  private static void writeCounts(long rows, @Nullable NullCounts nulls, AvroBuffer out) {
+    out.writeNull();
+    writeCountMap(nulls, index -> rows, out);
+    writeCountMap(nulls, index -> requireNonNull(nulls).count(index), out);
+    out.writeNull();
+  }
+
+  private static void writeCountMap(
+      @Nullable NullCounts columns, IntToLongFunction count, AvroBuffer out) {
+    out.writePresence(columns != null);
+    if (columns != null) {
+      out.writeLong(columns.size());
+      for (int i = 0; i < columns.size(); i++) {
+        out.writeLong(columns.id(i));
+        out.writeLong(count.applyAsLong(i));
+      }
+      endMap(columns.size(), out);
+    }
+  }
+
+  private static void writeBounds(@Nullable ColumnBounds bounds, AvroBuffer out) {
+    out.writePresence(bounds != null);
+    if (bounds != null) {
+      out.writeLong(bounds.size());
+      out.writeEncoded(bounds.encodedPairs());
+      endMap(bounds.size(), out);
+    }
+  }
+
+  /** A map is an array of pairs, here in one block. A block of no pairs ends the array. */
+  private static void endMap(int pairs, AvroBuffer out) {
+    if (pairs > 0) {
+      out.writeLong(0);
+    }
+  }
+
+  private static BinaryDecoder decoder(ByteBuffer encoded) {
+    return DecoderFactory.get()
+        .binaryDecoder(
+            encoded.array(), encoded.arrayOffset() + encoded.position(), encoded.remaining(), null);
+  }
+
+  /** Reads the four maps before the bounds. */
+  private static NullCounts readNullCounts(BinaryDecoder in, Set<Integer> except)
+      throws IOException {
+    skipCounts(in);
+    NullCounts counts = new NullCounts(skipCounts(in) + except.size());
+    for (long left = startMap(in); left > 0; left = afterPair(left, in)) {
+      int id = in.readInt();
+      long count = in.readLong();
+      if (!except.contains(id)) {
+        counts.add(id, count);
+      }
+    }
+    skipCounts(in);
+    return counts;
+  }
+
+  /** Returns how many there were. */
+  @CanIgnoreReturnValue
+  private static int skipCounts(BinaryDecoder in) throws IOException {
+    int pairs = 0;
+    for (long left = startMap(in); left > 0; left = afterPair(left, in), pairs++) {
+      in.readInt();
+      in.readLong();
+    }
+    return pairs;
+  }
+
+  private static ColumnBounds readBounds(BinaryDecoder in) throws IOException {
+    ColumnBounds bounds = new ColumnBounds(0);
+    for (long left = startMap(in); left > 0; left = afterPair(left, in)) {
       bounds.add(in.readInt(), in.readBytes(null));
     }
     return bounds;
+  }
+
+  /** The number of pairs in the first block of an optional map. */
+  private static long startMap(BinaryDecoder in) throws IOException {
+    return in.readIndex() == 0 ? 0 : in.readArrayStart();
+  }
+
+  private static long afterPair(long leftInBlock, BinaryDecoder in) throws IOException {
+    return leftInBlock > 1 ? leftInBlock - 1 : in.arrayNext();
   }
 }

@@ -48,7 +48,13 @@ public final class PartitionValues {
 
   /** Callers must not change the result. */
   public StructLike of(Map<String, String> values) {
-    return known.computeIfAbsent(values, this::translate).values();
+    return find(values).values();
+  }
+
+  /** A plain lookup takes no lock, as {@code computeIfAbsent} often does. */
+  private Partition find(Map<String, String> values) {
+    Partition partition = known.get(values);
+    return partition != null ? partition : known.computeIfAbsent(values, this::translate);
   }
 
   /** The values of the {@code timestamp} columns, in microseconds. */
@@ -62,7 +68,7 @@ public final class PartitionValues {
 
   /** A column whose value depends on the zone that this was given. */
   public Optional<String> zonelessColumn(Map<String, String> values) {
-    return Optional.ofNullable(known.computeIfAbsent(values, this::translate).zonelessColumn());
+    return Optional.ofNullable(find(values).zonelessColumn());
   }
 
   /** Keys match in their exact case: Delta's Spark reader gives NULL for any other. */

@@ -2,29 +2,27 @@ package io.deltaberg.translate.values;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import io.deltaberg.delta.protocol.AddFile;
 import io.deltaberg.translate.schema.Column;
 import io.deltaberg.translate.schema.SchemaHistory;
 import io.deltaberg.translate.values.Bounds.Side;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.Metrics;
-import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
-import org.jspecify.annotations.Nullable;
 
 /** Turns a file's statistics into Iceberg metrics under the newest schema. Thread-safe. */
 public final class Statistics {
@@ -40,20 +38,49 @@ public final class Statistics {
   private static final int USUAL_COLUMNS = 32;
 
   /** A struct, which has members, or a primitive column outside lists and maps. */
-  private record Node(
-      Integer id, Type type, boolean bounded, boolean wasFloat, Map<String, Node> members) {}
+  private record Node(Integer id, Type type, boolean bounded, boolean wasFloat, Level members) {}
 
-  private final Map<String, Node> columns;
+  /**
+   * The columns of the table, or the members of a struct. Writers list them in the schema's order.
+   */
+  private record Level(Node[] nodes, SerializedString[] names, Map<String, Integer> places) {
+    static Level of(Map<String, Node> byName) {
+      Map<String, Integer> places = new HashMap<>();
+      byName.keySet().forEach(name -> places.put(name, places.size()));
+      return new Level(
+          byName.values().toArray(Node[]::new),
+          byName.keySet().stream().map(Level::matcher).toArray(SerializedString[]::new),
+          places);
+    }
+
+    /** Jackson cannot encode half a surrogate pair. Such a name is found by the lookup alone. */
+    private static SerializedString matcher(String name) {
+      return new SerializedString(UTF_8.newEncoder().canEncode(name) ? name : "");
+    }
+
+    /** Moves to the next field's name, and gives its place, or -1 if it is no column here. */
+    int next(JsonParser json, int expected) throws IOException {
+      if (expected >= names.length || names[expected].charLength() == 0) {
+        json.nextToken();
+      } else if (json.nextFieldName(names[expected])) {
+        return expected;
+      }
+      return json.hasToken(JsonToken.FIELD_NAME) ? places.getOrDefault(json.currentName(), -1) : -1;
+    }
+  }
+
+  private final Level columns;
 
   public Statistics(SchemaHistory history) {
-    columns = nodes(history.schema().asStruct(), history);
+    Map<String, Node> nodes = nodes(history.schema().asStruct(), history);
     // Partition columns are pruned by their values; what files hold under their names is moot.
     Set<Integer> partitionColumns = history.translated(history.latest()).partitionKeys().keySet();
-    columns.values().removeIf(node -> partitionColumns.contains(node.id()));
+    nodes.values().removeIf(node -> partitionColumns.contains(node.id()));
+    columns = Level.of(nodes);
   }
 
   private static Map<String, Node> nodes(Types.StructType struct, SchemaHistory history) {
-    Map<String, Node> nodes = new HashMap<>();
+    Map<String, Node> nodes = new LinkedHashMap<>();
     for (Types.NestedField field : struct.fields()) {
       Type type = field.type();
       if (!type.isStructType() && !type.isPrimitiveType()) {
@@ -72,46 +99,14 @@ public final class Statistics {
                   .path("delta.typeChanges")
                   .findValuesAsText("fromType")
                   .contains("float"),
-              type.isStructType() ? nodes(type.asStructType(), history) : Map.of());
+              Level.of(type.isStructType() ? nodes(type.asStructType(), history) : Map.of()));
       nodes.put(column.physicalName(), node);
     }
     return nodes;
   }
 
-  /** Only the row count. */
-  public static Metrics none(long rows) {
-    return new Metrics(rows, null, null, null, null);
-  }
-
-  public Metrics translate(AddFile file, long rows) {
-    return read(file, rows).map(reading -> reading.metrics(file)).orElseGet(() -> none(rows));
-  }
-
-  /**
-   * Metrics with the null counts of some more columns, which win over the log's. Where there are no
-   * counts or bounds, it has empty maps, because Polars fails on absent ones.
-   *
-   * @param nulls by field id
-   */
-  public static Metrics withNullCounts(Metrics metrics, Map<Integer, Long> nulls) {
-    Map<Integer, ByteBuffer> lower = requireNonNullElse(metrics.lowerBounds(), Map.of());
-    Map<Integer, ByteBuffer> upper = requireNonNullElse(metrics.upperBounds(), Map.of());
-    Long rows = metrics.recordCount();
-    Map<Integer, Long> logged = requireNonNullElse(metrics.nullValueCounts(), Map.of());
-    if (nulls.isEmpty()) {
-      return new Metrics(rows, null, metrics.valueCounts(), logged, null, lower, upper);
-    }
-    MetricMap<Long> allNulls = new MetricMap<>(logged.size() + nulls.size());
-    MetricMap<Long> values = new MetricMap<>(logged.size() + nulls.size());
-    logged.forEach(
-        (id, count) -> {
-          if (!nulls.containsKey(id)) {
-            allNulls.add(id, count);
-          }
-        });
-    nulls.forEach(allNulls::add);
-    allNulls.forEach((id, count) -> values.add(id, rows));
-    return new Metrics(rows, null, values, allNulls, null, lower, upper);
+  public FileMetrics translate(AddFile file, long rows) {
+    return read(file, rows).map(reading -> reading.metrics(file)).orElse(FileMetrics.NONE);
   }
 
   /**
@@ -120,21 +115,20 @@ public final class Statistics {
    *
    * @param counted the columns whose null counts do not come from the log
    */
-  public boolean agree(DataFile entry, AddFile file, Set<Integer> counted) {
-    Reading reading = read(file, entry.recordCount()).orElse(null);
-    Metrics now = reading == null ? none(entry.recordCount()) : reading.metrics(file);
-    return equal(entry.lowerBounds(), now.lowerBounds(), Set.of())
-        && equal(entry.upperBounds(), now.upperBounds(), Set.of())
-        && (equal(entry.nullValueCounts(), now.nullValueCounts(), counted)
+  public boolean agree(FileMetrics entry, long rows, AddFile file, Set<Integer> counted) {
+    Reading reading = read(file, rows).orElse(null);
+    FileMetrics now = reading == null ? FileMetrics.NONE : reading.metrics(file);
+    return entry.lower().toMap().equals(now.lower().toMap())
+        && entry.upper().toMap().equals(now.upper().toMap())
+        && (equal(entry.nulls(), now.nulls(), counted)
             || (reading != null
                 && file.deletionVector() != null
-                && equal(entry.nullValueCounts(), reading.nulls, counted)));
+                && equal(entry.nulls(), reading.nulls, counted)));
   }
 
-  private static <V> boolean equal(
-      @Nullable Map<Integer, V> one, @Nullable Map<Integer, V> other, Set<Integer> ignored) {
-    Map<Integer, V> first = new HashMap<>(requireNonNullElse(one, Map.of()));
-    Map<Integer, V> second = new HashMap<>(requireNonNullElse(other, Map.of()));
+  private static boolean equal(NullCounts one, NullCounts other, Set<Integer> ignored) {
+    Map<Integer, Long> first = one.toMap();
+    Map<Integer, Long> second = other.toMap();
     first.keySet().removeAll(ignored);
     second.keySet().removeAll(ignored);
     return first.equals(second);
@@ -150,7 +144,7 @@ public final class Statistics {
 
   private Optional<Reading> read(AddFile file, long rows) {
     try (JsonParser json = JSON.createParser(file.stats().get())) {
-      Reading reading = new Reading(json, rows, Math.min(columns.size(), USUAL_COLUMNS));
+      Reading reading = new Reading(json, rows, Math.min(columns.nodes().length, USUAL_COLUMNS));
       json.nextToken();
       for (String name; (name = json.nextFieldName()) != null; json.skipChildren()) {
         json.nextToken();
@@ -179,12 +173,12 @@ public final class Statistics {
   /** One file's statistics, as far as they have been read. */
   private static final class Reading {
     private final JsonParser json;
-    private final Long rows;
-    private final MetricMap<ByteBuffer> lower;
-    private final MetricMap<ByteBuffer> upper;
-    private final MetricMap<Long> nulls;
-    private final Map<Integer, ByteBuffer> floatLower = new HashMap<>();
-    private final MetricMap<ByteBuffer> floatUpper = new MetricMap<>(0);
+    private final long rows;
+    private final ColumnBounds lower;
+    private final ColumnBounds upper;
+    private final NullCounts nulls;
+    private final Map<Integer, Object> floatLower = new HashMap<>();
+    private final List<Map.Entry<Node, Object>> floatUpper = new ArrayList<>();
     private boolean tight = true;
     private boolean sawUtc;
     private boolean sawOtherZone;
@@ -192,22 +186,27 @@ public final class Statistics {
     Reading(JsonParser json, long rows, int capacity) {
       this.json = json;
       this.rows = rows;
-      lower = new MetricMap<>(capacity);
-      upper = new MetricMap<>(capacity);
-      nulls = new MetricMap<>(capacity);
+      lower = new ColumnBounds(capacity);
+      upper = new ColumnBounds(capacity);
+      nulls = new NullCounts(capacity);
     }
 
-    void visit(Map<String, Node> level, Section section) throws IOException {
+    void visit(Level level, Section section) throws IOException {
       if (!json.hasToken(JsonToken.START_OBJECT)) {
         return;
       }
-      for (String name; (name = json.nextFieldName()) != null; json.skipChildren()) {
+      for (int expected = 0; ; json.skipChildren()) {
+        int place = level.next(json, expected);
+        if (!json.hasToken(JsonToken.FIELD_NAME)) {
+          return;
+        }
         json.nextToken();
-        Node node = level.get(name);
-        if (node == null) {
+        if (place < 0) {
           continue;
         }
-        if (node.type().isStructType()) {
+        expected = place + 1;
+        Node node = level.nodes()[place];
+        if (node.type() instanceof Types.StructType) {
           visit(node.members(), section);
         } else if (section == Section.NULLS) {
           countNulls(node);
@@ -236,47 +235,44 @@ public final class Statistics {
       if (value == null) {
         return;
       }
-      Type.TypeID kind = node.type().typeId();
-      // Iceberg's own conversion of text goes through a CharsetEncoder, which is far slower.
-      ByteBuffer bytes =
-          value instanceof String text
-              ? ByteBuffer.wrap(text.getBytes(UTF_8))
-              : Conversions.toByteBuffer(kind, value);
-      boolean isFloat = kind == Type.TypeID.FLOAT || kind == Type.TypeID.DOUBLE;
-      if (side == Side.UPPER) {
-        (isFloat ? floatUpper : upper).add(node.id(), bytes);
-        return;
-      }
-      lower.add(node.id(), bytes);
-      if (isFloat) {
-        floatLower.put(node.id(), bytes);
+      boolean isFloat = value instanceof Float || value instanceof Double;
+      if (side == Side.LOWER) {
+        lower.add(node.id(), node.type(), value);
+        if (isFloat) {
+          floatLower.put(node.id(), value);
+        }
+      } else if (isFloat) {
+        floatUpper.add(Map.entry(node, value));
+      } else {
+        upper.add(node.id(), node.type(), value);
       }
     }
 
     /** To be called once. */
-    Metrics metrics(AddFile file) {
+    FileMetrics metrics(AddFile file) {
       // Readers take equal bounds to mean one value, but a writer may have left NaN out of them.
-      floatUpper.forEach(
-          (id, bound) -> {
-            if (!bound.equals(floatLower.get(id))) {
-              upper.add(id, bound);
-            }
-          });
+      for (Map.Entry<Node, Object> bound : floatUpper) {
+        Node node = bound.getKey();
+        if (!bound.getValue().equals(floatLower.get(node.id()))) {
+          upper.add(node.id(), node.type(), bound.getValue());
+        }
+      }
       // Beside a deletion vector, statistics may describe the live rows only.
       if (file.deletionVector() != null) {
-        return new Metrics(rows, null, null, null, null, lower, upper);
+        return new FileMetrics(FileMetrics.NONE.nulls(), lower, upper);
       }
-      MetricMap<Long> certain = new MetricMap<>(nulls.size());
-      MetricMap<Long> values = new MetricMap<>(nulls.size());
-      nulls.forEach(
-          (id, count) -> {
-            // With wide bounds, the protocol gives a meaning only to "none" and "all".
-            if (tight || count == 0 || count.equals(rows)) {
-              certain.add(id, count);
-              values.add(id, rows);
-            }
-          });
-      return new Metrics(rows, null, values, certain, null, lower, upper);
+      return new FileMetrics(tight ? nulls : noneOrAll(), lower, upper);
+    }
+
+    /** With wide bounds, the protocol gives a meaning only to these counts. */
+    private NullCounts noneOrAll() {
+      NullCounts certain = new NullCounts(nulls.size());
+      for (int i = 0; i < nulls.size(); i++) {
+        if (nulls.count(i) == 0 || nulls.count(i) == rows) {
+          certain.add(nulls.id(i), nulls.count(i));
+        }
+      }
+      return certain;
     }
   }
 }

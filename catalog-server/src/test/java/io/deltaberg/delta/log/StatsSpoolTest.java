@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.deltaberg.concurrent.Futures;
 import io.deltaberg.concurrent.Scheduler;
+import java.nio.ByteBuffer;
 import java.time.InstantSource;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.function.Supplier;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -30,14 +32,19 @@ class StatsSpoolTest {
                   "table",
                   heap -> {
                     Random random = new Random(heapMegabytes);
-                    Map<Supplier<byte[]>, byte[]> added = new HashMap<>();
+                    Map<Long, byte[]> added = new LinkedHashMap<>();
                     try (StatsSpool spool = new StatsSpool(heap)) {
                       for (int length : lengths) {
-                        byte[] stats = new byte[length];
+                        byte[] stats = new byte[random.nextBoolean() ? length : length % 2000];
                         random.nextBytes(stats);
-                        added.put(spool.add(stats.clone()), stats);
+                        added.put(spool.add(ByteBuffer.wrap(stats.clone())), stats);
                       }
-                      added.forEach((held, stats) -> assertThat(held.get()).isEqualTo(stats));
+                      List<Long> handles = new ArrayList<>(added.keySet());
+                      for (int pass = 0; pass < 2; pass++) {
+                        handles.forEach(
+                            handle -> assertThat(spool.get(handle)).isEqualTo(added.get(handle)));
+                        Collections.shuffle(handles, random);
+                      }
                     }
                     return assertThat(scheduler.reservedBytes())
                         .isLessThanOrEqualTo(scheduler.budgetBytes());

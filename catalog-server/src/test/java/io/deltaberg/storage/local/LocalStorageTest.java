@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.MissingFileException;
+import io.deltaberg.storage.OpenSequence;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageDeniedException;
 import io.deltaberg.storage.StorageException;
@@ -16,7 +17,9 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -71,6 +74,48 @@ final class LocalStorageTest {
     assertThat(storage.create(at("1.json"), X)).isFalse();
     storage.put(at("1.json"), X);
     assertThat(outside.resolve("secret")).hasContent("secret");
+  }
+
+  @Test
+  void filesReadInARowObeyTheSameRules() throws Exception {
+    for (String name : List.of("a", "b", "c")) {
+      storage.put(at("t/" + name), Content.of(name.repeat(3).getBytes(UTF_8)));
+      Files.writeString(outside.resolve(name), "secret");
+    }
+    Files.createSymbolicLink(lake.resolve("t/inward"), lake.resolve("t/a"));
+    Files.createSymbolicLink(lake.resolve("t/outward"), outside.resolve("secret"));
+    Files.createSymbolicLink(lake.resolve("t/folder"), outside);
+    assertThat(new ProcessBuilder("mkfifo", lake.resolve("t/pipe").toString()).start().waitFor())
+        .isZero();
+
+    try (OpenSequence sequence = new OpenSequence()) {
+      Function<String, String> read =
+          name -> {
+            byte[] bytes = new byte[8];
+            return new String(bytes, 0, storage.fill(at("t/" + name), 1, bytes, sequence), UTF_8);
+          };
+
+      assertThat(Stream.of("a", "b", "inward", "c").map(read))
+          .containsExactly("aa", "bb", "aa", "cc");
+      assertThatThrownBy(() -> read.apply("outward")).isInstanceOf(StorageDeniedException.class);
+      for (String name :
+          List.of(
+              "pipe",
+              "pipe/a",
+              "pipe/b",
+              "a/a",
+              "a/b",
+              "b/",
+              "absent",
+              "..",
+              "",
+              "folder/a",
+              "folder/b",
+              "folder/c")) {
+        assertThatThrownBy(() -> read.apply(name), name).isInstanceOf(MissingFileException.class);
+      }
+      assertThat(read.apply("b")).isEqualTo("bb");
+    }
   }
 
   @Test
