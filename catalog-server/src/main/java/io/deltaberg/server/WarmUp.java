@@ -5,13 +5,15 @@ import com.google.common.io.RecursiveDeleteOption;
 import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.concurrent.Scheduler;
+import io.deltaberg.directory.DropSafeStorage;
 import io.deltaberg.publish.Publisher;
 import io.deltaberg.publish.format.Publication;
 import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.wiring.Storages;
 import io.deltaberg.table.TableSource;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -32,8 +34,8 @@ import org.slf4j.LoggerFactory;
  */
 final class WarmUp implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(WarmUp.class);
-  private static final int FILES = 5000;
-  private static final int ROUNDS = 24;
+  private static final int FILES = 10_000;
+  private static final int ROUNDS = 16;
 
   /** Clients that were waiting for the server to start go first. */
   private static final Duration BUSY_PAUSE = Duration.ofSeconds(2);
@@ -44,11 +46,15 @@ final class WarmUp implements AutoCloseable {
   private final Scheduler.Queue queue;
   private final Path parent;
 
-  /** With no helpers, so that a round leaves the other cores to clients and to the compiler. */
-  private final Parallel parallel = new Parallel(0);
+  /** One helper is enough for threads to meet, and leaves a large machine's cores to clients. */
+  private final Parallel parallel = new Parallel(1);
 
   private final Storage storage =
-      Storages.open("warm-up", List.of("file:///"), null, new SimpleMeterRegistry());
+      Storages.open(
+          "warm-up",
+          List.of("file:///"),
+          null,
+          new PrometheusMeterRegistry(PrometheusConfig.DEFAULT));
   private @Nullable Path folder;
   private boolean closed;
 
@@ -115,7 +121,7 @@ final class WarmUp implements AutoCloseable {
         "warm-up",
         Locations.canonical(table.toString()),
         Locations.canonical(own.toString()),
-        storage,
+        DropSafeStorage.of(storage, Locations.canonical(table.toString())),
         parallel,
         Clock.systemUTC());
   }

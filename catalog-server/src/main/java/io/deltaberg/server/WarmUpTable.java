@@ -2,8 +2,11 @@ package io.deltaberg.server;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Maps;
+import io.deltaberg.delta.commits.LogFolder;
 import io.deltaberg.parquet.ParquetFiles;
 import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -32,7 +35,7 @@ final class WarmUpTable {
 
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final int FILES_IN_COMMIT = 20;
-  private static final int PARTITIONS = 50;
+  private static final int PARTITIONS = 200;
   private static final int ROWS = 200;
   private static final long FIRST_VALUE = 1_700_000_000;
 
@@ -95,7 +98,11 @@ final class WarmUpTable {
       return switch (this) {
         case LONG, INTEGER -> value;
         case STRING -> "text-" + value;
-        case DOUBLE -> value / 8.0;
+        case DOUBLE ->
+            value % 3 == 0
+                ? value / 8.0
+                : BigDecimal.valueOf(value / 8.0)
+                    .setScale(1 + (int) (value % 3), RoundingMode.HALF_UP);
         case DATE -> LocalDate.ofEpochDay(value / 86_400).toString();
         case TIMESTAMP -> Instant.ofEpochSecond(value, 1_000_000).toString();
       };
@@ -110,24 +117,26 @@ final class WarmUpTable {
     this.folder = folder;
     this.data = folder.resolve("data.parquet");
     for (int i = 0; i < 3 * Kind.values().length; i++) {
-      columns.put("column_" + i, Kind.values()[i % Kind.values().length]);
+      columns.put("column_".repeat(i % 4) + "c" + i, Kind.values()[i % Kind.values().length]);
     }
   }
 
   /** The data files are hard links to one, so the table takes a few megabytes. */
   static void write(Path folder, int files) throws IOException {
     WarmUpTable table = new WarmUpTable(folder);
-    Path log = Files.createDirectories(folder.resolve("_delta_log"));
+    Path log = Files.createDirectories(folder.resolve(LogFolder.NAME));
     table.writeData();
     table.writeCheckpoint(log.resolve("%020d.checkpoint.parquet".formatted(0)), files);
     for (int version = 1; version <= COMMITS; version++) {
       List<String> lines = new ArrayList<>();
+      lines.add(
+          "{\"commitInfo\": {\"operation\": \"WRITE\", \"isBlindAppend\": true, \"operationParameters\": {}}}");
       for (int i = 0; i < FILES_IN_COMMIT; i++) {
         lines.add(
             JSON.writeValueAsString(
                 Map.of("add", table.link(files + version * FILES_IN_COMMIT + i))));
       }
-      Files.write(log.resolve("%020d.json".formatted(version)), lines);
+      Files.write(Path.of(LogFolder.commit(folder.toString(), version)), lines);
     }
   }
 
@@ -155,7 +164,7 @@ final class WarmUpTable {
       Group metadata = new SimpleGroup(CHECKPOINT);
       metadata
           .addGroup("metaData")
-          .append("id", "warm-up")
+          .append("id", new UUID(1, 2).toString())
           .append("schemaString", schema())
           .addGroup("partitionColumns")
           .addGroup("list")
@@ -203,11 +212,17 @@ final class WarmUpTable {
     stats.put("numRecords", ROWS);
     stats.put(
         "minValues",
-        Maps.transformValues(columns, kind -> kind.logged(FIRST_VALUE - 1 - number * 7919L)));
+        Maps.transformValues(columns, kind -> kind.logged(FIRST_VALUE - 1 - number * 104_729L)));
     stats.put(
         "maxValues",
         Maps.transformValues(columns, kind -> kind.logged(FIRST_VALUE + ROWS + number * 7919L)));
     stats.put("nullCount", Maps.transformValues(columns, kind -> 0));
+    if (number % 7 == 0) {
+      stats.put("tightBounds", true);
+    }
+    if (number % 101 == 0) {
+      stats.put("minValues", Map.of("c0", 0, "dropped", 0));
+    }
     return new Add(
         path,
         Map.of("day", day),
