@@ -8,6 +8,11 @@ from contextlib import contextmanager
 from functools import partial
 from typing import cast
 
+import uvloop
+
+# The event loop counts whole milliseconds, so a timer can be up to one early.
+_TICK = 0.001
+
 
 @contextmanager
 def delaying_proxy(target_port: int, seconds: float) -> Iterator[int]:
@@ -35,6 +40,10 @@ class _Side(asyncio.Protocol):
         # asyncio does this itself only for sockets that it made.
         transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
+    def send(self, data: bytes) -> None:
+        if not self.transport.is_closing():
+            self.transport.write(data)
+
     def connection_lost(self, exc: Exception | None) -> None:
         self.other.transport.close()
 
@@ -45,7 +54,7 @@ class _Store(_Side):
 
     def data_received(self, data: bytes) -> None:
         self._client.answered = True
-        self._client.transport.write(data)
+        self._client.send(data)
 
 
 class _Client(_Side):
@@ -59,12 +68,12 @@ class _Client(_Side):
         # A request starts where the direction turns towards the store.
         if self.answered:
             self.answered = False
-            asyncio.get_running_loop().call_later(self._seconds, self._send)
+            asyncio.get_running_loop().call_later(self._seconds + _TICK, self._send)
         elif len(self._held) == 1:
             self._send()
 
     def _send(self) -> None:
-        self.other.transport.write(b"".join(self._held))
+        self.other.send(b"".join(self._held))
         self._held.clear()
 
 
@@ -80,7 +89,8 @@ def _run(listener: socket.socket, target_port: int, seconds: float) -> None:
             )
             await loop.connect_accepted_socket(partial(_same, client), accepted)
 
-    asyncio.run(serve())
+    # The standard loop would take processor time that the store and the server need.
+    uvloop.run(serve())
 
 
 def _same(client: _Client) -> _Client:

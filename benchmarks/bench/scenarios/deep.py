@@ -5,6 +5,7 @@ import os
 import struct
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, cast
 
 import fastavro
@@ -60,6 +61,7 @@ def first_table(context: Context) -> Iterator[Figure]:
     lake.add(context.input(log), table)
     with serving(context.launcher, context.config(lake), "1g", warm_up=True) as server:
         time.sleep(_IDLE_SECONDS)
+        _read_into_cache(lake.path(table))
         for _ in range(2 * _FIRST_LOADS):
             times.append(server.time_load(table, log.versions - 1))
             table = lake.renew(table)
@@ -94,6 +96,13 @@ def million(context: Context) -> Iterator[Figure]:
         yield figure(f"10 files added, at {large.files:,} files", settled(large_times)).against(
             f"at {small.files:,}", settled(small_times), at_most(2)
         )
+
+
+def _read_into_cache(table: Path) -> None:
+    """Later loads find the table in the page cache, which a machine may empty while it idles."""
+    for path in table.rglob("*"):
+        if path.is_file() and path.parent.name == "_delta_log":
+            path.read_bytes()
 
 
 def _appends(log: Log) -> range:

@@ -20,6 +20,8 @@ from bench.tables import SmallTable, WithoutStatistics, WithVectors
 # So long that all the work between a load's calls takes less than one more.
 _LONG_DELAY = 1
 _CLIENTS = 16
+# On two busy cores, the JVM's compiler needs some 50,000 calls to settle.
+_FOOTER_LOADS = 10
 # S3's prices in dollars: for a HEAD or GET, and for a LIST or PUT.
 _CHEAP_CALL = 0.0004 / 1000
 _DEAR_CALL = 0.005 / 1000
@@ -66,7 +68,7 @@ def footers(context: Context) -> Iterator[Figure]:
     with minio_lake(context.new_folder()) as lake, context.serve(lake) as server:
         lake.add(source, "t")
         times = []
-        for _ in range(4):
+        for _ in range(_FOOTER_LOADS):
             lake.remove("t", "_deltaberg")
             times.append(_seconds(partial(server.post, _refresh("t"), "")))
         keys = (f"{NAMESPACE}/t/{file.name}" for file in source.glob("*.parquet"))
