@@ -190,7 +190,7 @@ public final class FileTraits {
         note(Trait.NULL_NESTED, each.id(), () -> mayBeNull(each, budgetForAnyNested));
       }
       // The judge does not read the bounds of every type, so any statistics count as bounds here.
-      if (!published.equals(FileMetrics.NONE) && mayHaveBounds()) {
+      if (published.isKnown() && mayHaveBounds()) {
         note(Trait.UNCOUNTED_NULLS, FileVerdict.WHOLE_FILE, this::lacksNullCount);
         layout.wideDecimals.forEach(id -> note(Trait.WIDE_DECIMAL_BOUNDS, id, () -> true));
       }

@@ -36,7 +36,7 @@ final class FooterParser {
   private static final ColumnFacts UNKNOWN =
       new ColumnFacts(-1, Long.MAX_VALUE, Long.MIN_VALUE, false, null);
 
-  // The fields that are read, of each struct.
+  // The fields that are read, of each struct. The cursor passes over all others.
   private static final int FILE_META_DATA = ThriftCursor.fields(2, 4, 5, 6, 8);
   private static final int KEY_VALUE = ThriftCursor.fields(1, 2);
   private static final int ROW_GROUP = ThriftCursor.fields(1, 3);

@@ -86,7 +86,10 @@ final class ThriftCursor {
     return view(span());
   }
 
-  /** Passes over a binary field, and tells where it lies. Most fields never need a view. */
+  /**
+   * Passes over a binary field, and tells where it lies. A later field may make a view of it
+   * needless.
+   */
   long span() {
     require(type == BINARY);
     int length = length(varint());

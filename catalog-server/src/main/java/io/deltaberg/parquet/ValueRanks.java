@@ -1,5 +1,7 @@
 package io.deltaberg.parquet;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -42,8 +44,9 @@ public final class ValueRanks {
 
   /** The little-endian number in four or eight bytes. */
   public static long integer(ByteBuffer plain) {
+    checkArgument(plain.remaining() >= Integer.BYTES);
     int at = plain.arrayOffset() + plain.position();
-    return plain.remaining() == Integer.BYTES
+    return plain.remaining() < Long.BYTES
         ? (int) INT.get(plain.array(), at)
         : (long) LONG.get(plain.array(), at);
   }

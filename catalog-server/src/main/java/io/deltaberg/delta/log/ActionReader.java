@@ -86,7 +86,10 @@ final class ActionReader {
       throw UnservableException.brokenLog("the file %s has no size".formatted(path));
     }
     byte[] stats = stats(add);
-    long handle = spool.add(ByteBuffer.wrap(stats));
+    // A table is served exactly without them, and no writer makes statistics of this size.
+    long handle =
+        spool.add(
+            ByteBuffer.wrap(stats, 0, stats.length > StatsSpool.MAX_LENGTH ? 0 : stats.length));
     return new AddFile(
         path,
         partitionValues(add),

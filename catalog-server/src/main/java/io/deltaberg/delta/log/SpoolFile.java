@@ -22,7 +22,8 @@ final class SpoolFile implements AutoCloseable {
 
   /** What one thread read last. A thread that moves through the file in order reads ahead. */
   private static final class Window {
-    long start = -2L * WINDOW;
+    long readUpTo;
+    long start;
     byte[] bytes = {};
   }
 
@@ -45,23 +46,22 @@ final class SpoolFile implements AutoCloseable {
     return length - bytes.remaining();
   }
 
-  /** Callers must not change the result. */
   byte[] read(long offset, int count) throws IOException {
     if (offset + count > flushed) {
       flush();
     }
     Window window = windows.computeIfAbsent(Thread.currentThread(), thread -> new Window());
-    long from = offset - window.start;
-    if (from < 0 || from + count > window.bytes.length) {
-      boolean inOrder = from >= 0 && from < window.bytes.length + WINDOW / 4;
-      window.bytes =
-          fetch(offset, (int) Math.max(count, inOrder ? Math.min(WINDOW, flushed - offset) : 0));
+    boolean inOrder = offset >= window.readUpTo && offset < window.readUpTo + WINDOW / 4;
+    window.readUpTo = offset + count;
+    if (offset < window.start || offset + count > window.start + window.bytes.length) {
+      if (!inOrder || count > WINDOW / 2) {
+        return fetch(offset, count);
+      }
+      window.bytes = fetch(offset, (int) Math.min(WINDOW, flushed - offset));
       window.start = offset;
-      from = 0;
     }
-    return count == window.bytes.length
-        ? window.bytes
-        : Arrays.copyOfRange(window.bytes, (int) from, (int) from + count);
+    int from = (int) (offset - window.start);
+    return Arrays.copyOfRange(window.bytes, from, from + count);
   }
 
   private synchronized void flush() throws IOException {
@@ -81,6 +81,7 @@ final class SpoolFile implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
+    windows.clear();
     file.close();
   }
 }

@@ -1,10 +1,10 @@
 package io.deltaberg.delta.log;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import io.deltaberg.concurrent.HeapReservation;
 import io.deltaberg.storage.StorageException;
-import io.deltaberg.table.UnservableException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -29,12 +29,12 @@ public final class StatsSpool implements AutoCloseable {
   private static final long LARGEST_BLOCK =
       Math.min(32 << 20, Long.highestOneBit(Math.max(4 << 20, HEAP / 512))) - 64;
 
-  // A handle packs a position and a length, since an object for each file would take four times the
-  // heap. The position is a block's number and an offset there. In a negative handle, whose bits
-  // are
-  // inverted, it is an offset in the temporary file.
+  // A handle packs a position and a length, since an object for each file would take four times
+  // the heap. The position is a block's number and an offset there. In a negative handle, whose
+  // bits are inverted, it is an offset in the temporary file.
   private static final int LENGTH_BITS = 26;
   private static final int OFFSET_BITS = 25;
+  public static final int MAX_LENGTH = (1 << LENGTH_BITS) - 1;
   private static final int MAX_BLOCKS = (1 << (Long.SIZE - 1 - LENGTH_BITS - OFFSET_BITS)) - 1;
 
   private final HeapReservation heap;
@@ -51,11 +51,9 @@ public final class StatsSpool implements AutoCloseable {
   /** Returns the handle by which {@link #get} finds the bytes. A handle is never zero. */
   public synchronized long add(ByteBuffer stats) {
     int length = stats.remaining();
-    if (length >> LENGTH_BITS != 0) {
-      throw UnservableException.brokenLog("a file's statistics take 64 MiB or more");
-    }
+    checkArgument(length <= MAX_LENGTH);
     if (length > block.length - used && !grow(length)) {
-      return ~(spool(stats) << LENGTH_BITS | length);
+      return ~(Math.multiplyExact(spool(stats), 1L << LENGTH_BITS) | length);
     }
     long position = (long) blocks.size() << OFFSET_BITS | (length == 0 ? 0 : used);
     stats.get(stats.position(), block, used, length);
@@ -109,6 +107,7 @@ public final class StatsSpool implements AutoCloseable {
 
   @Override
   public synchronized void close() {
+    blocks.clear();
 
     try {
       if (file != null) {

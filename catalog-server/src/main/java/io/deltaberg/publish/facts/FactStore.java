@@ -9,7 +9,6 @@ import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageException;
 import io.deltaberg.table.TableSource;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -17,6 +16,8 @@ import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -60,7 +61,8 @@ public final class FactStore {
   private final Access access;
   private final FileLayouts layouts = new FileLayouts();
   private final AtomicBoolean failed = new AtomicBoolean();
-  private final Queue<CompletableFuture<Void>> storing = new ArrayDeque<>();
+  private final Semaphore inFlight = new Semaphore(SEGMENTS_IN_FLIGHT);
+  private final Queue<CompletableFuture<Void>> storing = new ConcurrentLinkedQueue<>();
   private FactSegment pending = new FactSegment();
   private long added;
 
@@ -129,27 +131,28 @@ public final class FactStore {
     if (access != Access.READ_WRITE) {
       return;
     }
+    FactSegment full;
     synchronized (this) {
       pending.add(facts);
       long enough = Math.min(FULL_FILES, Math.max(FIRST_FILES, ++added / 8));
       if (pending.files() < enough && pending.size() < FULL_BYTES) {
         return;
       }
-      FactSegment full = takePending();
-      storing.removeIf(write -> write.isDone() && !write.isCompletedExceptionally());
-      if (storing.size() == SEGMENTS_IN_FLIGHT) {
-        Parallel.await(List.of(storing.remove()));
-      }
-      storing.add(parallel.start(() -> writeIfPossible(full)));
+      full = takePending();
     }
+    inFlight.acquireUninterruptibly();
+    storing.add(
+        parallel
+            .start(() -> writeIfPossible(full))
+            .whenComplete((done, failure) -> inFlight.release()));
   }
 
   /** Stores the rest, and waits for the segments that are on their way. */
   public void flush() {
-    writeIfPossible(takePending());
-    synchronized (this) {
+    try {
+      writeIfPossible(takePending());
+    } finally {
       Parallel.await(storing);
-      storing.clear();
     }
   }
 

@@ -2,7 +2,6 @@ package io.deltaberg.publish.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Lists;
 import com.google.common.collect.MapMaker;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.Ints;
@@ -22,7 +21,6 @@ import io.deltaberg.parquet.MalformedParquetException;
 import io.deltaberg.publish.facts.FactStore;
 import io.deltaberg.publish.facts.StoredFacts;
 import io.deltaberg.publish.format.TranslationSettings;
-import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.OpenSequence;
 import io.deltaberg.table.TableSource;
@@ -32,7 +30,6 @@ import io.deltaberg.translate.values.FileMetrics;
 import io.deltaberg.translate.values.MetricsCodec;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +40,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.StructLike;
@@ -54,15 +50,8 @@ import org.jspecify.annotations.Nullable;
  * file's footer, and has them judged. Facts pass through one file at a time; only summaries stay.
  */
 public final class FooterSurvey {
-  /**
-   * At 25 ms a call, this allows 5,000 footers a second, which is about S3's limit for a prefix.
-   */
-  private static final int FOOTERS_AT_ONCE = 128;
-
-  private static final int FOOTERS_IN_TURN = 250;
-  private static final int SORTED_TOGETHER = 32_000;
-  private static final int TIMED_READS = 32;
-  private static final long DISK_READ_NANOS = 2_000_000;
+  /** An object store gives this many in one round trip. */
+  private static final int FEW_FOOTERS = 100;
 
   /** Reading this much of the segments costs about as much as reading one footer. */
   private static final long SEGMENT_BYTES_PER_FOOTER = 64 << 10;
@@ -152,78 +141,16 @@ public final class FooterSurvey {
       }
       int[] unknown =
           unchecked().filter(number -> !skipped.contains(added.file(number).path())).toArray();
-      forEachFile(
-          Ints.asList(unknown),
-          (number, sequence) -> {
-            open(number, sequence, onUnreadable);
-            table.progress().advance();
-          });
+      new FooterSchedule(table, added)
+          .forEach(
+              Ints.asList(unknown),
+              (number, sequence) -> {
+                open(number, sequence, onUnreadable);
+                table.progress().advance();
+              });
     } finally {
       table.progress().finish();
     }
-  }
-
-  /**
-   * Many reads at once hide a store's latency. A local disk has none, and there as many threads
-   * would only starve the compiler and other requests. A mount may be either, so it is timed.
-   */
-  private void forEachFile(List<Integer> numbers, BiConsumer<Integer, OpenSequence> reading) {
-    Consumer<List<Integer>> readInARow =
-        row -> {
-          try (OpenSequence sequence = new OpenSequence()) {
-            row.forEach(number -> reading.accept(number, sequence));
-          }
-        };
-    Consumer<Integer> read = number -> readInARow.accept(List.of(number));
-    int timed = Locations.isLocal(table.location()) ? Math.min(numbers.size(), TIMED_READS) : 0;
-    long quickest = Long.MAX_VALUE;
-    for (long nanos :
-        table
-            .parallel()
-            .map(
-                numbers.subList(0, timed),
-                Parallel.MIXED,
-                number -> {
-                  long start = System.nanoTime();
-                  read.accept(number);
-                  return System.nanoTime() - start;
-                })) {
-      quickest = Math.min(quickest, nanos);
-    }
-    List<Integer> rest = numbers.subList(timed, numbers.size());
-    if (quickest >= DISK_READ_NANOS) {
-      table.parallel().forEach(rest, FOOTERS_AT_ONCE, read);
-    } else if (rest.size() <= FOOTERS_IN_TURN) {
-      table.parallel().forEach(rest, Parallel.MIXED, read);
-    } else {
-      table
-          .parallel()
-          .mapInTurns(
-              Lists.partition(byFolder(rest), FOOTERS_IN_TURN),
-              turn -> {
-                readInARow.accept(turn);
-                return turn;
-              });
-    }
-  }
-
-  /**
-   * A disk opens the files of one folder sooner in a row than in the log's scattered order. They
-   * are sorted a stretch at a time, so that a stretch's actions stay in the processor's cache.
-   */
-  private List<Integer> byFolder(List<Integer> numbers) {
-    long[] keys = new long[numbers.size()];
-    Arrays.setAll(
-        keys,
-        i -> {
-          String path = added.file(numbers.get(i)).path();
-          long folder = path.substring(0, path.lastIndexOf('/') + 1).hashCode();
-          return folder << Integer.SIZE | numbers.get(i);
-        });
-    for (int start = 0; start < keys.length; start += SORTED_TOGETHER) {
-      Arrays.sort(keys, start, Math.min(keys.length, start + SORTED_TOGETHER));
-    }
-    return Ints.asList(Arrays.stream(keys).mapToInt(key -> (int) key).toArray());
   }
 
   /**
@@ -231,7 +158,7 @@ public final class FooterSurvey {
    * only if it seems to add files again, and the table's facts are few.
    */
   private boolean isWorthSearching(int files, long publishedFiles) {
-    if (files > FOOTERS_AT_ONCE || changes.get(0).isComplete()) {
+    if (files > FEW_FOOTERS || changes.get(0).isComplete()) {
       return true;
     }
     return publishedFiles <= files * STORED_FILES_PER_FOOTER
@@ -300,7 +227,8 @@ public final class FooterSurvey {
     if (first) {
       examined.traits().forEach(each -> tally.add(each.getKey(), each.getValue()));
       if (spool != null && examined.summary().trustStatistics()) {
-        metrics.set(number, spool.add(MetricsCodec.encode(examined.rows(), examined.logged())));
+        ByteBuffer encoded = MetricsCodec.encode(examined.rows(), examined.logged());
+        metrics.set(number, encoded.remaining() > StatsSpool.MAX_LENGTH ? 0 : spool.add(encoded));
       }
     }
     return first;

@@ -8,4 +8,9 @@ public record FileMetrics(NullCounts nulls, ColumnBounds lower, ColumnBounds upp
   /** Of a file whose statistics are malformed or false. */
   public static final FileMetrics NONE =
       new FileMetrics(new NullCounts(0), new ColumnBounds(0), new ColumnBounds(0));
+
+  /** Whether they come from statistics that could be read and trusted, even if those were empty. */
+  public boolean isKnown() {
+    return !equals(NONE);
+  }
 }

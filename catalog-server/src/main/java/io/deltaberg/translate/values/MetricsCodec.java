@@ -38,6 +38,7 @@ public final class MetricsCodec {
     return encode(rows, metrics.nulls(), metrics.lower(), metrics.upper());
   }
 
+  /** Takes only the null counts and the bounds, which are all that our own files have. */
   public static ByteBuffer encode(ContentFile<?> file) {
     NullCounts nulls = null;
     if (file.nullValueCounts() != null) {

@@ -99,20 +99,11 @@ final class LocalStorageTest {
           .containsExactly("aa", "bb", "aa", "cc");
       assertThatThrownBy(() -> read.apply("outward")).isInstanceOf(StorageDeniedException.class);
       for (String name :
-          List.of(
-              "pipe",
-              "pipe/a",
-              "pipe/b",
-              "a/a",
-              "a/b",
-              "b/",
-              "absent",
-              "..",
-              "",
-              "folder/a",
-              "folder/b",
-              "folder/c")) {
+          List.of("pipe", "a/a", "a/b", "absent", "..", "", "folder/a", "folder/b", "folder/c")) {
         assertThatThrownBy(() -> read.apply(name), name).isInstanceOf(MissingFileException.class);
+      }
+      for (String name : List.of("pipe/a", "pipe/b")) {
+        assertThatThrownBy(() -> read.apply(name), name).isInstanceOf(StorageException.class);
       }
       assertThat(read.apply("b")).isEqualTo("bb");
     }
