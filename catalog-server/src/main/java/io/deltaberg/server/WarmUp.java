@@ -34,8 +34,11 @@ import org.slf4j.LoggerFactory;
  */
 final class WarmUp implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(WarmUp.class);
-  private static final int FILES = 10_000;
-  private static final int ROUNDS = 16;
+
+  /** Few enough that the scheduler takes a round for a small job. */
+  private static final int FILES = 9000;
+
+  private static final int ROUNDS = 18;
 
   /** Clients that were waiting for the server to start go first. */
   private static final Duration BUSY_PAUSE = Duration.ofSeconds(2);

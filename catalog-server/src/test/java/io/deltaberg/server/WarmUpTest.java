@@ -22,7 +22,7 @@ class WarmUpTest {
 
         assertThat(published.number()).isEqualTo(1);
         assertThat(published.table().snapshots()).hasSize(WarmUpTable.COMMITS + 1);
-        assertThat(published.table().current().count("total-data-files")).isEqualTo(10_100);
+        assertThat(published.table().current().count("total-data-files")).isEqualTo(9100);
         // Statistics that the footers contradicted would be dropped, and their code stay cold.
         assertThat(published.seen().manifests())
             .allMatch(manifest -> manifest.length() > 400L * manifest.addedFilesCount());

@@ -288,7 +288,8 @@ final class SnapshotWriter {
   private List<ManifestFile> add(
       ManifestContent content, List<List<AddFile>> parts, Function<AddFile, FileEntry> translate) {
     Function<List<AddFile>, ManifestFile> write =
-        part -> { // Each manifest counts apart, so that threads do not contend for every file.
+        part -> {
+          // Each manifest counts apart, so that threads do not contend for every file.
           SnapshotSummaryBuilder counted = new SnapshotSummaryBuilder();
           ManifestFile manifest =
               files.write(

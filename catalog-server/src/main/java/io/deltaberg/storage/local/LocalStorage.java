@@ -139,7 +139,6 @@ public final class LocalStorage implements Storage {
     OptionalInt count;
     try {
       if (sequence.advanceTo(location) && isInside(parent(path(location)))) {
-
         sequence.openFolder(parent(path(location)));
       }
       count = sequence.fill(location, offset, into);
