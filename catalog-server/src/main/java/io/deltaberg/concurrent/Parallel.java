@@ -50,6 +50,13 @@ public final class Parallel {
           new SynchronousQueue<>(),
           Scheduler.daemons("helper"));
 
+  /**
+   * For a few calls that only look at files. On a disk, another thread costs more than such a call.
+   */
+  public static int forLooks(boolean onDisk) {
+    return onDisk ? 1 : CALLS;
+  }
+
   public Parallel() {
     this(MAX_HELPERS);
   }

@@ -83,9 +83,7 @@ public final class Publisher {
     if (isStored != null) {
       checks.add(isStored);
     }
-    return table
-        .parallel()
-        .allHold(checks, Locations.isLocal(table.location()) ? 1 : Parallel.CALLS);
+    return table.parallel().allHold(checks, Parallel.forLooks(Locations.isLocal(table.location())));
   }
 
   /** The same for a table that has had no rechecks, and may have missed other replicas' work. */

@@ -210,7 +210,7 @@ public final class LogFolder implements CommitSource {
     List<Optional<FileInfo>> found =
         parallel.map(
             LongStream.rangeClosed(version, version + PROBES).boxed().toList(),
-            Parallel.CALLS,
+            Parallel.forLooks(!remote),
             each -> storage.stat(commit(table, each)));
     List<Optional<FileInfo>> later = found.subList(1, found.size());
     long unbroken = later.stream().takeWhile(Optional::isPresent).count();

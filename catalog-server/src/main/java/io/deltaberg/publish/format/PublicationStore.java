@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.deltaberg.concurrent.Parallel;
 import io.deltaberg.storage.Content;
 import io.deltaberg.storage.FileInfo;
+import io.deltaberg.storage.Locations;
 import io.deltaberg.storage.MissingFileException;
 import io.deltaberg.storage.Storage;
 import io.deltaberg.storage.StorageException;
@@ -65,7 +66,10 @@ public final class PublicationStore {
     return isLatest(
         publication,
         numbered(
-            table.parallel().map(pair, Parallel.CALLS, storage::stat).stream()
+            table
+                .parallel()
+                .map(pair, Parallel.forLooks(Locations.isLocal(table.folder())), storage::stat)
+                .stream()
                 .flatMap(Optional::stream)
                 .toList()));
   }
