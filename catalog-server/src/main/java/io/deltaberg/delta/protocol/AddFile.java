@@ -25,21 +25,20 @@ public record AddFile(
     implements FileAction {
 
   public AddFile withPath(String other) {
-    return new AddFile(
-        other,
-        partitionValues,
-        deletionVector,
-        spelling,
-        size,
-        modifiedMillis,
-        rows,
-        stats,
-        loggedInUtc);
+    return copy(other, stats, loggedInUtc);
   }
 
   /** The same file with its statistics in the heap, for a caller that reads them more than once. */
   public AddFile withStatsFetched() {
     byte[] fetched = stats.get();
+    return copy(path, () -> fetched, loggedInUtc);
+  }
+
+  public AddFile asLoggedInUtc() {
+    return copy(path, stats, /* loggedInUtc= */ true);
+  }
+
+  private AddFile copy(String path, Supplier<byte[]> stats, boolean loggedInUtc) {
     return new AddFile(
         path,
         partitionValues,
@@ -48,12 +47,7 @@ public record AddFile(
         size,
         modifiedMillis,
         rows,
-        () -> fetched,
+        stats,
         loggedInUtc);
-  }
-
-  public AddFile asLoggedInUtc() {
-    return new AddFile(
-        path, partitionValues, deletionVector, spelling, size, modifiedMillis, rows, stats, true);
   }
 }
